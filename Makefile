@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+
+.PHONY: install demo test test-llm lint
+
+install: .venv/installed
+	$(BIN)/localfact models pull
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(PIP) --editable '.[dev]'
+	touch $@
+
+demo: install
+	$(BIN)/localfact demo
+
+test: install
+	$(BIN)/pytest -q
+
+# Runs every LLM stage against a live server. RECORD=1 also rewrites the replies that `make test` replays.
+test-llm: install
+	$(if $(LLM),,$(error Name the server: make test-llm LLM=http://127.0.0.1:8000))
+	$(BIN)/pytest -q -m llm --llm '$(LLM)' $(if $(RECORD),--record)
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports

@@ -1,0 +1,75 @@
+"""What every check is given, and what it gives back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from localfact.config import Profile
+from localfact.models.llm import LlmClient
+from localfact.models.shelf import Shelf
+from localfact.types import Category, Cause, Claim, Method, Note, Record, Span, Verdict
+
+if TYPE_CHECKING:
+    from localfact.index import Index
+
+UNDECIDED_SCORE = 0.5
+
+
+@dataclass(frozen=True)
+class Resources:
+    profile: Profile
+    models: Shelf
+    year: int  # the current one; it is part of the signature
+    llm: LlmClient | None = None
+    indexes: Sequence["Index"] = ()
+
+
+@dataclass(frozen=True)
+class Findings:
+    claims: Sequence[Claim] = ()
+    notes: Sequence[Note] = ()
+
+
+class Check(Protocol):
+    """Made from `Resources` alone, cheaply: a model loads when it is first needed. Safe among threads."""
+
+    def detect(self, record: Record) -> list[Span]:
+        """The parts of a response with no `category` that are this check's business. Quick, and by rule."""
+
+    def check(self, records: Sequence[Record]) -> list[Findings]:
+        """One `Findings` a record, in order. With `record.claims`, exactly those claims, in their order."""
+
+
+def failed_claim(text: str, span: Span | None, category: Category, reason: str, method: Method = Method.NONE) -> Claim:
+    start, end = span or (None, None)
+    return Claim(
+        text=text,
+        start=start,
+        end=end,
+        category=category,
+        verdict=Verdict.ERROR,
+        score=None,
+        method=method,
+        reason=reason,
+    )
+
+
+def unchecked_claim(text: str, span: Span | None, category: Category, reason: str) -> Claim:
+    start, end = span or (None, None)
+    return Claim(
+        text=text,
+        start=start,
+        end=end,
+        category=category,
+        verdict=Verdict.UNVERIFIED,
+        cause=Cause.NOT_CHECKED,
+        score=UNDECIDED_SCORE,
+        method=Method.NONE,
+        reason=reason,
+    )
+
+
+def locate(claim: str, response: str) -> Span | None:
+    """Where a supplied claim stands in the response."""
+    start = response.find(claim)
+    return Span(start, start + len(claim)) if claim and start >= 0 else None

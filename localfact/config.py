@@ -1,0 +1,173 @@
+"""Profiles: which models to use and how to judge, read from models.yaml."""
+
+from enum import StrEnum
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import yaml
+from pydantic import Field, ValidationError, model_validator
+
+from localfact.errors import LocalfactError, describe_invalid
+from localfact.types import Frozen
+
+CONFIG_FORMAT = 1
+
+
+class JudgeKind(StrEnum):
+    NLI = "nli"
+    LLM = "llm"
+    CASCADE = "cascade"
+
+
+class ModelSpec(Frozen):
+    """A model on the Hugging Face hub at a revision, or in a local folder."""
+
+    name: str | None = None
+    revision: str | None = None
+    path: str | None = None
+
+    @model_validator(mode="after")
+    def _named_one_way(self) -> Self:
+        if not (bool(self.name) == bool(self.revision) != bool(self.path)):
+            raise ValueError("give a model either `name` and `revision`, or `path`")
+        return self
+
+    def __str__(self) -> str:
+        return self.name or str(self.path)
+
+
+class NliSpec(ModelSpec):
+    scripts: tuple[str, ...] | None = None  # the Unicode scripts that it reads; None for all
+
+
+class Thresholds(Frozen):
+    supported: float = Field(default=0.7, ge=0.5, le=1)
+    refuted: float = Field(default=0.8, ge=0.5, le=1)
+    cascade: float = Field(default=0.9, ge=0.5, le=1)
+
+
+class ServeSettings(Frozen):
+    model: ModelSpec
+    max_model_len: int | None = Field(default=None, gt=0)
+    gpu_memory_utilization: float | None = Field(default=None, gt=0, le=1)
+    arguments: tuple[str, ...] = ()
+
+
+class LlmSettings(Frozen):
+    url: str | None = None
+    model: str | None = None
+    allow_remote: bool = False
+    concurrency: int = Field(default=16, ge=1)
+    timeout_seconds: float = Field(default=300, gt=0)
+    retries: int = Field(default=3, ge=0)
+    backoff_seconds: float = Field(default=1, ge=0)
+    seed: int = 0
+    serve: ServeSettings | None = None
+
+
+class SandboxSettings(Frozen):
+    backend: Literal["auto", "landlock", "bubblewrap"] = "auto"
+    accept_limits_only: bool = False
+    timeout_seconds: float = Field(default=10, gt=0)
+    memory_mb: int = Field(default=1024, ge=64)
+
+
+class CodeSettings(Frozen):
+    inputs: int = Field(default=5, ge=1)
+    solutions: int = Field(default=5, ge=2)
+
+
+class MathSettings(Frozen):
+    programs: int = Field(default=5, ge=2)
+
+
+class Profile(Frozen):
+    name: str
+    embedder: ModelSpec
+    reranker: ModelSpec | None = None
+    nli: tuple[NliSpec, ...] = Field(min_length=1)
+    judge: JudgeKind | None = None
+    thresholds: Thresholds = Thresholds()
+    llm: LlmSettings = LlmSettings()
+    sandbox: SandboxSettings = SandboxSettings()
+    code: CodeSettings = CodeSettings()
+    math: MathSettings = MathSettings()
+
+
+class _ConfigFile(Frozen):
+    format: int = CONFIG_FORMAT
+    default: str | None = None
+    profiles: dict[str, dict[str, Any]]
+
+
+def load_profile(name: str | None = None, config: str | PathLike[str] | None = None) -> Profile:
+    """Read a profile from the user's file, which may extend the shipped profiles, or else from those."""
+    paths = [Path(config), _shipped_path()] if config is not None else [_shipped_path()]
+    files = [_read(path) for path in paths]
+    own = list(files[0].profiles)
+    name = name or files[0].default or (own[0] if len(own) == 1 else files[-1].default or "")
+    try:
+        return Profile.model_validate({**_resolve(name, files), "name": name})
+    except ValidationError as error:
+        raise LocalfactError(f"Mend the profile '{name}' in {paths[0]}: {describe_invalid(error)}.") from None
+
+
+def _shipped_path() -> Path:
+    package = Path(__file__).parent
+    in_wheel = package / "models.yaml"
+    return in_wheel if in_wheel.exists() else package.parent / "models.yaml"
+
+
+def _read(path: Path) -> _ConfigFile:
+    try:
+        content = yaml.safe_load(path.read_bytes())
+    except OSError as error:
+        raise LocalfactError(f"Cannot read {path} ({error.strerror}); check the path given to --config.") from None
+    except yaml.YAMLError as error:
+        raise LocalfactError(f"Mend the YAML in {path}: {' '.join(str(error).split())}.") from None
+    if not isinstance(content, dict):
+        raise LocalfactError(f"{path} holds no profiles; give it a top-level `profiles:` key.")
+    if isinstance(version := content.get("format"), int) and version > CONFIG_FORMAT:
+        raise LocalfactError(f"{path} has format {version}, newer than this release reads; upgrade localfact.")
+    try:
+        return _ConfigFile.model_validate(_anchor_paths(content, path.parent))
+    except ValidationError as error:
+        raise LocalfactError(f"Mend {path}: {describe_invalid(error)}.") from None
+
+
+def _anchor_paths(node: Any, folder: Path) -> Any:
+    """Read model folders relative to the file that names them, not to where the command runs."""
+    if isinstance(node, list):
+        return [_anchor_paths(item, folder) for item in node]
+    if not isinstance(node, dict):
+        return node
+    anchored = {key: _anchor_paths(value, folder) for key, value in node.items()}
+    if isinstance(node.get("path"), str):
+        anchored["path"] = str((folder / Path(node["path"]).expanduser()).resolve())
+    return anchored
+
+
+def _resolve(name: str, files: list[_ConfigFile], children: tuple[tuple[int, str], ...] = ()) -> dict[str, Any]:
+    for position, file in enumerate(files):
+        # Skipping a profile that is being resolved lets a user's `cpu` extend the shipped `cpu`.
+        if name in file.profiles and (position, name) not in children:
+            own = dict(file.profiles[name])
+            parent = own.pop("extends", None)
+            if parent is None:
+                return own
+            below = [file.model_copy(update={"profiles": {}}) for file in files[:position]] + files[position:]
+            return _merge(_resolve(str(parent), below, (*children, (position, name))), own)
+    known = sorted({known for file in files for known in file.profiles})
+    if name in known:
+        raise LocalfactError(f"The profile '{name}' extends itself; break the loop of `extends` keys.")
+    raise LocalfactError(f"There is no profile '{name}'; choose one of {', '.join(known)}.")
+
+
+def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        # A model is replaced whole: its parent's revision means nothing for it.
+        is_section = isinstance(value, dict) and not value.keys() & ModelSpec.model_fields.keys()
+        merged[key] = _merge(base[key], value) if is_section and isinstance(base.get(key), dict) else value
+    return merged

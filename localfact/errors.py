@@ -1,0 +1,22 @@
+"""Expected failures. Each message is one sentence that names the cause and the fix."""
+
+from pydantic import ValidationError
+
+
+class LocalfactError(Exception):
+    """A failure that the user can mend; the command line prints it without a traceback."""
+
+
+class SetupError(LocalfactError):
+    """A missing model or the like: it would fail every record alike, so it ends the run."""
+
+
+def describe_invalid(error: ValidationError) -> str:
+    """Say on one line what pydantic refused."""
+    problems = []
+    for problem in error.errors(include_url=False):
+        place = ".".join(map(str, problem["loc"]))
+        message = "unknown key" if problem["type"] == "extra_forbidden" else problem["msg"]
+        message = message.removeprefix("Value error, ")
+        problems.append(f"{place}: {message}" if place else message)
+    return "; ".join(problems)

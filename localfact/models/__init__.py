@@ -1,0 +1,1 @@
+"""The small models, the LLM client, and where their files come from."""

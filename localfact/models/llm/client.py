@@ -1,0 +1,147 @@
+"""Many schema-constrained requests in flight together, each ending as a Reply or a Failure."""
+
+import hashlib
+import os
+import threading
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+import httpx
+from pydantic import ValidationError
+
+from localfact.config import LlmSettings
+from localfact.errors import SetupError, describe_invalid
+from localfact.models.llm.address import server_root
+from localfact.models.llm.messages import Failure, Reply, Request, Shape, Token
+
+API_KEY_VARIABLE = "LOCALFACT_LLM_API_KEY"
+
+_GREETING_TIMEOUT = 10.0
+_LONGEST_PAUSE = 30.0
+_TOP_LOGPROBS = 20
+_PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
+_OVERFLOW_SIGNS = ("maximum context length", "exceed_context_size_error", "max_model_len", "maximum model length")
+
+
+class _PassingFault(Exception):
+    """Worth another try."""
+
+
+class LlmClient:
+    """Safe to share among threads. Creating one fails at once when the server is down."""
+
+    def __init__(self, settings: LlmSettings) -> None:
+        self._settings = settings
+        self.url = server_root(settings.url or "", allow_remote=settings.allow_remote)
+        key = os.environ.get(API_KEY_VARIABLE, "").strip()
+        self._http = httpx.Client(
+            base_url=self.url,
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+            timeout=settings.timeout_seconds,
+            limits=httpx.Limits(max_connections=settings.concurrency),
+            trust_env=False,  # a proxy variable would send checked text elsewhere
+        )
+        self._slots = threading.BoundedSemaphore(settings.concurrency)
+        served = self._served_model()
+        self.model: str = served["id"]
+        self.window: int | None = served.get("max_model_len")
+
+    def ask(self, requests: Sequence[Request[Shape]]) -> list[Reply[Shape] | Failure]:
+        """One outcome a request, in order. Never raises for a server's fault."""
+        pool = ThreadPoolExecutor(self._settings.concurrency)
+        try:
+            return list(pool.map(self._ask_one, requests))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _served_model(self) -> dict[str, Any]:
+        try:
+            answer = self._http.get("v1/models", timeout=_GREETING_TIMEOUT)
+            if answer.status_code in (401, 403):
+                raise SetupError(f"The LLM server at {self.url} refused the key; set {API_KEY_VARIABLE}.")
+            served = {str(model["id"]): dict(model) for model in answer.raise_for_status().json()["data"]}
+        except httpx.TransportError:
+            raise SetupError(
+                f"No LLM server answers at {self.url}; start one with `localfact llm serve`, or correct --llm."
+            ) from None
+        except (httpx.HTTPError, ValueError, LookupError, TypeError):
+            raise SetupError(
+                f"{self.url} lists no models at /v1/models; wait until it has loaded, or correct --llm."
+            ) from None
+        wanted = self._settings.model or (next(iter(served)) if len(served) == 1 else None)
+        if wanted not in served:
+            raise SetupError(
+                f"The LLM server at {self.url} serves {', '.join(served) or 'no model'}; name one with --llm-model."
+            )
+        return served[wanted]
+
+    def _ask_one(self, request: Request[Shape]) -> Reply[Shape] | Failure:
+        outcome = self._with_retries(request)
+        if outcome is None:
+            outcome = self._with_retries(replace(request, max_tokens=2 * request.max_tokens))
+        return outcome or Failure("The LLM's reply was cut off, also with twice the room.", too_long=True)
+
+    def _with_retries(self, request: Request[Shape]) -> Reply[Shape] | Failure | None:
+        tries = self._settings.retries + 1
+        for attempt in range(tries):
+            if attempt:
+                time.sleep(min(self._settings.backoff_seconds * 2 ** (attempt - 1), _LONGEST_PAUSE))
+            try:
+                return self._send(request)
+            except _PassingFault as fault:
+                last_fault = fault
+        return Failure(f"The LLM server at {self.url} {last_fault} (tried {tries} times).")
+
+    def _send(self, request: Request[Shape]) -> Reply[Shape] | Failure | None:
+        """None when the reply was cut off."""
+        try:
+            with self._slots:
+                answer = self._http.post("v1/chat/completions", json=self._body(request))
+        except httpx.TimeoutException:
+            raise _PassingFault(f"did not answer in {self._settings.timeout_seconds:g} s") from None
+        except httpx.HTTPError:
+            raise _PassingFault("refused or dropped the connection") from None
+        if answer.status_code in _PASSING_STATUSES:
+            raise _PassingFault(f"answered with status {answer.status_code}")
+        if not answer.is_success:
+            if any(sign in answer.text for sign in _OVERFLOW_SIGNS):
+                return Failure("The text does not fit the LLM's context window.", too_long=True)
+            return Failure(f"The LLM server refused the request with status {answer.status_code}: {answer.text[:300]}")
+        try:
+            choice = answer.json()["choices"][0]
+            if choice["finish_reason"] == "length":
+                return None
+            if choice["finish_reason"] != "stop":
+                raise _PassingFault(f"ended its reply with '{choice['finish_reason']}'")
+            return Reply(request.shape.model_validate_json(choice["message"]["content"] or ""), _tokens(choice))
+        except ValidationError as error:
+            raise _PassingFault(f"gave a reply that breaks the schema: {describe_invalid(error)}") from None
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise _PassingFault("gave an answer that is no chat completion") from None
+
+    def _body(self, request: Request[Shape]) -> dict[str, Any]:
+        # Hashed, because servers derive related streams from neighbouring seeds.
+        seed = int.from_bytes(hashlib.sha256(f"{self._settings.seed}:{request.sample}".encode()).digest()[:3])
+        return {
+            "model": self.model,
+            "messages": request.messages(),
+            "max_tokens": request.max_tokens,
+            "temperature": request.temperature,
+            "seed": seed,
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": request.prompt, "schema": request.schema()},
+            },
+            "chat_template_kwargs": {"enable_thinking": False},
+            **({"logprobs": True, "top_logprobs": _TOP_LOGPROBS} if request.logprobs else {}),
+        }
+
+
+def _tokens(choice: dict[str, Any]) -> list[Token]:
+    return [
+        Token(step["token"], {one["token"]: float(one["logprob"]) for one in [*step.get("top_logprobs", []), step]})
+        for step in (choice.get("logprobs") or {}).get("content") or []
+    ]

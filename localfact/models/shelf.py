@@ -1,0 +1,43 @@
+"""A profile's small models, each loaded once and only when first needed."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from localfact.config import ModelSpec, Profile
+from localfact.models.embedder import Embedder
+from localfact.models.pairs import Nli, Reranker
+from localfact.text.scripts import main_script
+
+_Model = TypeVar("_Model")
+
+# Shared by the whole process, so that two checkers do not hold the same weights twice.
+_loaded: dict[tuple[object, ModelSpec], Any] = {}
+_loading = threading.Lock()
+
+
+def _load(kind: Callable[[ModelSpec], _Model], spec: ModelSpec) -> _Model:
+    with _loading:
+        if (kind, spec) not in _loaded:
+            _loaded[kind, spec] = kind(spec)
+        return cast(_Model, _loaded[kind, spec])
+
+
+class Shelf:
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+
+    def embedder(self, spec: ModelSpec | None = None) -> Embedder:
+        """The profile's embedder, or the one that an index was built with."""
+        return _load(Embedder, spec or self.profile.embedder)
+
+    def reranker(self) -> Reranker | None:
+        return _load(Reranker, self.profile.reranker) if self.profile.reranker else None
+
+    def nli(self, *texts: str) -> Nli | None:
+        """The first entailment model that reads the script of all these texts."""
+        needed = {main_script(text) for text in texts} - {None}
+        for spec in self.profile.nli:
+            if spec.scripts is None or needed <= set(spec.scripts):
+                return _load(Nli, spec)
+        return None

@@ -1,0 +1,45 @@
+# The profiles that ship with localfact. docs/models.md describes every key.
+format: 1
+default: cpu
+
+profiles:
+  cpu:
+    embedder: {name: sentence-transformers/all-MiniLM-L6-v2, revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41}
+    reranker: {name: cross-encoder/ms-marco-MiniLM-L6-v2, revision: 233902d25c440f23af6f7d6e94d2946bac0bee0a}
+    nli:
+      - {name: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli, revision: 6f5cf0a2b59cabb106aca4c287eed12e357e90eb, scripts: [Latin]}
+    thresholds: {supported: 0.7, refuted: 0.8, cascade: 0.9}
+
+  multilingual:
+    extends: cpu
+    embedder: {name: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2, revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42}
+    reranker: null
+    nli:
+      - {name: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli, revision: 8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c}
+
+  # The GPU profiles are chosen on published results. They have not been run, so their revisions are not pinned.
+  gpu-24gb:
+    extends: cpu
+    embedder: {name: Qwen/Qwen3-Embedding-0.6B, revision: main}
+    reranker: {name: BAAI/bge-reranker-v2-m3, revision: main}
+    nli:
+      - {name: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli, revision: 6f5cf0a2b59cabb106aca4c287eed12e357e90eb, scripts: [Latin]}
+      - {name: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli, revision: 8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c}
+    judge: llm
+    llm:
+      url: http://127.0.0.1:8000
+      concurrency: 32
+      serve:
+        model: {name: Qwen/Qwen3-8B-AWQ, revision: main}
+        max_model_len: 16384
+        gpu_memory_utilization: 0.7
+
+  gpu-80gb:
+    extends: gpu-24gb
+    llm:
+      concurrency: 64
+      serve:
+        model: {name: google/gemma-4-31B-it, revision: main}
+        max_model_len: 32768
+        gpu_memory_utilization: 0.85
+        arguments: [--quantization, fp8]

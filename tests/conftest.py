@@ -1,0 +1,73 @@
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from localfact.config import load_profile
+from localfact.models.shelf import Shelf
+from tests.support.llm_server import LlmServer, Recording
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--llm", help="run the tests marked llm against this live server")
+    parser.addoption("--record", action="store_true", help="with --llm, rewrite tests/recordings")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "llm_url" in item.fixturenames:
+            item.add_marker("llm")
+
+
+@pytest.fixture(scope="session")
+def profile():
+    return load_profile()
+
+
+@pytest.fixture(scope="session")
+def shelf(profile):
+    return Shelf(profile)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data beside the checkout."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("no public data beside the checkout")
+    return folder
+
+
+@pytest.fixture
+def scripted_llm():
+    """Start a server that answers as the given function says."""
+    servers = []
+
+    def start(script, **options):
+        servers.append(LlmServer(script, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+
+
+@pytest.fixture
+def llm_url(request):
+    """A real LLM's replies: live with --llm, else as they were recorded. Assert what any model must satisfy."""
+    live = request.config.getoption("--llm")
+    if live and not request.config.getoption("--record"):
+        yield live
+        return
+    recording = Recording(re.sub(r"\W+", "-", request.node.name.removeprefix("test_")).strip("-"))
+    server = recording.record(live.rstrip("/")) if live else recording.replay()
+    yield server.url
+    server.stop()
+    if live:
+        recording.save()
+    assert not recording.missed, "record these requests with `make test-llm LLM=URL RECORD=1`"
