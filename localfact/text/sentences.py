@@ -1,0 +1,94 @@
+"""Sentence boundaries, as offsets into the text."""
+
+import re
+
+from localfact.types import Span
+
+# A full stop after one of these never ends a sentence.
+_TITLES = frozenset(
+    """mr mrs ms dr prof rev hon gen col lt sgt capt cmdr adm maj gov sen rep pres st mt ft fr messrs mme
+    vs v cf e.g i.e viz approx ca c b d r lit syn ул им проф акад св см т.е т.н напр ок""".split()  # noqa: SIM905
+)
+# After one of these, or an initial, it ends a sentence only when a typical first word follows.
+_ABBREVIATIONS = frozenset(
+    """jr sr inc ltd co corp bros dept univ ave blvd rd etc al no nos vol vols pp p fig figs eq ch sec op art ed eds est
+    jan feb mar apr jun jul aug sep sept oct nov dec ph.d oz lb lbs tbsp tsp sq min
+    г гг в вв тыс млн млрд руб др""".split()  # noqa: SIM905
+)
+_OPENERS = frozenset(
+    """the a an he she it they we i you his her its their our this that these those there in on at by for from as after
+    before during since however but and although while when if today then also later some many most both each
+    он она оно они его её их это этот эта эти в на по с после однако но""".split()  # noqa: SIM905
+)
+
+_BOUNDARY = re.compile(
+    r"""(?<![.!?…])(?P<stop>[.!?…]+)["'”’»)\]*_]*(?:\[\d{1,3}\])*(?=\s)
+      | (?<=[a-z]{2})(?P<glued>[.!?])(?=(?:The|It|He|She|They|This|In)\ )
+      | [。！？]+[”’」』）]*
+      | (?P<line>\n)""",
+    re.VERBOSE,
+)
+_LAST_WORD = re.compile(r"[\w.]*\Z")
+_NEXT_WORD = re.compile(r"""\s{0,200}["'“‘«(\[*_]{0,5}(\w{0,30})(\.?)""")
+_INITIALS = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]")
+_LIST_NUMBER = re.compile(r"[\s#*_>-]*(?:\d{1,3}|[A-Za-z])")
+_WRAPPED_LINE = re.compile(r"[ \t]{0,20}([^\W\d_]\w*)(?![\w ]{0,30}:|\w*[.)]\s)")
+_OPEN_ENDED = re.compile(r"(?:,|\b(?:the|a|an|of|in|on|at|by|to|for|from|with|and|or|is|was|were|are))[ \r]*\Z")
+_SHORTEST_WRAPPED_LINE = 40
+_LOOK_BACK = 24
+
+
+def split_sentences(text: str) -> list[Span]:
+    """Every sentence, without the space around it. A line break ends one, unless the line was merely wrapped."""
+    spans: list[Span] = []
+    start = 0
+    for boundary in _BOUNDARY.finditer(text):
+        if boundary["stop"] and not _stop_ends_sentence(text, start, boundary):
+            continue
+        if boundary["line"] and _is_wrapped(text, start, boundary.start()):
+            continue
+        spans.append(trim(text, Span(start, boundary.end())))
+        start = boundary.end()
+    spans.append(trim(text, Span(start, len(text))))
+    return [span for span in spans if span.start < span.end]
+
+
+def trim(text: str, span: Span, characters: str | None = None) -> Span:
+    part = span.of(text)
+    start = span.end - len(part.lstrip(characters))
+    return Span(start, start + len(part.strip(characters)))
+
+
+def _stop_ends_sentence(text: str, start: int, boundary: re.Match[str]) -> bool:
+    following = _NEXT_WORD.match(text, boundary.end())
+    before = _LAST_WORD.search(text, max(start, boundary.start() - _LOOK_BACK), boundary.start())
+    assert following and before  # both patterns match the empty string
+    word, next_word = before[0], following[1]
+    is_plain_stop = boundary[0] == "."
+    if (
+        is_plain_stop
+        and boundary.start() - start < _LOOK_BACK
+        and _LIST_NUMBER.fullmatch(text, start, boundary.start())
+    ):
+        return False
+    if is_plain_stop and word.lower() in _TITLES and not (len(word) == 1 and word.isupper()):
+        return False
+    if is_plain_stop and (word.lower() in _ABBREVIATIONS or _INITIALS.fullmatch(word)):
+        is_initial = len(next_word) == 1 and bool(following[2])
+        return next_word[:1].isupper() and next_word.lower() in _OPENERS and not is_initial
+    if next_word.islower():
+        # Text typed without capitals still has sentences.
+        return is_plain_stop and len(word) > 3 and next_word in _OPENERS - {"and", "in", "on", "at", "by", "for", "as"}
+    return True
+
+
+def _is_wrapped(text: str, start: int, line_break: int) -> bool:
+    if line_break - start < _SHORTEST_WRAPPED_LINE or text[line_break - 2 : line_break].rstrip("\r").endswith("\n"):
+        return False
+    if (
+        _OPEN_ENDED.search(text, line_break - _LOOK_BACK, line_break)
+        and text[line_break + 1 : line_break + 2].isalnum()
+    ):
+        return not re.match(r"\d{1,3}[.)]\s", text[line_break + 1 : line_break + 7])
+    following = _WRAPPED_LINE.match(text, line_break + 1)
+    return following is not None and following[1].islower()
