@@ -1,0 +1,6 @@
+"""Runs untrusted Python. docs/security.md says what this stops and what it does not."""
+
+from localfact.sandbox.runner import Outcome, Sandbox
+from localfact.sandbox.session import Fault, Opaque, Session, Step, Stopped
+
+__all__ = ["Fault", "Opaque", "Outcome", "Sandbox", "Session", "Step", "Stopped"]

@@ -1,0 +1,96 @@
+"""The sandboxed end of the line to the host: one JSON object a line."""
+
+import io
+import json
+import os
+import sys
+from typing import Any
+
+MAX_MESSAGE_BYTES = 16 * 2**20
+MAX_PRINTED = 2**16
+SOURCE_NAME = "<code>"
+
+
+class Channel:
+    def __init__(self) -> None:
+        descriptor = os.dup(0)
+        self._reader = os.fdopen(descriptor, "rb")
+        self._writer = os.fdopen(os.dup(descriptor), "wb")
+        # Bound now, since the code that runs here may patch the json module.
+        self._dumps, self._loads = json.JSONEncoder(allow_nan=False).encode, json.JSONDecoder().decode
+
+    def receive(self) -> Any:
+        line = self._reader.readline()
+        if not line:
+            os._exit(0)
+        return self._loads(line.decode())
+
+    def send(self, message: dict[str, Any]) -> None:
+        line = self._dumps(message).encode() + b"\n"
+        if len(line) > MAX_MESSAGE_BYTES:
+            raise OverflowError("the value is too large to leave the sandbox")
+        self._writer.write(line)
+        self._writer.flush()
+
+
+class Printed(io.TextIOBase):
+    """Standard output. It keeps the first characters, and marks the place where it stopped."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self._parts: list[str] = []
+        self._size = 0
+
+    def write(self, text: str) -> int:
+        if self._size <= MAX_PRINTED:
+            self._parts.append(text[: MAX_PRINTED - self._size])
+            self._size += len(text)
+            if self._size > MAX_PRINTED:
+                self._parts.append("[output cut]")
+        return len(text)
+
+    def take(self) -> str:
+        text, self._parts, self._size = "".join(self._parts), [], 0
+        return text
+
+
+def describe(value: Any, how: Any = repr, limit: int = 500) -> str:
+    try:
+        text = str(how(value))
+    except Exception:
+        text = f"<{type(value).__name__}>"
+    return text if len(text) <= limit else text[:limit] + "…"
+
+
+def describe_fault(error: BaseException) -> dict[str, Any]:
+    """What was raised, on which line of the code, and what in the sandbox may be to blame for it."""
+    line, trace = None, error.__traceback__
+    while trace is not None:
+        if trace.tb_frame.f_code.co_filename == SOURCE_NAME:
+            line = trace.tb_lineno
+        trace = trace.tb_next
+    return {
+        "kinds": [kind.__name__ for kind in type(error).__mro__[:-1]],
+        "message": describe(error, str),
+        "line": line,
+        "obstacle": _obstacle(error),
+    }
+
+
+def _obstacle(error: BaseException | None) -> str | None:
+    for _ in range(10):
+        if isinstance(error, ModuleNotFoundError) and error.name:
+            package = error.name.partition(".")[0]
+            if package not in sys.stdlib_module_names or package not in sys.modules:
+                return f"the module {error.name} is not installed"
+        elif isinstance(error, MemoryError) or (isinstance(error, ImportError) and "shared object" in str(error)):
+            return "it needs more memory or libraries than the sandbox gives"
+        elif isinstance(error, OSError) and error.errno is not None:
+            return "it needs a file, the network or another process, which the sandbox does not give"
+        elif isinstance(error, EOFError):
+            return "it reads standard input"
+        elif isinstance(error, RuntimeError) and "start new thread" in str(error):
+            return "it needs more threads than the sandbox gives"
+        error = error and (error.__cause__ or error.__context__)
+    return None

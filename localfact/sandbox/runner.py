@@ -1,0 +1,86 @@
+"""Chooses the isolation that this machine offers, and runs programs in it."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from localfact.config import SandboxSettings
+from localfact.errors import LocalfactError
+from localfact.sandbox.launch import Interpreter
+from localfact.sandbox.session import Session, StartError, Stopped
+
+Job = TypeVar("Job")
+Product = TypeVar("Product")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    value: Any = None  # JSON
+    error: str | None = None
+    printed: str = ""
+
+
+class Sandbox:
+    """Cheap to make, and safe among threads. With no isolation at hand, using it raises LocalfactError."""
+
+    def __init__(self, settings: SandboxSettings, interpreter: Interpreter | None = None) -> None:
+        self._settings = settings
+        self._interpreter = interpreter or Interpreter.current()
+        self._lock = threading.Lock()
+        self._backend: str | None = None
+
+    @property
+    def backend(self) -> str:
+        """`landlock`, `bubblewrap` or `limits`, found by starting a process under each in turn."""
+        with self._lock:
+            self._backend = self._backend or self._probe()
+            return self._backend
+
+    def open(self) -> Session:
+        backend = self.backend
+        try:
+            return Session(self._settings, self._interpreter, backend)
+        except StartError as error:
+            raise LocalfactError(f"The sandbox did not start ({error}); free some memory or disk and retry.") from None
+
+    def map(self, work: Callable[[Job], Product], jobs: Iterable[Job]) -> list[Product]:
+        """Do jobs that open sessions, as many at once as there are cores, and keep their order."""
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        pool = ThreadPoolExecutor(max(2, min(cores or 1, 16)))
+        try:
+            return list(pool.map(work, jobs))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def run_programs(self, sources: Sequence[str], expression: str) -> list[Outcome]:
+        """Run each source as a script in a sandbox of its own, then evaluate `expression` there."""
+        return self.map(lambda source: self._run_program(source, expression), sources)
+
+    def _run_program(self, source: str, expression: str) -> Outcome:
+        try:
+            with self.open() as session:
+                script = session.execute(source, as_main=True)
+                if script.fault:
+                    return Outcome(error=str(script.fault), printed=script.printed)
+                last = session.step({"json": expression})
+                return Outcome(last.value, str(last.fault) if last.fault else None, script.printed + last.printed)
+        except Stopped as stop:
+            return Outcome(error=f"The code {stop}.")
+
+    def _probe(self) -> str:
+        chosen = self._settings.backend
+        backends: list[str] = ["landlock", "bubblewrap"] if chosen == "auto" else [chosen]
+        problems = []
+        for backend in backends + ["limits"] * self._settings.accept_limits_only:
+            try:
+                with Session(self._settings, self._interpreter, backend):
+                    return backend
+            except StartError as error:
+                problems.append(f"{backend}: {error}")
+        raise LocalfactError(
+            f"Code cannot be isolated on this machine ({'; '.join(problems)}); use Linux 5.13 or later with Landlock, "
+            "install bubblewrap, or set `sandbox.accept_limits_only: true` in the profile to run it unconfined."
+        )
