@@ -1,0 +1,170 @@
+"""A catalogue on disk: a Tantivy index of title words and exact keys, with each work stored as JSON."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import tantivy
+
+from localfact.errors import SetupError
+from localfact.index.catalogue.titles import FUNCTION_WORDS, main_titles, title_key, title_similarity, title_words
+from localfact.index.catalogue.venues import venue_key
+from localfact.sources.papers import Kind, Work
+from localfact.text.names import parse_name
+
+CATALOGUE_FORMAT = 1
+
+_MARKER = "catalogue.json"
+_WRITER_MEMORY = 192_000_000
+_MOST_NAMESAKES = 200
+_CANDIDATES = 30
+_QUERY_WORDS = 8
+_POSTINGS_BUDGET = 150_000  # a query takes its rarest words until their lists add up to this
+_INDEXED_AUTHORS = 10
+_LONGEST_KEY = 400
+_FIELDS = [field.name for field in fields(Work)]
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("words", tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field("keys", tokenizer_name="raw", index_option="basic")
+    builder.add_bytes_field("work", stored=True, indexed=False)
+    return builder.build()
+
+
+def _key(kind: str, *parts: object) -> str:
+    return "|".join((kind, *map(str, parts)))[:_LONGEST_KEY]
+
+
+def _family_words(authors: Iterable[str]) -> list[str]:
+    return [f"@{name.family[-1]}" for name in map(parse_name, authors) if name.family]
+
+
+def _check_format(folder: Path) -> None:
+    try:
+        version = json.loads((folder / _MARKER).read_bytes())["format"]
+    except (OSError, ValueError, LookupError, TypeError):
+        raise SetupError(f"{folder} holds no finished catalogue; run `localfact index build` again.") from None
+    if version != CATALOGUE_FORMAT:
+        raise SetupError(
+            f"The catalogue in {folder} has format {version}, but this release reads {CATALOGUE_FORMAT}; "
+            "upgrade localfact or build the index again."
+        )
+
+
+class CatalogueWriter:
+    """Creates a catalogue, or adds to the one in the folder. Readers see nothing new before `close`."""
+
+    def __init__(self, folder: Path) -> None:
+        if (folder / _MARKER).exists():
+            _check_format(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        self._folder = folder
+        self._writer = tantivy.Index(_schema(), str(folder)).writer(_WRITER_MEMORY, 1)
+        self.count = 0
+
+    def add(self, work: Work) -> None:
+        words = title_words(work.title)
+        searchable = [word for word in words if word not in FUNCTION_WORDS]
+        keys = [_key("title", "".join(words)), *(_key("main", title_key(main)) for main in main_titles(work.title))]
+        keys += [_key("doi", doi) for doi in work.dois]
+        keys += [_key("arxiv", work.arxiv)] if work.arxiv else []
+        if work.kind is Kind.PREPRINT:
+            keys += [_key("year", "arxiv", year) for year in work.years[:1] if work.arxiv]
+        prefixes = ["", *(doi.partition("/")[0] for doi in work.dois)] if work.dois else []
+        keys += [_key("prefix", "", prefix) for prefix in prefixes]
+        for venue in filter(None, dict.fromkeys(map(venue_key, work.venues))):
+            keys += [_key("venue", venue), *(_key("prefix", venue, prefix) for prefix in prefixes)]
+            keys += [_key("year", venue, year) for year in work.years[:1] if work.kind is not Kind.PREPRINT]
+        stored = {name: value for name in _FIELDS if (value := getattr(work, name))}
+        document = tantivy.Document()
+        document.add_text("words", " ".join(searchable + _family_words(work.authors[:_INDEXED_AUTHORS])))
+        for key in keys:
+            document.add_text("keys", key.encode(errors="replace").decode())
+        document.add_bytes("work", json.dumps(stored, ensure_ascii=False).encode(errors="replace"))
+        self._writer.add_document(document)
+        self.count += 1
+
+    def close(self) -> None:
+        self._writer.commit()
+        self._writer.wait_merging_threads()
+        (self._folder / _MARKER).write_text(json.dumps({"format": CATALOGUE_FORMAT}), encoding="utf-8")
+
+    def abandon(self) -> None:
+        """Drop what was added, and release the folder."""
+        self._writer.rollback()
+        self._writer.wait_merging_threads()
+
+
+class Catalogue:
+    """Safe among threads."""
+
+    def __init__(self, folder: Path) -> None:
+        _check_format(folder)
+        try:
+            index = tantivy.Index.open(str(folder))
+            index.config_reader(reload_policy="manual")
+            self._searcher = index.searcher()
+        except (OSError, ValueError) as error:
+            raise SetupError(f"Cannot open the catalogue in {folder} ({error}); build the index again.") from None
+        self._schema = index.schema
+
+    def __len__(self) -> int:
+        return self._searcher.num_docs
+
+    def with_identifier(self, kind: str, value: str) -> list[Work]:
+        """`kind` is doi or arxiv."""
+        return self._with_key(_key(kind, value.lower()))
+
+    def with_title(self, title: str, authors: Iterable[str] = ()) -> list[Work]:
+        """Works with this title, with or without a subtitle. Among very many, these authors' come first."""
+        key = title_key(title)
+        return [work for kind in ("title", "main") if key for work in self._with_key(_key(kind, key), authors)]
+
+    def search(self, title: str, limit: int = 10, authors: Iterable[str] = ()) -> list[tuple[Work, float]]:
+        """The nearest titles with their similarity from 0 to 1, best first. Authors help to find candidates."""
+        words = {*title_words(title), *_family_words(list(authors)[:3])}
+        counted = sorted((count, word) for word in words if (count := self._searcher.doc_freq("words", word)))
+        chosen: list[str] = []
+        postings = 0
+        for count, word in counted[:_QUERY_WORDS]:
+            postings += count
+            if len(chosen) < 2 or postings <= _POSTINGS_BUDGET:
+                chosen.append(word)
+        works = self._works(tantivy.Query.boolean_query(self._any_of(chosen)), max(limit, _CANDIDATES))
+        scored = [(work, title_similarity(title, work.title)) for work in works]
+        return sorted(scored, key=lambda pair: (-pair[1], pair[0].source))[:limit]
+
+    def count(self, venue: str, year: int | None = None) -> int:
+        """How many works it holds from a venue, or from one year of it."""
+        key = venue_key(venue)
+        return self._searcher.doc_freq("keys", _key("year", key, year) if year else _key("venue", key))
+
+    def count_dois(self, venue: str = "", prefix: str = "") -> int:
+        """How many works have a DOI: of a venue or of all, with a prefix or with any."""
+        return self._searcher.doc_freq("keys", _key("prefix", venue_key(venue), prefix))
+
+    def _any_of(self, words: Iterable[str]) -> list[tuple[tantivy.Occur, tantivy.Query]]:
+        return [(tantivy.Occur.Should, tantivy.Query.term_query(self._schema, "words", word, "freq")) for word in words]
+
+    def _with_key(self, key: str, authors: Iterable[str] = ()) -> list[Work]:
+        exact = (tantivy.Occur.Must, tantivy.Query.term_query(self._schema, "keys", key, "basic"))
+        crowded = self._searcher.doc_freq("keys", key) > _MOST_NAMESAKES
+        preferred = self._any_of(_family_words(authors)) if crowded else []
+        works = self._works(tantivy.Query.boolean_query([exact, *preferred]), _MOST_NAMESAKES)
+        return sorted(works, key=lambda work: work.source)
+
+    def _works(self, query: tantivy.Query, limit: int) -> list[Work]:
+        hits = self._searcher.search(query, limit, count=False).hits
+        return [_restore(json.loads(self._searcher.doc(address)["work"][0])) for _, address in hits]
+
+
+def _restore(stored: dict[str, Any]) -> Work:
+    values: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()
+    }
+    values["kind"] = Kind(values["kind"])
+    return Work(**values)

@@ -1,0 +1,117 @@
+"""arXiv: the Kaggle snapshot, and OAI-PMH in the oai_dc, arXiv and arXivRaw forms."""
+
+import re
+from collections.abc import Iterator, Sequence
+from email.utils import parsedate
+from typing import Any, TextIO
+
+from lxml import etree
+
+from localfact.sources.papers.identifiers import arxiv_month, identifiers_in
+from localfact.sources.papers.streams import child_texts, json_has, json_records, xml_records
+from localfact.sources.papers.work import Kind, OnMalformed, Work, convert
+from localfact.text.tex import untex
+
+_ET_AL = re.compile(r"\bet\.? ?al\b\.?")
+_AFFILIATION = re.compile(r"\([^()]*\)")
+_JOURNAL_YEAR = re.compile(r"(?<![\w-])(?:19|20)\d\d(?![\d-])")
+_WITHDRAWN = re.compile(
+    r"^\W*(?:withdrawn|retracted)\b|\b(?:paper|article|manuscript|submission|preprint|work|note|this)\b[^.]{0,30}"
+    r"\b(?:is|was|been|being) (?:\w+ly )?(?:withdrawn|retracted)|\b(?:paper|article|submission) withdrawn"
+    r"|\bwithdrawn by (?:the )?(?:author|arxiv)",
+    re.IGNORECASE,
+)
+_LONGEST_NOTICE = 400  # an abstract longer than this is about the work, whatever words it uses
+
+
+def is_snapshot(head: str) -> bool:
+    return json_has(head, "id", "title", "authors_parsed|journal-ref|submitter|report-no|update_date") or (
+        json_has(head, "id", "title", "authors", "abstract", "versions|categories")
+    )
+
+
+def is_oai(head: str) -> bool:
+    return head.startswith("<") and bool(re.search(r"identifier>\s*oai:arxiv\.org:", head, re.IGNORECASE))
+
+
+def read_snapshot(text: TextIO, on_malformed: OnMalformed) -> Iterator[Work]:
+    return convert(json_records(text, on_malformed), _from_snapshot, on_malformed)
+
+
+def read_oai(text: TextIO, on_malformed: OnMalformed) -> Iterator[Work]:
+    return convert(xml_records(text, "record", on_malformed), _from_oai, on_malformed)
+
+
+def _from_snapshot(record: dict[str, Any]) -> Work:
+    if not isinstance(record["id"], str):
+        raise ValueError("its id is a number, which has lost its zeros; export ids as strings")
+    authors = [", ".join(filter(None, name[:2])) for name in record.get("authors_parsed") or ()]
+    dates = [version["created"] for version in record.get("versions") or () if isinstance(version, dict)]
+    return _work(record, authors, dates)
+
+
+def _from_oai(record: etree._Element) -> Work | None:
+    header = record.find("header")
+    if header is not None and header.get("status") == "deleted":
+        return None
+    metadata = record.findall("metadata/*")[0]
+    texts = child_texts(metadata)
+    fields = {tag: values[0] for tag, values in texts.items()}
+    fields["id"] = (record.findtext("header/identifier") or fields["id"]).strip().rpartition(":")[2]
+    if metadata.tag == "dc":
+        for description in texts.get("description", ()):
+            fields.setdefault("comments" if description.startswith("Comment:") else "abstract", description)
+        fields["comments"] = fields.get("comments", "").removeprefix("Comment:")
+        for identifier in texts.get("identifier", ()):
+            if not identifier.startswith("http"):
+                fields.setdefault("doi" if identifier.startswith("doi:") else "journal-ref", identifier)
+        return _work(fields, texts.get("creator", ()), sorted(texts.get("date", ())))
+    authors = [
+        ", ".join(filter(None, (author.findtext("keyname"), author.findtext("forenames"))))
+        for author in metadata.iterfind("authors/author")
+    ]
+    dates = [date.text for date in metadata.iterfind("version/date") if date.text]
+    return _work(fields, authors, dates or [*texts.get("created", ()), *texts.get("updated", ())])
+
+
+def _work(fields: dict[str, Any], authors: Sequence[str], version_dates: Sequence[str]) -> Work:
+    identifier = identifiers_in(f"arXiv:{fields['id'].strip()}")[1]
+    if identifier is None:
+        raise ValueError("its id is no arXiv id")
+    byline = fields.get("authors") or ""
+    journal = untex(fields.get("journal-ref") or "")
+    abstract = untex(fields.get("abstract") or "")
+    dates = [date for date in map(_iso_date, version_dates) if date]
+    years = [*(int(date[:4]) for date in dates), arxiv_month(identifier)[0]]
+    # Page and volume numbers look like years too.
+    years += [year for year in map(int, _JOURNAL_YEAR.findall(journal)) if -15 <= year - years[0] <= 10]
+    notice = f"{fields.get('comments') or ''}. {abstract if len(abstract) < _LONGEST_NOTICE else ''}"
+    return Work(
+        source=f"arxiv:{identifier}",
+        title=untex(fields.get("title") or ""),
+        authors=tuple(filter(None, map(untex, authors))) or _split_byline(byline),
+        more_authors=bool(_ET_AL.search(byline)) or "ollaboration" in byline,
+        years=tuple(dict.fromkeys(years)),
+        venues=(journal,) if journal else (),
+        kind=Kind.PREPRINT,
+        dois=identifiers_in(doi)[0] if (doi := fields.get("doi")) else (),
+        arxiv=identifier,
+        date=dates[0] if dates else str(years[0]),
+        abstract=abstract,
+        retracted=("ithdrawn" in notice or "etracted" in notice) and bool(_WITHDRAWN.search(notice)),
+    )
+
+
+def _iso_date(date: str) -> str | None:
+    if re.match(r"\d{4}-\d\d-\d\d", date):
+        return date[:10]
+    parts = parsedate(date)
+    return f"{parts[0]}-{parts[1]:02}-{parts[2]:02}" if parts else None
+
+
+def _split_byline(byline: str) -> tuple[str, ...]:
+    text, removed = _ET_AL.sub("", untex(byline)), 1
+    while removed:
+        text, removed = _AFFILIATION.subn("", text)
+    names = (name.strip() for name in re.split(r"[,;]|\band\b", text))
+    return tuple(name for name in names if name and name.rstrip(".") not in ("Jr", "Sr", "II", "III"))

@@ -1,0 +1,43 @@
+"""DBLP's XML."""
+
+import re
+from collections.abc import Iterator
+from typing import TextIO
+
+from lxml import etree
+
+from localfact.sources.papers.identifiers import identifiers_in
+from localfact.sources.papers.streams import child_texts, xml_records
+from localfact.sources.papers.work import Kind, OnMalformed, Work, convert, years_in
+
+_PUBLICATIONS = "article|inproceedings|proceedings|book|incollection|phdthesis|mastersthesis|data"
+
+
+def recognises(head: str) -> bool:
+    return head.startswith("<") and bool(re.search(rf"<dblp[\s>]|<(?:{_PUBLICATIONS})\s[^<>]*\bmdate=", head))
+
+
+def read(text: TextIO, on_malformed: OnMalformed) -> Iterator[Work]:
+    return convert(xml_records(text, f"{_PUBLICATIONS}|www", on_malformed), _work, on_malformed)
+
+
+def _work(record: etree._Element) -> Work | None:
+    if record.tag == "www":  # people's home pages
+        return None
+    fields = child_texts(record)
+    venues = fields.get("journal") or fields.get("booktitle") or fields.get("school") or []
+    dois, arxiv = identifiers_in(*fields.get("ee", ()), *fields.get("volume", ()))
+    preprint = venues == ["CoRR"] or (record.tag == "article" and "informal" in record.get("publtype", ""))
+    years = years_in(*fields.get("year", ()))
+    return Work(
+        source=f"dblp:{record.get('key', '')}",
+        title=fields.get("title", [""])[0].removesuffix("."),
+        authors=tuple(name.rstrip("0123456789").strip() for name in fields.get("author") or fields.get("editor", ())),
+        years=years,
+        venues=() if preprint else tuple(venues),
+        kind=Kind.PREPRINT if preprint else Kind.JOURNAL if record.tag == "article" else Kind.OTHER,
+        dois=dois,
+        arxiv=arxiv,
+        date=str(years[0]) if years else None,
+        retracted="withdrawn" in record.get("publtype", ""),
+    )

@@ -1,0 +1,50 @@
+"""OpenAlex works: the snapshot's JSON Lines, and pages of the API."""
+
+from collections.abc import Iterator
+from typing import Any, TextIO
+
+from localfact.sources.papers.identifiers import identifiers_in
+from localfact.sources.papers.streams import json_has, json_records
+from localfact.sources.papers.work import Kind, OnMalformed, Work, convert, plain, split_retraction, years_in
+
+_API_AUTHOR_LIMIT = 100
+
+
+def recognises(head: str) -> bool:
+    return json_has(head, "publication_year|authorships", "title|display_name") and not json_has(head, "text")
+
+
+def read(text: TextIO, on_malformed: OnMalformed) -> Iterator[Work]:
+    return convert(json_records(text, on_malformed), _work, on_malformed)
+
+
+def _work(record: dict[str, Any]) -> Work:
+    title, marked = split_retraction(plain(record.get("title") or record.get("display_name")))
+    authorships = record.get("authorships") or ()
+    names = (plain((one.get("author") or {}).get("display_name") or one.get("raw_author_name")) for one in authorships)
+    authors = tuple(filter(None, names))
+    location = record.get("primary_location") or {}
+    source = location.get("source") or record.get("host_venue") or {}
+    links = [place.get("landing_page_url") or "" for place in (location, *(record.get("locations") or ())) if place]
+    dois, arxiv = identifiers_in(record.get("doi"), *(link for link in links if "arxiv" in link.lower()))
+    preprint = source.get("type") == "repository" or record.get("type") in ("preprint", "posted-content")
+    venue = plain(source.get("display_name") or location.get("raw_source_name"))
+    return Work(
+        source=f"openalex:{record['id'].rpartition('/')[2]}",
+        title=title,
+        authors=authors,
+        more_authors=len(authorships) == _API_AUTHOR_LIMIT or len(authors) < len(authorships),
+        years=years_in(record.get("publication_year") or record.get("publication_date")),
+        venues=(venue,) if venue and not preprint else (),
+        kind=Kind.PREPRINT if preprint else Kind.JOURNAL if source.get("type") == "journal" else Kind.OTHER,
+        dois=dois,
+        arxiv=arxiv,
+        date=plain(record.get("publication_date")) or None,
+        abstract=_abstract(record.get("abstract_inverted_index") or {}),
+        retracted=marked or record.get("is_retracted") is True,
+    )
+
+
+def _abstract(positions: dict[str, list[int]]) -> str:
+    placed = sorted((place, word) for word, places in positions.items() for place in places)
+    return plain(" ".join(word for _, word in placed))
