@@ -1,0 +1,146 @@
+"""localfact index build | search | info"""
+
+import json
+import re
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.progress import Progress, TaskID
+from rich.text import Text
+
+from localfact.cli.options import ConfigOption, ProfileOption
+from localfact.cli.terminal import err, out, plain, progress_bars, warn
+from localfact.errors import LocalfactError
+
+if TYPE_CHECKING:
+    from localfact.index.manifest import Manifest
+
+app = typer.Typer(help="Build, search and describe indexes of evidence.", no_args_is_help=True)
+
+FolderArgument = Annotated[Path, typer.Argument(metavar="DIR", help="An index folder.")]
+
+_EXTENSIONS = re.compile(r"(?:\.(?:gz|bz2|xz|xml|jsonl?|ndjson|bib|txt))+$", re.I)
+_SECONDS_BETWEEN_UPDATES = 0.1
+
+
+class _Bars:
+    """One bar a stage."""
+
+    def __init__(self, bars: Progress) -> None:
+        self._bars = bars
+        self._tasks: dict[str, TaskID] = {}
+        self._next_update = 0.0
+
+    def __call__(self, stage: str, done: int, total: int | None) -> None:
+        if stage not in self._tasks:
+            # Starting with the first record leaves nothing but the error on the screen when a source has none.
+            self._bars.start()
+            self._tasks[stage] = self._bars.add_task(plain(stage), total=total)
+        if done == total or time.monotonic() >= self._next_update:
+            self._bars.update(self._tasks[stage], completed=done, total=total)
+            self._next_update = time.monotonic() + _SECONDS_BETWEEN_UPDATES
+
+
+@app.command()
+def build(
+    sources: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="SOURCE...", help="MediaWiki XML, JSON Lines or paper catalogues; plain, gz, bz2 or xz."
+        ),
+    ],
+    folder: Annotated[
+        Path | None, typer.Option("--out", metavar="DIR", help="Where to put it; the default is indexes/<source name>.")
+    ] = None,
+    no_vectors: Annotated[bool, typer.Option("--no-vectors", help="Index words only: far faster to build.")] = False,
+    profile: ProfileOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Build an index from dumps. An index already at DIR is replaced once the new one is complete."""
+    from localfact.config import load_profile
+    from localfact.index import build_index
+    from localfact.models.shelf import Shelf
+
+    folder = folder or Path("indexes") / (_EXTENSIONS.sub("", sources[0].name).strip(".") or "index")
+    models = Shelf(load_profile(profile, config))
+    bars = progress_bars()
+    try:
+        manifest = build_index(sources, folder, models, vectors=not no_vectors, progress=_Bars(bars), warn=warn)
+    finally:
+        if bars.live.is_started:
+            bars.stop()
+    out.print(plain(f"Built {folder}: {_contents(manifest)}."))
+
+
+@app.command()
+def search(
+    folder: FolderArgument,
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="Plain words; there is no query syntax.")],
+    k: Annotated[int, typer.Option("-k", metavar="N", min=1, help="How many results.")] = 5,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
+    profile: ProfileOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Show the passages that best match a query."""
+    from localfact.config import load_profile
+    from localfact.index import Index
+    from localfact.models.shelf import Shelf
+
+    if not query.strip():
+        raise LocalfactError("The query is empty; give some words to search for.")
+    index = Index.open(folder)
+    hits = index.search([query], Shelf(load_profile(profile, config)), k)[0]
+    if as_json:
+        print(json.dumps([{**asdict(hit.passage), "score": hit.score} for hit in hits], indent=2))
+        return
+    if not hits:
+        err.print("Nothing matches.")
+    for rank, hit in enumerate(hits, 1):
+        passage = hit.passage
+        heading = " / ".join(filter(None, [passage.title, passage.section])) or passage.source
+        out.print(
+            Text.assemble((plain(f"{rank}. {heading}"), "bold"), (f"  {plain(passage.source)}  {hit.score:.2f}", "dim"))
+        )
+        for line in passage.text.split("\n"):
+            out.print(f"   {plain(line)}")
+
+
+@app.command()
+def info(folder: FolderArgument) -> None:
+    """Say what an index holds and how it was built."""
+    from localfact.index import Index
+
+    manifest = Index.open(folder).manifest
+    vectors = manifest.vectors
+    rows = [
+        ("Index", f"{folder} (format {manifest.format}, {sum(manifest.files.values()) / 1e6:,.1f} MB)"),
+        ("Fingerprint", manifest.fingerprint),
+        ("Holds", _contents(manifest)),
+        ("Language", manifest.language or "unknown"),
+        ("Passages", f"whole sentences, about {manifest.chunking.words} words"),
+        ("Embedder", f"{vectors.embedder} ({vectors.dimensions} dimensions)" if vectors else "none"),
+    ]
+    for source in manifest.sources:
+        remarks = [source.format, f"{source.skipped:,} skipped" * bool(source.skipped), "cut short" * source.incomplete]
+        rows.append(("Source", f"{source.name} ({', '.join(filter(None, remarks))})"))
+    for label, value in rows:
+        out.print(f"{label:<12} {plain(value)}")
+
+
+def _contents(manifest: "Manifest") -> str:
+    counts = {
+        "document": sum(source.documents for source in manifest.sources),
+        "redirect": sum(source.redirects for source in manifest.sources),
+        "passage": manifest.passages,
+        "vector": sum(shard.vectors for shard in manifest.vectors.shards) if manifest.vectors else 0,
+    }
+    text = ", ".join(_counted(count, noun) for noun, count in counts.items() if count)
+    skipped = sum(source.skipped for source in manifest.sources)
+    return f"{text}; {_counted(skipped, 'malformed record')} skipped" if skipped else text
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,138 @@
+"""An index opened for searching."""
+
+import re
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+from localfact.errors import SetupError
+from localfact.index.manifest import Manifest
+from localfact.index.passages import Hit, in_context
+from localfact.index.store import NamedPage, Store, Stored
+from localfact.index.terms import STOP_WORDS, UNSPACED, name_tokens
+from localfact.index.vectors import VectorShards
+from localfact.index.words import Words
+from localfact.models.shelf import Shelf
+
+VECTOR_WEIGHT = 0.5
+_CANDIDATES = 100  # from each of BM25 and the vectors
+_RERANKED = 20
+_NAMED_PAGES = 2
+_LONGEST_NAME = 12  # in words
+# On the fused scale of 0 to 1: enough to lift a page that the query names over passing mentions of it.
+_NAMED_PAGE_BONUS = 0.2
+_CASELESS = re.compile(f"[{UNSPACED}]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Index:
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.path = folder
+        self.name = folder.absolute().name if folder.name not in ("", "..") else folder.resolve().name
+        self.manifest = manifest
+        self.fingerprint = manifest.fingerprint
+        self.language = manifest.language
+        self.has_passages = manifest.passages > 0
+        self._store = Store(folder)
+        self._words = Words(folder, manifest.analysis)
+        self._vectors = VectorShards(folder, manifest.vectors) if manifest.vectors else None
+
+    @classmethod
+    def open(cls, path: str | PathLike[str]) -> Self:
+        folder = Path(path).expanduser()
+        return cls(folder, Manifest.read(folder))
+
+    def search(
+        self, queries: Sequence[str], models: Shelf, k: int, *, vector_weight: float = VECTOR_WEIGHT
+    ) -> list[list[Hit]]:
+        """The best `k` passages for each query, best first. Safe to call from several threads."""
+        queries = [_SURROGATE.sub("\ufffd", query) for query in queries]
+        distinct = [query for query in dict.fromkeys(queries) if query.strip() and k > 0 and self.has_passages]
+        depth = max(_CANDIDATES, k)
+        named = [self._named_pages(query) for query in distinct]
+        pools = [
+            self._pool(query, nearest, pages, depth, max(_RERANKED, k), vector_weight)
+            for query, nearest, pages in zip(distinct, self._nearest(distinct, models, depth), named, strict=True)
+        ]
+        if any(pools) and (reranker := models.reranker()):
+            # The reranker cannot know that the query's "Abe" is the passage's "Lincoln" unless it is told.
+            aliases = [{page.page: page.alias for page in pages} for pages in named]
+            pairs = [
+                (query, in_context(stored.passage, alias.get(stored.page)))
+                for query, pool, alias in zip(distinct, pools, aliases, strict=True)
+                for stored in pool
+            ]
+            logits = iter(reranker.score(pairs))
+            pools = [{stored: next(logits) for stored in pool} for pool in pools]
+        hits = {query: self._best(pool, k) for query, pool in zip(distinct, pools, strict=True)}
+        return [list(hits.get(query, [])) for query in queries]
+
+    def _nearest(self, queries: list[str], models: Shelf, depth: int) -> list[dict[int, float]]:
+        entry = self.manifest.vectors
+        if not (self._vectors and entry and queries):
+            return [{} for _ in queries]
+        embedder = models.embedder(entry.embedder)
+        if embedder.dimensions != entry.dimensions:
+            raise SetupError(f"{entry.embedder} is not the model that {self.path} was built with; rebuild the index.")
+        return self._vectors.search(embedder.embed(queries, as_queries=True), depth)
+
+    def _pool(
+        self, query: str, nearest: dict[int, float], pages: list[NamedPage], depth: int, size: int, weight: float
+    ) -> dict[Stored, float]:
+        """The candidates worth reranking, with their fused scores."""
+        matching = self._words.search(query, depth)
+        reserved: list[int] = []
+        for page in pages:
+            on_page = self._words.search(query, depth, page.page)
+            infobox = self._store.infobox(page)
+            best_of_infobox = [id for id in on_page if id in infobox][:1]
+            reserved += [page.passages[0], *infobox[:1], *best_of_infobox, *list(on_page)[:1]]
+            matching |= on_page
+        fused = _fuse(matching, nearest, weight if nearest else 0, depth)
+        for id in {*fused, *reserved}:
+            is_named = any(id in page.passages for page in pages)
+            # A query that is little more than a name is best answered by the lead.
+            opens = any(id == page.passages[0] for page in pages)
+            fused[id] = fused.get(id, 0) + _NAMED_PAGE_BONUS * (is_named + opens / 2)
+        ranked = sorted(fused, key=lambda id: (-fused[id], id))
+        return {self._store.get(id): fused[id] for id in list(dict.fromkeys([*reserved, *ranked]))[:size]}
+
+    def _named_pages(self, query: str) -> list[NamedPage]:
+        """The pages whose title or alias stands in the query: proper names first, then the longest."""
+        tokens = name_tokens(query)
+        lowered = [token.lower() for token in tokens]
+        found = []
+        start = 0
+        while start < len(tokens):
+            for end in range(min(start + _LONGEST_NAME, len(tokens)), start, -1):
+                words = lowered[start:end]
+                is_slight = STOP_WORDS.issuperset(words) or len("".join(words)) < 2
+                if is_slight and len(words) < len(tokens):
+                    continue
+                if page := self._store.page_named(" ".join(words)):
+                    is_proper = any(token[0].isupper() or _CASELESS.match(token) for token in tokens[start:end])
+                    found.append((not is_proper, start - end, start, page))
+                    start = end - 1
+                    break
+            start += 1
+        pages: dict[int, NamedPage] = {}
+        for *_, page in sorted(found, key=lambda match: match[:3]):
+            pages.setdefault(page.page, page)
+        return list(pages.values())[:_NAMED_PAGES]
+
+    def _best(self, pool: dict[Stored, float], k: int) -> list[Hit]:
+        best = sorted(pool, key=lambda stored: (-round(pool[stored], 4), stored.id))[:k]
+        return [Hit(stored.passage, round(pool[stored], 4), self._store.aliases(stored.page)) for stored in best]
+
+
+def _fuse(matching: dict[int, float], nearest: dict[int, float], weight: float, depth: int) -> dict[int, float]:
+    """A weighted sum of scores, each scaled to 0..1. Unlike ranks, scores show when one side is sure."""
+    fused: dict[int, float] = {}
+    for scores, share in ((matching, 1 - weight), (nearest, weight)):
+        ordered = sorted(scores.values(), reverse=True)
+        # What a full list leaves out scores about as its last entry; what a short list leaves out matched nothing.
+        floor = ordered[depth - 1] if len(ordered) >= depth and ordered[depth - 1] < ordered[0] else 0
+        for id, score in scores.items():
+            fused[id] = fused.get(id, 0) + (share * (score - floor) / (ordered[0] - floor) if score > floor else 0)
+    return fused

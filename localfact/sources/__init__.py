@@ -1,0 +1,1 @@
+"""Readers that turn dumps into documents, one module a format."""

@@ -1,0 +1,82 @@
+"""Expands templates from the inside out, setting infoboxes aside."""
+
+import re
+from typing import NamedTuple
+
+from localfact.sources.wikitext.call import Call, Renderer
+from localfact.sources.wikitext.dates import DATES
+from localfact.sources.wikitext.infobox import infobox_lines, is_infobox
+from localfact.sources.wikitext.marks import UNKNOWN, shield
+from localfact.sources.wikitext.quantities import QUANTITIES
+from localfact.sources.wikitext.wording import DISAMBIGUATION, SILENT, WORDING, in_language
+
+_BRACES = re.compile(r"(\{\{|\}\})")
+# Text is copied once for each level around it, so bounding the depth keeps the time linear.
+_DEEPEST = 16
+_RENDERERS: dict[str, Renderer] = WORDING | QUANTITIES | DATES
+_FUNCTIONS = {"formatnum", "lc", "uc", "lcfirst", "ucfirst"}
+
+
+class Expanded(NamedTuple):
+    text: str
+    infoboxes: list[list[str]]
+    is_disambiguation: bool
+
+
+def expand_templates(text: str, title: str, language: str | None) -> Expanded:
+    return _Expander(title, language).expand(text)
+
+
+class _Expander:
+    def __init__(self, title: str, language: str | None) -> None:
+        self._title = title
+        self._language = language
+        self._infoboxes: list[tuple[int, list[str]]] = []
+        self._is_disambiguation = False
+
+    def expand(self, text: str) -> Expanded:
+        parts: list[str] = []
+        starts: list[tuple[int, int]] = []  # of each open template: where in `parts`, and where in the page
+        too_deep = 0
+        for place, token in enumerate(_BRACES.split(text)):
+            if token == "{{":
+                if len(starts) < _DEEPEST:
+                    starts.append((len(parts), place))
+                else:
+                    too_deep += 1
+                    parts.append(UNKNOWN)
+            elif token != "}}":
+                parts.append(token)
+            elif too_deep:
+                too_deep -= 1
+            elif starts:
+                start, opened_at = starts.pop()
+                parts[start:] = [shield(self._render("".join(parts[start:]), opened_at))]
+        infoboxes = [lines for _, lines in sorted(self._infoboxes) if lines]
+        return Expanded("".join(parts), infoboxes, self._is_disambiguation)
+
+    def _render(self, inside: str, place: int) -> str:
+        written_name, *arguments = inside.split("|")
+        function, colon, first = written_name.partition(":")
+        function = function.strip().lower()
+        if colon and function in ("template", "subst"):
+            written_name = first
+        elif colon and (function in _FUNCTIONS or function.startswith("#")):
+            written_name, arguments = function, [first, *arguments]
+        name = " ".join(written_name.replace("_", " ").lower().split())
+        if renderer := _RENDERERS.get(name):
+            return renderer(Call.parse(name, arguments))
+        if SILENT.fullmatch(name):
+            return ""
+        call = Call.parse(name, arguments)
+        if name.startswith("lang-"):
+            return in_language(call if self._language in ("en", None) else call._replace(name="lang-"))
+        if name.startswith("script/"):
+            return call.at(0)
+        if name in ("pagename", "pagenamebase"):
+            return self._title
+        if is_infobox(call, self._language):
+            self._infoboxes.append((place, infobox_lines(call)))
+            return ""
+        self._is_disambiguation |= bool(DISAMBIGUATION.fullmatch(name))
+        return UNKNOWN
