@@ -23,6 +23,7 @@ app = typer.Typer(help="Build, search and describe indexes of evidence.", no_arg
 FolderArgument = Annotated[Path, typer.Argument(metavar="DIR", help="An index folder.")]
 
 _EXTENSIONS = re.compile(r"(?:\.(?:gz|bz2|xz|xml|jsonl?|ndjson|bib|txt))+$", re.I)
+_NAMES_A_WORK = 0.85
 _SECONDS_BETWEEN_UPDATES = 0.1
 
 
@@ -84,7 +85,7 @@ def search(
     profile: ProfileOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Show the passages that best match a query."""
+    """Show the passages, and the works of a catalogue, that best match a query."""
     from localfact.config import load_profile
     from localfact.index import Index
     from localfact.models.shelf import Shelf
@@ -93,6 +94,11 @@ def search(
         raise LocalfactError("The query is empty; give some words to search for.")
     index = Index.open(folder)
     hits = index.search([query], Shelf(load_profile(profile, config)), k)[0]
+    # A work whose title the query spells out comes first; other works only fill the places left.
+    works = index.search_works(query, k)
+    named = [hit for hit in works if hit.score >= _NAMES_A_WORK]
+    shown = {hit.passage.source for hit in [*named, *hits]}
+    hits = [*named, *hits, *(hit for hit in works if hit.passage.source not in shown)][:k]
     if as_json:
         print(json.dumps([{**asdict(hit.passage), "score": hit.score} for hit in hits], indent=2))
         return
@@ -134,6 +140,7 @@ def _contents(manifest: "Manifest") -> str:
     counts = {
         "document": sum(source.documents for source in manifest.sources),
         "redirect": sum(source.redirects for source in manifest.sources),
+        "work": manifest.catalogue.works if manifest.catalogue else 0,
         "passage": manifest.passages,
         "vector": sum(shard.vectors for shard in manifest.vectors.shards) if manifest.vectors else 0,
     }

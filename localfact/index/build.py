@@ -2,7 +2,6 @@
 
 import sqlite3
 import warnings
-from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -10,22 +9,14 @@ from pathlib import Path
 from localfact.errors import LocalfactError
 from localfact.index import terms
 from localfact.index.folder import replacing
-from localfact.index.manifest import Chunking, Manifest, SourceEntry, file_sizes
+from localfact.index.intake import Intake, Progress
+from localfact.index.manifest import Chunking, Manifest, file_sizes
 from localfact.index.passages import TARGET_WORDS
-from localfact.index.store import Store, StoreWriter
+from localfact.index.store import Store
 from localfact.index.vectors import write_vectors
 from localfact.index.words import write_words
 from localfact.models.shelf import Shelf
 from localfact.models.store import locate
-from localfact.sources.documents import Document, Problems, Redirect
-from localfact.sources.formats import recognise
-from localfact.sources.streams import open_stream
-
-# Told a stage's name, how much of it is done, and its total (None when unknown).
-Progress = Callable[[str, int, int | None], None]
-
-_SAMPLED_DOCUMENTS = 200
-_SAMPLED_CHARACTERS = 500
 
 
 def build_index(
@@ -62,10 +53,11 @@ def build_index(
 def _build(
     paths: list[Path], folder: Path, models: Shelf | None, progress: Progress, warn: Callable[[str], None]
 ) -> Manifest:
-    with closing(_Intake(folder)) as intake:
+    with closing(Intake(folder)) as intake:
         entries = tuple(intake.read(path, progress, warn) for path in paths)
-        if not any(entry.documents for entry in entries):
+        if not any(entry.documents or entry.works for entry in entries):
             raise LocalfactError(f"{paths[0]} holds redirects but no articles; name a dump that has articles too.")
+        catalogue = intake.finish_catalogue()
         digest = intake.store.finish()
     total, language = intake.store.passages, intake.language()
     analysis = terms.analysis_for(language)
@@ -82,57 +74,7 @@ def _build(
         chunking=Chunking(words=TARGET_WORDS),
         analysis=analysis,
         vectors=embedded,
+        catalogue=catalogue,
         content_sha256=digest,
         files=file_sizes(folder),
     )
-
-
-class _Intake:
-    """The first pass: everything that the sources hold goes to its store."""
-
-    def __init__(self, folder: Path) -> None:
-        self.store = StoreWriter(folder)
-        self._languages: Counter[str | None] = Counter()
-
-    def read(self, path: Path, progress: Progress, warn: Callable[[str], None]) -> SourceEntry:
-        name = path.name.encode(errors="replace").decode()
-        problems, stage, size = Problems(name), f"Reading {name}", path.stat().st_size or None
-        counts: Counter[type] = Counter()
-        undeclared, sample = 0, []
-        with open_stream(path, problems) as stream:
-            source_format = recognise(stream, problems)
-            for item in source_format.read(stream, problems):
-                if not counts:
-                    problems.speak_up(warn)
-                counts[type(item)] += 1
-                if isinstance(item, Redirect):
-                    self.store.add_redirect(item)
-                else:
-                    self.store.add_document(item)
-                    if item.language:
-                        self._languages[item.language] += 1
-                    elif (undeclared := undeclared + 1) <= _SAMPLED_DOCUMENTS:
-                        sample.append(" ".join(item.blocks[0].lines[:5])[:_SAMPLED_CHARACTERS])
-                progress(stage, stream.position(), size)
-        if not counts:
-            fault = f"has nothing readable in it ({problems.first})" if problems.first else "holds no articles"
-            raise LocalfactError(f"{path} {fault}; check that it is the right file, and whole.")
-        progress(stage, size or 1, size or 1)
-        problems.sum_up()
-        self._languages[terms.guess_language(" ".join(sample))] += undeclared
-        return SourceEntry(
-            name=name,
-            format=source_format.name,
-            sha256=stream.digest(),
-            documents=counts[Document],
-            redirects=counts[Redirect],
-            skipped=problems.skipped,
-            incomplete=problems.incomplete,
-        )
-
-    def language(self) -> str | None:
-        """That of most documents."""
-        return self._languages.most_common(1)[0][0]
-
-    def close(self) -> None:
-        self.store.close()

@@ -16,7 +16,8 @@ MANIFEST = "manifest.json"
 PASSAGES = "passages.sqlite"
 WORDS = "words"
 VECTORS = "vectors"
-PARTS = frozenset({MANIFEST, PASSAGES, WORDS, VECTORS})
+CATALOGUE = "catalogue"
+PARTS = frozenset({MANIFEST, PASSAGES, WORDS, VECTORS, CATALOGUE})
 
 
 class SourceEntry(Frozen):
@@ -25,6 +26,7 @@ class SourceEntry(Frozen):
     sha256: str  # of the uncompressed content
     documents: int
     redirects: int
+    works: int = 0
     skipped: int
     incomplete: bool
 
@@ -52,6 +54,12 @@ class VectorsEntry(Frozen):
     shards: tuple[Shard, ...]
 
 
+class CatalogueEntry(Frozen):
+    format: int
+    works: int
+    sha256: str  # of the digests of its sources
+
+
 class Manifest(Frozen):
     localfact_index: bool = True
     format: int = INDEX_FORMAT
@@ -61,6 +69,7 @@ class Manifest(Frozen):
     chunking: Chunking
     analysis: Analysis
     vectors: VectorsEntry | None
+    catalogue: CatalogueEntry | None = None
     content_sha256: str  # of every passage and redirect, as stored
     files: dict[str, int]  # sizes in bytes, which show up a copy that was cut short
 

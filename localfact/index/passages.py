@@ -41,7 +41,7 @@ def in_context(passage: Passage, alias: str | None = None) -> str:
 
 def cut_into_passages(document: Document) -> Iterator[Passage]:
     for block in document.blocks:
-        for text in _pack(list(_units(block.lines, are_rows=block.kind != "prose"))):
+        for text in _pack(list(_units(block.lines, whole=block.keep_lines_whole or block.kind != "prose"))):
             yield Passage(text, document.title, block.section, document.source, document.date, block.kind)
 
 
@@ -51,11 +51,11 @@ def _size(text: str) -> int:
     return text.count(" ") + 1 + unspaced // 2
 
 
-def _units(lines: list[str], *, are_rows: bool) -> Iterator[tuple[str, int]]:
+def _units(lines: list[str], *, whole: bool) -> Iterator[tuple[str, int]]:
     """What is never cut, each with the separator that goes before it, and its size."""
     for line in lines:
         size = _size(line)
-        if len(line) <= _LONGEST_SENTENCE and (are_rows or size <= TARGET_WORDS // 2):
+        if len(line) <= _LONGEST_SENTENCE and (whole or size <= TARGET_WORDS // 2):
             yield f"\n{line}", size
             continue
         line, start = f"\n{line}", 0

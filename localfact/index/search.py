@@ -6,14 +6,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from localfact.errors import SetupError
-from localfact.index.manifest import Manifest
-from localfact.index.passages import Hit, in_context
+from localfact.errors import LocalfactError, SetupError
+from localfact.index.catalogue import CATALOGUE_FORMAT, Catalogue
+from localfact.index.manifest import CATALOGUE, CatalogueEntry, Manifest, damaged
+from localfact.index.passages import Hit, Passage, in_context
 from localfact.index.store import NamedPage, Store, Stored
 from localfact.index.terms import STOP_WORDS, UNSPACED, name_tokens
 from localfact.index.vectors import VectorShards
-from localfact.index.words import Words
+from localfact.index.words import Words, writable_mirror
 from localfact.models.shelf import Shelf
+from localfact.sources.papers import Work
 
 VECTOR_WEIGHT = 0.5
 _CANDIDATES = 100  # from each of BM25 and the vectors
@@ -34,6 +36,7 @@ class Index:
         self.fingerprint = manifest.fingerprint
         self.language = manifest.language
         self.has_passages = manifest.passages > 0
+        self.catalogue = _open_catalogue(folder, manifest.catalogue) if manifest.catalogue else None
         self._store = Store(folder)
         self._words = Words(folder, manifest.analysis)
         self._vectors = VectorShards(folder, manifest.vectors) if manifest.vectors else None
@@ -67,6 +70,11 @@ class Index:
             pools = [{stored: next(logits) for stored in pool} for pool in pools]
         hits = {query: self._best(pool, k) for query, pool in zip(distinct, pools, strict=True)}
         return [list(hits.get(query, [])) for query in queries]
+
+    def search_works(self, title: str, k: int) -> list[Hit]:
+        """The catalogue's works with the nearest titles, each as a one-line citation scored from 0 to 1."""
+        found = self.catalogue.search(_SURROGATE.sub("\ufffd", title), k) if self.catalogue else []
+        return [Hit(_citation(work), round(similarity, 4)) for work, similarity in found]
 
     def _nearest(self, queries: list[str], models: Shelf, depth: int) -> list[dict[int, float]]:
         entry = self.manifest.vectors
@@ -124,6 +132,22 @@ class Index:
     def _best(self, pool: dict[Stored, float], k: int) -> list[Hit]:
         best = sorted(pool, key=lambda stored: (-round(pool[stored], 4), stored.id))[:k]
         return [Hit(stored.passage, round(pool[stored], 4), self._store.aliases(stored.page)) for stored in best]
+
+
+def _citation(work: Work) -> Passage:
+    authors = "; ".join(work.authors) + (" et al" if work.more_authors else "")
+    parts = [authors, *map(str, work.years[:1]), work.title, *work.venues[:1]]
+    return Passage(". ".join(part.rstrip(".") for part in parts if part) + ".", work.title, "Catalogue", work.source)
+
+
+def _open_catalogue(folder: Path, entry: CatalogueEntry) -> Catalogue:
+    if entry.format != CATALOGUE_FORMAT:
+        raise LocalfactError(f"The catalogue of {folder} has format {entry.format}; upgrade localfact or rebuild it.")
+    try:
+        with writable_mirror(folder / CATALOGUE) as mirror:
+            return Catalogue(mirror)
+    except (SetupError, OSError):
+        raise damaged(folder, "its catalogue is unreadable") from None
 
 
 def _fuse(matching: dict[int, float], nearest: dict[int, float], weight: float, depth: int) -> dict[int, float]:

@@ -1,7 +1,8 @@
 """BM25 over the passages, in Tantivy. Queries are built from terms, so no text is ever query syntax."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import tantivy
@@ -16,6 +17,25 @@ _ANALYZER = "localfact"
 _WRITER_MEMORY = 256_000_000
 
 
+@contextmanager
+def write_errors() -> Iterator[None]:
+    """Tantivy reports a full disk as a ValueError."""
+    try:
+        yield
+    except ValueError as error:
+        raise OSError(str(error)) from error
+
+
+@contextmanager
+def writable_mirror(folder: Path) -> Iterator[Path]:
+    """Links to a Tantivy folder's files, to open it by. Even a reader writes a lock, and the disk may be read-only."""
+    with tempfile.TemporaryDirectory(prefix="localfact-") as mirror:
+        for file in folder.resolve().iterdir():
+            if not file.name.endswith(".lock"):
+                (Path(mirror) / file.name).symlink_to(file)
+        yield Path(mirror)
+
+
 def write_words(folder: Path, store: Store, analysis: Analysis, advance: Callable[[int], None]) -> None:
     schema = tantivy.SchemaBuilder()
     schema.add_unsigned_field("id", fast=True)
@@ -24,7 +44,7 @@ def write_words(folder: Path, store: Store, analysis: Analysis, advance: Callabl
     (folder / WORDS).mkdir()
     index = tantivy.Index(schema.build(), str(folder / WORDS))
     index.register_tokenizer(_ANALYZER, terms.analyzer(analysis))
-    try:
+    with write_errors():
         # One thread keeps the passages in order, so that equal scores rank alike in every build.
         with index.writer(_WRITER_MEMORY, num_threads=1) as writer:
             for stored in store:
@@ -38,8 +58,6 @@ def write_words(folder: Path, store: Store, analysis: Analysis, advance: Callabl
                 document.add_text("text", text)
                 writer.add_document(document)
                 advance(stored.id + 1)
-    except ValueError as error:  # how Tantivy reports a full disk
-        raise OSError(str(error)) from error
 
 
 class Words:
@@ -47,21 +65,12 @@ class Words:
         self._folder = folder
         self._analysis = analysis
         try:
-            index = self._open(folder / WORDS)
-            self._schema, self._searcher = index.schema, index.searcher()
+            with writable_mirror(folder / WORDS) as mirror:
+                index = tantivy.Index.open(str(mirror))
+                index.config_reader(reload_policy="manual")
+                self._schema, self._searcher = index.schema, index.searcher()
         except (ValueError, OSError) as error:
             raise damaged(folder, error) from None
-
-    @staticmethod
-    def _open(folder: Path) -> tantivy.Index:
-        # Even a reader writes a lock file, so it reads through links: the index may be on a read-only disk.
-        with tempfile.TemporaryDirectory(prefix="localfact-") as mirror:
-            for file in folder.resolve().iterdir():
-                if not file.name.endswith(".lock"):
-                    (Path(mirror) / file.name).symlink_to(file)
-            index = tantivy.Index.open(mirror)
-            index.config_reader(reload_policy="manual")
-            return index
 
     def search(self, text: str, limit: int, page: int | None = None) -> dict[int, float]:
         """Scores by passage id, best first."""

@@ -15,6 +15,7 @@ class Block(NamedTuple):
     kind: Kind
     section: str | None
     lines: list[str]
+    keep_lines_whole: bool = False  # for prose; rows and items always are
 
 
 @dataclass(frozen=True)

@@ -6,28 +6,38 @@ from typing import NamedTuple
 from localfact.errors import LocalfactError
 from localfact.sources import jsonl, mediawiki
 from localfact.sources.documents import Document, Problems, Redirect
+from localfact.sources.papers import Work, paper_format, read_works
 from localfact.sources.streams import Stream
 
-Item = Document | Redirect
+Item = Document | Redirect | Work
 
 
-class Format(NamedTuple):
-    name: str
-    recognises: Callable[[bytes], bool]
-    read: Callable[[Stream, Problems], Iterator[Item]]
+class Reading(NamedTuple):
+    format: str
+    items: Iterator[Item]
+
+
+def _mediawiki(stream: Stream, problems: Problems) -> Reading | None:
+    return Reading("mediawiki-xml", mediawiki.read(stream, problems)) if mediawiki.recognises(stream.head) else None
+
+
+def _papers(stream: Stream, problems: Problems) -> Reading | None:
+    name = paper_format(stream.head)
+    return Reading(name, read_works(stream.content, name, lambda why: problems.skip(None, why))) if name else None
+
+
+def _json_lines(stream: Stream, problems: Problems) -> Reading | None:
+    return Reading("json-lines", jsonl.read(stream, problems)) if jsonl.recognises(stream.head) else None
 
 
 # The first match wins, so the most general format comes last.
-_FORMATS = (
-    Format("mediawiki-xml", mediawiki.recognises, mediawiki.read),
-    Format("json-lines", jsonl.recognises, jsonl.read),
-)
+_READERS: tuple[Callable[[Stream, Problems], Reading | None], ...] = (_mediawiki, _papers, _json_lines)
 
 
-def recognise(stream: Stream, problems: Problems) -> Format:
-    for candidate in _FORMATS:
-        if candidate.recognises(stream.head):
-            return candidate
+def start_reading(stream: Stream, problems: Problems) -> Reading:
+    for reader in _READERS:
+        if reading := reader(stream, problems):
+            return reading
     if problems.first:
         raise LocalfactError(f"Cannot read {stream.path}: {problems.first}; copy or download it again.")
     if not stream.head.strip():
