@@ -1,6 +1,20 @@
 """Find the wrong statements in an LLM's answer and show the evidence, entirely offline."""
 
+from typing import TYPE_CHECKING, Any
+
 from localfact.errors import LocalfactError
 from localfact.types import Result
 
-__all__ = ["LocalfactError", "Result"]
+if TYPE_CHECKING:
+    from localfact.engine import FactChecker
+
+__all__ = ["FactChecker", "LocalfactError", "Result"]
+
+
+def __getattr__(name: str) -> Any:
+    # The engine loads every check, which `localfact --help` should not wait for.
+    if name == "FactChecker":
+        from localfact.engine import FactChecker
+
+        return FactChecker
+    raise AttributeError(f"module 'localfact' has no attribute '{name}'")

@@ -37,7 +37,7 @@ class ModelSpec(Frozen):
         return self.name or str(self.path)
 
 
-class NliSpec(ModelSpec):
+class ScriptedSpec(ModelSpec):
     scripts: tuple[str, ...] | None = None  # the Unicode scripts that it reads; None for all
 
 
@@ -86,7 +86,7 @@ class Profile(Frozen):
     name: str
     embedder: ModelSpec
     reranker: ModelSpec | None = None
-    nli: tuple[NliSpec, ...] = Field(min_length=1)
+    nli: tuple[ScriptedSpec, ...] = Field(min_length=1)
     judge: JudgeKind | None = None
     thresholds: Thresholds = Thresholds()
     llm: LlmSettings = LlmSettings()

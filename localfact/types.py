@@ -55,6 +55,7 @@ class Method(StrEnum):
     SOLUTIONS = "solutions"
     STATIC = "static"
     CATALOGUE = "catalogue"
+    SAMPLES = "samples"
 
 
 class Stance(StrEnum):

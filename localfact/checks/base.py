@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from localfact.config import Profile
+from localfact.index import Index
 from localfact.models.llm import LlmClient
 from localfact.models.shelf import Shelf
 from localfact.types import Category, Cause, Claim, Method, Note, Record, Span, Verdict
-
-if TYPE_CHECKING:
-    from localfact.index import Index
 
 UNDECIDED_SCORE = 0.5
 
@@ -21,7 +19,7 @@ class Resources:
     models: Shelf
     year: int  # the current one; it is part of the signature
     llm: LlmClient | None = None
-    indexes: Sequence["Index"] = ()
+    indexes: Sequence[Index] = ()
 
 
 @dataclass(frozen=True)

@@ -23,21 +23,27 @@ class _CrossEncoder:
         with runtime.loading(spec) as folder:
             from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-            # split_special_tokens keeps a "[SEP]" in checked text as plain text.
-            self._tokenizer = AutoTokenizer.from_pretrained(folder, local_files_only=True, split_special_tokens=True)
+            self._tokenizer = AutoTokenizer.from_pretrained(folder, local_files_only=True)
             model = AutoModelForSequenceClassification.from_pretrained(
                 folder, local_files_only=True, use_safetensors=True, dtype=runtime.weights_dtype()
             )
         self._model = model.to(self._device).eval()
+        self._special_tokens: list[str] = self._tokenizer.all_special_tokens
         self._room = min(_WINDOW, self._tokenizer.model_max_length) - _SPECIAL_TOKENS
 
     def _read(self, pairs: Sequence[tuple[str, str]], *, long_side: int) -> list[NDArray[np.float32]]:
         """Logits for each pair, shaped (pieces of the other side, pieces of the long side, labels)."""
         with self._lock:
-            grids = [self._pieces(pair, long_side) for pair in pairs]
+            grids = [self._pieces((self._as_text(a), self._as_text(b)), long_side) for a, b in pairs]
             distinct = list(dict.fromkeys(piece for grid in grids for row in grid for piece in row))
             logits = dict(self._logits(distinct))
         return [np.array([[logits[piece] for piece in row] for row in grid]) for grid in grids]
+
+    def _as_text(self, text: str) -> str:
+        """Break up any "[SEP]" in checked text, which the model would take for the end of the premise."""
+        for token in self._special_tokens:
+            text = text.replace(token, f"{token[0]} {token[1:]}")
+        return text
 
     def _pieces(self, pair: tuple[str, str], long_side: int) -> list[list[tuple[str, str]]]:
         grid = []

@@ -1,0 +1,116 @@
+"""Splitting a response into self-contained statements, by rule."""
+
+import re
+from dataclasses import dataclass, field
+
+from localfact.checks.prose import answers
+from localfact.checks.prose.framing import asserted_part
+from localfact.checks.prose.layout import Piece, read_pieces
+from localfact.checks.prose.referents import Referents, has_verb
+from localfact.checks.prose.statement import Statement
+from localfact.text.scripts import main_script
+from localfact.text.values import find_values
+from localfact.text.words import WORD
+from localfact.types import Span
+
+_YES_OR_NO = re.compile(r"(?i)(yes|no)(?:[.!]?$|[,;:] | [—–-] )")
+_LABELLED = re.compile(r"[^:]{1,40}: .")
+_LONGEST_BARE_ANSWER = 8
+_LONGEST_FOREIGN_BARE_ANSWER = 3
+
+
+@dataclass
+class Extraction:
+    statements: list[Statement] = field(default_factory=list)
+    skipped: list[Span] = field(default_factory=list)  # talk, questions and headings
+    code: list[Span] = field(default_factory=list)
+
+
+def extract(response: str, prompt: str) -> Extraction:
+    reader = _Reader(prompt)
+    pieces = read_pieces(response)
+    for position, piece in enumerate(pieces):
+        following = pieces[position + 1] if position + 1 < len(pieces) else None
+        reader.read(piece, following)
+    return reader.extraction
+
+
+class _Reader:
+    def __init__(self, prompt: str) -> None:
+        self.extraction = Extraction()
+        self._question = answers.last_question(prompt)
+        self._referents = Referents(prompt)
+        self._lead_in = ""  # the line that a list hangs from
+
+    def read(self, piece: Piece, following: Piece | None) -> None:
+        if piece.role == "code":
+            self.extraction.code.append(piece.span)
+            return
+        if piece.role in ("sentence", "heading"):
+            self._lead_in = ""
+        text = self._after_yes_or_no(piece)
+        if text == "":
+            return
+        text = asserted_part(text)
+        if text is None or (following and self._is_signpost(text, piece, following)):
+            self.extraction.skipped.append(piece.span)
+        else:
+            self._add(self._complete(text, piece), piece.span)
+
+    def _after_yes_or_no(self, piece: Piece) -> str:
+        """An opening "yes" or "no" is a claim of its own."""
+        word = None if self.extraction.statements else _YES_OR_NO.match(piece.text)
+        if word is None:
+            return piece.text
+        rest = piece.text[word.end() :]
+        affirmed = self._question and answers.affirm(self._question, yes=word[1].lower() == "yes")
+        if not affirmed:
+            return rest or piece.text
+        self._add(self._referents.resolve(affirmed), piece.span)
+        return rest if len(rest.split()) > 3 or find_values(rest) else ""
+
+    def _is_signpost(self, text: str, piece: Piece, following: Piece) -> bool:
+        """A heading, or the line before a list, is checked itself only when it states something."""
+        if piece.role == "heading" and not (has_verb(text) and find_values(text)):
+            self._referents.introduce(text)
+            return True
+        if not text.endswith((":", "：")):
+            return False
+        self._referents.introduce(text)
+        if following.role == "item" and has_verb(text) and _is_fragment(following.text):
+            self._lead_in = self._referents.resolve(text)
+        return not (has_verb(text) and re.search(r"\d", text))
+
+    def _complete(self, text: str, piece: Piece) -> str:
+        if piece.role == "cell":
+            return text
+        if _LABELLED.match(text) and not has_verb(text.partition(": ")[2]):
+            topic = self._referents.topic
+            return f"{topic}, {text}" if topic and topic not in text else text
+        if piece.role == "item" and self._lead_in and _is_fragment(text):
+            return f"{self._lead_in} {text}"
+        is_first = not self.extraction.statements
+        if self._question and _is_fragment(text) and (is_first or piece.role == "item"):
+            self._referents.introduce(text)
+            return answers.combine(self._question, text)
+        bare = re.fullmatch(r"(?:The answer is|It is|It's|It was|That would be):? (.+)", text)
+        if bare and self._question and is_first and _is_fragment(bare[1]) and self._asks_for_a_name(text):
+            self._referents.introduce(bare[1])
+            return answers.combine(self._question, bare[1])
+        return self._referents.resolve(text)
+
+    def _asks_for_a_name(self, text: str) -> bool:
+        """After "Who wrote it?", "It was Tolstoy" is a bare answer; after "How long is it?", "it" is the thing."""
+        return not text.startswith("It") or bool(re.match(r"(?i)(?:who|which|what|when|in) ", self._question or ""))
+
+    def _add(self, text: str, span: Span) -> None:
+        self.extraction.statements.append(Statement(text, span, self._referents.topic))
+
+
+def _is_fragment(text: str) -> bool:
+    """Too little to be true or false by itself."""
+    words = WORD.findall(text)
+    if main_script(text) in ("Latin", None):
+        is_titled = all(not word.islower() or len(word) < 4 for word in words)
+        return len(words) <= (_LONGEST_BARE_ANSWER if is_titled else _LONGEST_BARE_ANSWER // 2) and not has_verb(text)
+    return len(words) <= _LONGEST_FOREIGN_BARE_ANSWER

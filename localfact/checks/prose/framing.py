@@ -1,0 +1,96 @@
+"""Telling what an answer asserts from the talk around it: greetings, refusals, offers and signposts."""
+
+import re
+
+from localfact.text.values import find_values
+from localfact.text.words import find_names
+
+_SOURCE = (
+    r"(?:(?:the|these|this|your|those) )?(?:(?:given|provided|above|available|following|supplied|structured|json) )*"
+    r"(?:passages?|texts?|contexts?|documents?|articles?|information|data|sources?|excerpts?)"
+    r"(?: \d(?:(?:, ?| and |, and | & )\d)*)?(?: (?:you )?(?:given|provided|above|supplied))?(?: in the \w+)?"
+)
+_INTERJECTION = (
+    r"(?:sure(?: thing)?|certainly|of course|absolutely|okay|ok|alright|well|hello(?: there)?|hi(?: there)?|hey|greetings"
+    r"|good (?:morning|afternoon|evening)|(?:that's|that is|what) an? \w+ question|\w+ question|no problem|thanks"
+    r"|thank you|enjoy|good luck|best regards|cheers|sorry|unfortunately|конечно|здравствуйте|привет|你好|当然|好的)"
+)
+# Openings that can be dropped while the rest of the sentence is still checked.
+_PREAMBLE = re.compile(
+    rf"""(?:{_INTERJECTION}[,!，！:]\s*
+      | (?:based\son|according\sto|as\s(?:stated|mentioned|described|noted)\sin|from|in)\s{_SOURCE.replace(" ", "[ ]")}[,:]\s
+      | {_SOURCE.replace(" ", "[ ]")}\s(?:also\s)?(?:says?|states?|mentions?|notes?|explains?|reports?|indicates?)\sthat\s
+      | (?:in\s(?:summary|short|conclusion|addition|fact|other\swords)|to\s(?:summari[sz]e|sum\sup)|overall|however
+          |additionally|also|furthermore|moreover|therefore|finally|so|actually|as\sfar\sas\si\sknow
+          |as\san\sai(?:\s\w+){{0,2}}|as\sof\smy\s[\w\s-]{{3,50}}),\s
+      | (?:(?:final\s|short\s)?answer|summary|note|tl;dr|step\s\d+|ответ|答案)[:：]\s*
+      | (?:please\s)?(?:note|keep\sin\smind)\sthat\s
+      | it(?:\sis|'s)\s(?:also\s)?(?:worth\s(?:noting|mentioning)|important\sto\s(?:note|remember))\sthat\s
+      | i\s(?:think|believe|can\s(?:confirm|tell\syou))\s(?:that\s)?
+      | (?:i(?:'m|\sam)\s(?:so\s|very\s)?(?:sorry|afraid)|i\sapologi[sz]e|my\sapologies)[\w\s]{{0,30}},\s(?:but\s)?
+      | did\syou\sknow\s(?:that\s)?(?=\w)
+    )+""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_SOURCE_TAG = re.compile(rf"\s?\((?:see |from |source: )?{_SOURCE}\)", re.IGNORECASE)
+_REFUSAL = re.compile(
+    "|".join(
+        [
+            r"i(?:'m| am| was) (?:\w+ )?(?:sorry|afraid|unable|not (?:able|sure|certain|aware|familiar)|an? (?:ai|lang))",
+            r"i (?:\w+ly )?(?:can ?not|can't|could not|couldn't|do not|don't|won't|will not|have no) ",
+            r"i apologi[sz]e|my (?:apologies|knowledge|training)|(?:unable|not possible) to (?:answer|determine|say)",
+            r"it is (?:not possible|impossible) to (?:answer|determine|say|tell|provide)",
+            rf"(?:none of )?{_SOURCE} (?:(?:do|does|did)(?: not|n't)|(?:contains?|provides?|gives?) no|lacks?) ",
+            r"there(?: is|'s| are) (?:no|not enough|insufficient) (?:\w+ )?(?:information|mention|details?)\b",
+            r"извините|к сожалению, я|я не (?:могу|знаю)|抱歉|对不起|我(?:无法|不能|不知道)",
+        ]
+    ),
+    re.IGNORECASE,
+)
+_COURTESY = re.compile(
+    "|".join(
+        [
+            rf"{_INTERJECTION}\W*$",
+            r"(?:please )?(?:let me|let's|let us|feel free|(?:do not|don't) hesitate) ",
+            r"(?:i |we )?hope (?:this|that|these|it|you|the)\b|(?:thanks|thank you) (?:for|so|very)\b",
+            r"i(?:'d| would|'m| am|'ll| will)(?: be)? (?:more than )?(?:happy|glad|here) to ",
+            r"(?:happy|glad) (?:to|i could) help|i(?: can|'ll| will) (?:\w+ly )?(?:help|try|explain|summari|provide|answer)",
+            r"if you (?:have|need|want|would like|'d like) .*\b(?:ask|let me know|feel free|help)\b",
+            r"you're welcome|have a (?:nice|great|good|wonderful) |надеюсь|дайте знать|希望",
+        ]
+    ),
+    re.IGNORECASE,
+)
+_SIGNPOST = re.compile(r"(?:here(?:'s| is| are| you go)|below (?:is|are)|the following (?:is|are)|вот|以下是)", re.I)
+_TURN = re.compile(r"[,;:] (?:but|however,?|although|though|because|since) |; | [—–-] |: ")
+_ANNOUNCEMENT = re.compile(r".*\b(?:summary|overview|answer|steps|list|facts|information|details|explanation)\b", re.I)
+
+
+def asserted_part(sentence: str) -> str | None:
+    """The sentence without its framing, or None when nothing else is in it."""
+    text = _SOURCE_TAG.sub("", sentence.replace("’", "'"))
+    while True:
+        preamble = _PREAMBLE.match(text)
+        text = text[preamble.end() :] if preamble else text
+        if preamble and "did you know" in preamble[0].lower():
+            text = text.rstrip("?") + "."
+        if not _is_talk(text):
+            break
+        # Talk can turn into an assertion: "I am not sure, but it opened in 1974."
+        turn = _TURN.search(text)
+        if turn is None:
+            return None
+        text = text[turn.end() :]
+    if not any(character.isalnum() for character in text) or text.endswith(("?", "？")):
+        return None
+    first_word = text.split()[0]
+    return text[0].upper() + text[1:] if first_word.islower() else text
+
+
+def _is_talk(text: str) -> bool:
+    if _SIGNPOST.match(text):
+        return ":" in text or "：" in text or bool(_ANNOUNCEMENT.match(text))
+    if _COURTESY.match(text):
+        # "Let me add that it opened in 1974" is more than a courtesy.
+        return not (" that " in text and (find_values(text) or find_names(text)[1:]))
+    return bool(_REFUSAL.match(text))

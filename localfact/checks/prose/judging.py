@@ -1,0 +1,75 @@
+"""From statements and their sources to claims: choose the quotes, ask the profile's judge, write up the ruling."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from localfact.checks.base import Resources
+from localfact.checks.prose import quotes as quoting
+from localfact.checks.prose.llm_judge import LlmJudge
+from localfact.checks.prose.nli_judge import NliJudge
+from localfact.checks.prose.selection import choose
+from localfact.checks.prose.statement import Case, Ruling, Statement, undecided, with_antecedents
+from localfact.config import JudgeKind
+from localfact.types import Category, Claim, Evidence, Method, Span, Stance, Verdict
+
+_STANCES = {Verdict.SUPPORTED: Stance.SUPPORTS, Verdict.REFUTED: Stance.REFUTES}
+
+
+def judge_against(
+    resources: Resources, items: Sequence[tuple[str, Span | None, Evidence]], category: Category
+) -> list[Claim]:
+    """Judge each statement, given with its span, against one text that may well not cover it."""
+    sources = [(Statement(text, span), quoting.from_evidence(evidence)) for text, span, evidence in items]
+    chosen = choose(sources, resources.models)
+    cases = [Case(statement, quotes, is_closed=False) for (statement, _), quotes in zip(sources, chosen, strict=True)]
+    return [to_claim(case.statement, one, category) for case, one in zip(cases, rule(resources, cases), strict=True)]
+
+
+def rule(resources: Resources, cases: Sequence[Case]) -> list[Ruling]:
+    heard = iter(_ask_judges(resources, [case for case in cases if case.quotes]))
+    return [next(heard) if case.quotes else _nothing_found(case) for case in cases]
+
+
+def to_claim(statement: Statement, ruling: Ruling, category: Category) -> Claim:
+    start, end = statement.span or (None, None)
+    return Claim(
+        text=statement.text,
+        start=start,
+        end=end,
+        category=category,
+        verdict=ruling.verdict,
+        cause=ruling.cause,
+        score=None if ruling.score is None else round(ruling.score, 4),
+        method=ruling.method,
+        reason=ruling.reason,
+        correction=ruling.correction,
+        evidence=evidence_of(ruling),
+        details={"extracted_by": statement.extractor, **ruling.details},
+    )
+
+
+def evidence_of(ruling: Ruling) -> tuple[Evidence, ...]:
+    """The deciding quotes, and after them the sentences that their pronouns refer to."""
+    stance = _STANCES.get(ruling.verdict, Stance.NEUTRAL)
+    deciding = [quote.evidence.model_copy(update={"stance": stance}) for quote in ruling.quotes]
+    return (*deciding, *(quote.evidence for quote in with_antecedents(ruling.quotes) if quote not in ruling.quotes))
+
+
+def _ask_judges(resources: Resources, cases: Sequence[Case]) -> list[Ruling]:
+    thresholds, kind = resources.profile.thresholds, resources.profile.judge
+    nli = NliJudge(resources.models, thresholds)
+    if resources.llm is None or kind is JudgeKind.NLI:
+        return nli.judge(cases)
+    llm = LlmJudge(resources.llm, thresholds)
+    if kind is not JudgeKind.CASCADE:
+        return llm.judge(cases)
+    rulings = nli.judge(cases)
+    doubtful = [number for number, ruling in enumerate(rulings) if ruling.certainty < thresholds.cascade]
+    for number, ruling in zip(doubtful, llm.judge([cases[number] for number in doubtful]), strict=True):
+        rulings[number] = replace(ruling, details={"nli_verdict": rulings[number].verdict.value, **ruling.details})
+    return rulings
+
+
+def _nothing_found(case: Case) -> Ruling:
+    reason = "The context is empty." if case.is_closed else "No passage was found on the claim's subject."
+    return undecided(case, Method.RETRIEVAL, reason)

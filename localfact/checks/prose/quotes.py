@@ -1,0 +1,140 @@
+"""A record's context, or an index's passages, as sentences that can be quoted."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from pydantic import JsonValue
+
+from localfact.checks.prose.layout import read_pieces
+from localfact.checks.prose.referents import leans_on_earlier_text
+from localfact.checks.prose.statement import Quote
+from localfact.index import Hit
+from localfact.text.sentences import split_sentences
+from localfact.types import Evidence, Span, Stance
+
+# Unpunctuated text is quoted in overlapping windows of this many characters.
+_LONGEST_QUOTE = 700
+_NAMING_KEYS = ("name", "title")
+_SHORTEST_TEXT_FIELD = 80
+_Path = tuple[str | int, ...]
+
+
+def from_context(context: JsonValue) -> list[Quote]:
+    quotes = list(_from_value(context, (), ""))
+    return _linked([replace(quote, position=(0, number)) for number, quote in enumerate(quotes)])
+
+
+def from_hits(hits: Sequence[Hit], index: str) -> list[Quote]:
+    quotes = []
+    for rank, hit in enumerate(hits):
+        passage = hit.passage
+        heading = re.sub(r" \(.*\)$", "", passage.title or "")
+        found = []
+        for span in _quotable(passage.text, by_line=passage.kind in ("infobox", "table")):
+            text = span.of(passage.text)
+            evidence = Evidence(
+                text=text,
+                stance=Stance.NEUTRAL,
+                title=passage.title,
+                section=passage.section,
+                source=passage.source,
+                index=index,
+                date=passage.date,
+            )
+            key, colon, value = text.partition(": ")
+            reading = _field_in_words(heading, key, value) if passage.kind == "infobox" and colon else text
+            found.append(Quote(evidence, reading, (rank, span.start), heading, hit.aliases))
+        quotes += _linked(found)
+    return quotes
+
+
+def from_evidence(evidence: Evidence) -> list[Quote]:
+    return _linked(
+        [
+            Quote(evidence.model_copy(update={"text": span.of(evidence.text)}), span.of(evidence.text), (0, span.start))
+            for span in _quotable(evidence.text)
+        ]
+    )
+
+
+def _from_value(value: JsonValue, path: _Path, owner: str) -> Iterator[Quote]:
+    if isinstance(value, dict):
+        names = (item for key, item in value.items() if key.lower() in _NAMING_KEYS and isinstance(item, str))
+        owner = next(names, owner)
+        for key, item in value.items():
+            yield from _from_value(item, (*path, key), owner)
+    elif isinstance(value, list):
+        for number, item in enumerate(value):
+            yield from _from_value(item, (*path, number), owner)
+    elif value is not None:
+        keys = [step for step in path if isinstance(step, str)]
+        source = "context" + "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
+        if isinstance(value, str) and (parsed := _as_json(value)) is not None:
+            yield from _from_value(parsed, path, owner)
+        elif isinstance(value, str) and (not keys or len(value) >= _SHORTEST_TEXT_FIELD):
+            yield from _from_text(value, source, owner)
+        elif value != "":
+            yield _from_field(keys, value, source, owner)
+
+
+def _as_json(text: str) -> JsonValue:
+    if not text.lstrip().startswith(("{", "[")):
+        return None
+    try:
+        parsed: JsonValue = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return parsed
+
+
+def _from_text(text: str, source: str, heading: str) -> Iterator[Quote]:
+    for piece in read_pieces(text):
+        is_long = len(piece.text) > _LONGEST_QUOTE
+        for span in _windows(text, piece.span) if is_long else [piece.span]:
+            quoted = span.of(text)
+            evidence = Evidence(text=quoted, stance=Stance.NEUTRAL, source=source, start=span.start, end=span.end)
+            yield Quote(evidence, quoted if is_long else piece.text, (), heading)
+
+
+def _from_field(keys: list[str], value: str | float | bool, source: str, owner: str) -> Quote:
+    written = json.dumps(value, ensure_ascii=False)
+    quoted = f"{json.dumps(keys[-1], ensure_ascii=False)}: {written}" if keys else written
+    label = " ".join(re.sub(r"(?<=[a-z])(?=[A-Z][a-z]{2})|_", " ", key) for key in keys[-2:]).lower() or "value"
+    if isinstance(value, bool) or str(value).lower() in ("yes", "no"):
+        has = value is True or str(value).lower() == "yes"
+        reading = f"{owner or 'It'} {'has' if has else 'does not have'} {label}"
+    else:
+        reading = _field_in_words(owner if owner != value else "", label, str(value))
+    return Quote(Evidence(text=quoted, stance=Stance.NEUTRAL, source=source), reading, ())
+
+
+def _field_in_words(owner: str, label: str, value: str) -> str:
+    return f"{owner}, {label[:1].lower()}{label[1:]}: {value}" if owner else f"{label}: {value}"
+
+
+def _quotable(text: str, *, by_line: bool = False) -> list[Span]:
+    spans = [Span(*line.span()) for line in re.finditer(r".+", text)] if by_line else split_sentences(text)
+    return [window for span in spans for window in _windows(text, span)]
+
+
+def _windows(text: str, span: Span) -> Iterator[Span]:
+    start = span.start
+    while span.end - start > _LONGEST_QUOTE:
+        half, full = start + _LONGEST_QUOTE // 2, start + _LONGEST_QUOTE
+        yield Span(start, max(text.rfind(" ", half, full), 0) or full)
+        start = (text.find(" ", half, full) + 1) or half
+    yield Span(start, span.end)
+
+
+def _linked(quotes: list[Quote]) -> list[Quote]:
+    """Tie each sentence that opens with a pronoun to the last one that does not."""
+    linked, anchor = [], None
+    for quote in quotes:
+        if anchor and anchor.evidence.source == quote.evidence.source and leans_on_earlier_text(quote.reading):
+            quote = replace(quote, antecedent=anchor)
+        else:
+            anchor = quote
+        linked.append(quote)
+    return linked

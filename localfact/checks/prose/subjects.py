@@ -1,0 +1,74 @@
+"""Whether a source speaks of the same thing as a claim. A judge left to itself assumes that it does."""
+
+import re
+from collections.abc import Sequence
+
+from localfact.checks.prose.referents import split_subject
+from localfact.checks.prose.statement import Quote, Statement, premise
+from localfact.text.scripts import main_script
+from localfact.text.verbs import looks_finite
+from localfact.text.words import content_words, find_names
+from localfact.types import Span
+
+# Only one subject can fill such a role, so a source that gives it to another refutes the claim.
+_UNIQUE_ROLE = re.compile(
+    r"(?:wrote|authored|directed|painted|composed|founded|invented|discovered|designed|created|assassinated) "
+    r"(?:the |[\"'“]?[A-Z])|(?:is|was) the (?:capital|first|only|author|director|founder|inventor|\w{3,}est|most) "
+)
+
+
+def names_in(text: str) -> list[Span]:
+    """Names only: a lone capitalised word that opens the sentence counts when it is the whole subject."""
+    subject, _ = split_subject(text)
+    return [span for span in find_names(text) if span.start > 0 or " " in span.of(text) or span.of(text) == subject]
+
+
+def subject_name(statement: Statement) -> str:
+    """The name that the statement is about: in its subject, else its topic, else the first that it has."""
+    subject, _ = split_subject(statement.text)
+    names = [name for span in names_in(statement.text) if not looks_finite((name := span.of(statement.text)).lower())]
+    in_subject = [name for name in names if name in subject or statement.text.startswith(name)]
+    return next(filter(None, [*in_subject, statement.topic, *names]), "")
+
+
+def mentions(name: str, quotes: Sequence[Quote]) -> bool:
+    words = content_words(name).keys()
+    if words <= frozenset().union(*(quote.stems for quote in quotes)):
+        return True
+    return any(words == content_words(alias).keys() for quote in quotes for alias in quote.aliases)
+
+
+def speaks_of_subject(statement: Statement, quotes: Sequence[Quote]) -> bool:
+    """Whether these quotes are in a position to refute the statement."""
+    subject, source = subject_name(statement), premise(quotes)
+    if not subject or main_script(source) != main_script(statement.text):
+        return True
+    if mentions(subject, quotes) or _is_shortened_in(subject, source):
+        return True
+    _, predicate = split_subject(statement.text)
+    others = [span.of(predicate) for span in find_names(predicate)]
+    return bool(_UNIQUE_ROLE.match(predicate) and others) and all(mentions(name, quotes) for name in others)
+
+
+def on_topic(statement: Statement, quotes: Sequence[Quote]) -> list[Quote]:
+    """The quotes of the passages that name anything which the statement names."""
+    names = [span.of(statement.text) for span in find_names(statement.text)] + [statement.topic]
+    last_words = {list(words)[-1] for words in map(content_words, names) if words}
+    if not names_in(statement.text):
+        return list(quotes)
+    script = main_script(statement.text)
+    passages = {
+        quote.position[0]
+        for quote in quotes
+        if last_words & quote.stems
+        or script != main_script(quote.reading)
+        or any(name in quote.aliases for name in names)
+    }
+    return [quote for quote in quotes if quote.position[0] in passages]
+
+
+def _is_shortened_in(name: str, source: str) -> bool:
+    """ "Curie" may be Marie Curie, but "Pierre Curie" is not."""
+    surname = name.split()[-1]
+    written = {span.of(source) for span in find_names(source) if surname in span.of(source).split()}
+    return written == {surname} and ":" not in source

@@ -1,0 +1,63 @@
+"""Which checks a record gets, and which part of it each one sees."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from localfact.checks.base import Check, Resources
+from localfact.checks.prose import GroundedCheck, KbqaCheck
+from localfact.errors import LocalfactError
+from localfact.text.sentences import split_sentences
+from localfact.text.words import content_words
+from localfact.types import Category, Record, Span
+
+CHECKS: Mapping[Category, Callable[[Resources], Check]] = {
+    Category.KBQA: KbqaCheck,
+    Category.GROUNDED: GroundedCheck,
+}
+# In this order each takes its parts of an answer with no category; `kbqa` gets what is left.
+_BY_CONTENT = (Category.CODE, Category.SCIENTIFIC, Category.MATH)
+_FEWEST_WORDS_OF_PROSE = 4
+
+
+def route(record: Record, checks: Mapping[Category, Check]) -> dict[Category, Record]:
+    """Each check gets the record with the other checks' parts blanked out, so that offsets hold."""
+    if named := _by_fields(record):
+        if named not in checks:
+            raise LocalfactError(f"This release has no `{named}` check; use one of {', '.join(checks)}.")
+        return {named: record}
+    parts: dict[Category, Record] = {}
+    rest, taken = record, list[Span]()
+    for category in _BY_CONTENT:
+        if category in checks and (spans := checks[category].detect(rest)):
+            parts[category] = rest
+            rest, taken = _blanked(rest, spans), taken + spans
+    if not parts:
+        return {Category.KBQA: record}
+    if record.claims is not None:
+        return {next(iter(parts)): record}
+    prose = _blanked(record, _used_up(record.response, rest.response, taken))
+    return {**parts, Category.KBQA: prose} if checks[Category.KBQA].detect(prose) else parts
+
+
+def _by_fields(record: Record) -> Category | None:
+    if record.category not in (None, Category.MIXED):
+        return record.category
+    if record.tests or record.entry_point not in (None, "", "null"):
+        return Category.CODE
+    return Category.GROUNDED if record.context not in (None, "") else None
+
+
+def _used_up(response: str, rest: str, taken: Sequence[Span]) -> list[Span]:
+    """The sentences that say little beyond their calculation, citation or code."""
+    return [
+        sentence
+        for sentence in split_sentences(response)
+        if any(sentence.overlaps(span) for span in taken)
+        and len(content_words(sentence.of(rest))) < _FEWEST_WORDS_OF_PROSE
+    ]
+
+
+def _blanked(record: Record, spans: Sequence[Span]) -> Record:
+    characters = list(record.response)
+    for start, end in spans:
+        characters[start:end] = ["\n" if one == "\n" else " " for one in characters[start:end]]
+    return record.model_copy(update={"response": "".join(characters)})

@@ -1,0 +1,29 @@
+"""The command line: parse, call the library, print."""
+
+import typer
+
+from localfact.cli import check, demo, index, llm, models
+from localfact.cli.terminal import err, plain
+from localfact.errors import LocalfactError
+
+BAD_USAGE = 2
+
+app = typer.Typer(
+    help="Find the wrong statements in an LLM's answer and show the evidence, entirely offline.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(demo.demo)
+app.command()(check.check)
+app.add_typer(index.app, name="index")
+app.add_typer(models.app, name="models")
+app.add_typer(llm.app, name="llm")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="localfact")
+    except LocalfactError as error:
+        err.print(plain(str(error)))
+        raise SystemExit(BAD_USAGE) from None

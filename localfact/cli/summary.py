@@ -1,0 +1,47 @@
+"""The figures that close a run."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from localfact.types import Cause, Result, Verdict
+
+
+@dataclass
+class Summary:
+    claims: Counter[Verdict] = field(default_factory=Counter)  # without those that were not checked
+    not_checked: int = 0
+    records: int = 0
+    judged_records: int = 0
+    factual_records: int = 0
+    failed_records: int = 0
+
+    def add(self, result: Result) -> None:
+        checked = [claim.verdict for claim in result.claims if claim.cause is not Cause.NOT_CHECKED]
+        judged = set(checked) - {Verdict.ERROR}
+        self.claims.update(checked)
+        self.not_checked += len(result.claims) - len(checked)
+        self.records += 1
+        self.judged_records += bool(judged)
+        self.factual_records += judged == {Verdict.SUPPORTED}
+        self.failed_records += result.error is not None
+
+    def factuality(self) -> dict[str, float | None]:
+        """At each level, the supported share of what was judged."""
+        judged = self.claims.total() - self.claims[Verdict.ERROR]
+        return {
+            "claims": self.claims[Verdict.SUPPORTED] / judged if judged else None,
+            "responses": self.factual_records / self.judged_records if self.judged_records else None,
+        }
+
+    def __str__(self) -> str:
+        shares = {level: "n/a" if share is None else f"{share:.1%}" for level, share in self.factuality().items()}
+        counts = ", ".join(
+            f"{self.claims[one]} {one}" for one in (Verdict.SUPPORTED, Verdict.REFUTED, Verdict.UNVERIFIED)
+        )
+        return (
+            f"Claim-level factuality: {shares['claims']} ({counts}; "
+            f"left out: {self.not_checked} not checked, {self.claims[Verdict.ERROR]} in error)\n"
+            f"Response-level factuality: {shares['responses']} ({self.factual_records} of {self.judged_records}; "
+            f"left out: {self.records - self.judged_records} with no judged claim)\n"
+            f"Records with an error: {self.failed_records} of {self.records}"
+        )

@@ -1,0 +1,168 @@
+"""FactChecker: route records to checks, batch them, keep their order, and keep one failure from spreading."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from importlib.metadata import version
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from localfact.checks.base import Findings, Resources, failed_claim
+from localfact.checks.routing import CHECKS, route
+from localfact.config import JudgeKind, Profile, load_profile
+from localfact.errors import LocalfactError, SetupError
+from localfact.index import Index
+from localfact.models import store
+from localfact.models.llm import LlmClient
+from localfact.models.llm.messages import prompts_digest
+from localfact.models.shelf import Shelf
+from localfact.records import Row, parse_row
+from localfact.types import Category, Record, RecordError, Result, Span, Verdict, overall_verdict
+
+_Path = str | PathLike[str]
+
+_RECORDS_PER_BATCH = 16
+
+
+class FactChecker:
+    """Checks responses. One checker can serve many threads, and works inside a running event loop.
+
+    Args:
+        index: The folder of an index, or several; the first decides where they disagree.
+        profile: The name of a profile.
+        config: A models.yaml of your own.
+        llm: The address of an OpenAI-compatible server on this machine.
+        llm_model: Which model to use, when the server has several.
+        judge: "nli", "llm" or "cascade". The default is "llm" with an LLM, else "nli".
+
+    Raises:
+        LocalfactError: An index, the profile or the LLM server cannot be used.
+    """
+
+    def __init__(
+        self,
+        index: _Path | Sequence[_Path] | None = None,
+        *,
+        profile: str | None = None,
+        config: _Path | None = None,
+        llm: str | None = None,
+        llm_model: str | None = None,
+        judge: str | None = None,
+    ) -> None:
+        settings = _with_llm(load_profile(profile, config), llm, llm_model, judge)
+        folders = [index] if isinstance(index, str | PathLike) else index or []
+        self._resources = Resources(
+            profile=settings,
+            models=Shelf(settings),
+            year=date.today().year,
+            indexes=[Index.open(Path(folder)) for folder in folders],
+            llm=LlmClient(settings.llm) if settings.llm.url else None,
+        )
+        self._checks = {category: make(self._resources) for category, make in CHECKS.items()}
+        self._setup = json.dumps(_describe(self._resources), sort_keys=True)
+        self._signature = hashlib.sha256(self._setup.encode()).hexdigest()[:16]
+
+    @property
+    def signature(self) -> str:
+        """A digest of everything that decides results."""
+        return self._signature
+
+    def describe(self) -> dict[str, Any]:
+        """What the signature is a digest of."""
+        return dict(json.loads(self._setup))
+
+    def check(self, response: str, **fields: Any) -> Result:
+        """Check one response. `fields` are a record's others, such as `prompt`, `context` and `category`."""
+        return next(self.check_many([{**fields, "response": response}]))
+
+    def check_many(self, records: Iterable[Mapping[str, Any] | Row]) -> Iterator[Result]:
+        """One result a record, in order, as they are ready. A bad record gives a result with an `error`."""
+        if isinstance(records, str | Mapping):
+            raise LocalfactError("check_many takes a list of records; use check for a single response.")
+        return self._results(one if isinstance(one, Row) else parse_row(one, n) for n, one in enumerate(records, 1))
+
+    def _results(self, rows: Iterator[Row]) -> Iterator[Result]:
+        size = self._resources.profile.llm.concurrency if self._resources.llm else 0
+        while batch := list(islice(rows, max(size, _RECORDS_PER_BATCH))):
+            yield from self._check_batch(batch)
+
+    def _check_batch(self, rows: Sequence[Row]) -> Iterator[Result]:
+        problems = [row.problem for row in rows]
+        work: dict[Category, dict[int, Record]] = defaultdict(dict)
+        for number, row in enumerate(rows):
+            try:
+                for category, part in route(row.record, self._checks).items() if row.record else ():
+                    work[category][number] = part
+            except Exception as error:
+                problems[number] = _explain(error)
+        findings: list[dict[Category, Findings]] = [{} for _ in rows]
+        for category, parts in sorted(work.items()):
+            for number, found in zip(parts, self._run(category, list(parts.values())), strict=True):
+                findings[number][category] = found
+        return map(self._result, rows, findings, problems)
+
+    def _run(self, category: Category, records: Sequence[Record]) -> list[Findings]:
+        try:
+            return self._checks[category].check(records)
+        except SetupError:
+            raise
+        except Exception as error:
+            if len(records) > 1:
+                return [found for record in records for found in self._run(category, [record])]
+            response, supplied = records[0].response, records[0].claims
+            parts = [(text, None) for text in supplied] if supplied else [(response, Span(0, len(response)))]
+            return [Findings([failed_claim(text, span, category, _explain(error)) for text, span in parts])]
+
+    def _result(self, row: Row, findings: Mapping[Category, Findings], problem: str | None) -> Result:
+        claims = [claim for found in findings.values() for claim in found.claims]
+        if len(findings) > 1:
+            claims.sort(key=lambda claim: claim.start or 0)
+        verdict = Verdict.ERROR if problem else overall_verdict(claims)
+        problem = problem or next((claim.reason for claim in claims if claim.verdict is Verdict.ERROR), None)
+        scores = [claim.score for claim in claims if claim.score is not None]
+        return Result(
+            id=row.id,
+            category=Category.MIXED if len(findings) > 1 else next(iter(findings), None),
+            verdict=verdict,
+            score=None if verdict is Verdict.ERROR else min(scores, default=None),
+            error=RecordError(message=problem, line=row.line) if problem else None,
+            claims=tuple(claims),
+            notes=tuple(note for found in findings.values() for note in found.notes),
+            signature=self._signature,
+            input=row.fields,
+        )
+
+
+def _with_llm(profile: Profile, url: str | None, model: str | None, judge: str | None) -> Profile:
+    llm = profile.llm.model_copy(update={"url": url or profile.llm.url, "model": model or profile.llm.model})
+    judge = judge or profile.judge or (JudgeKind.LLM if llm.url else JudgeKind.NLI)
+    if judge not in list(JudgeKind):
+        raise LocalfactError(f"There is no judge '{judge}'; choose one of {', '.join(JudgeKind)}.")
+    if not llm.url and (judge != JudgeKind.NLI or model):
+        raise LocalfactError(f"{'--llm-model' if model else f'The judge {judge}'} needs an LLM; name one with --llm.")
+    return profile.model_copy(update={"llm": llm, "judge": JudgeKind(judge)})
+
+
+def _describe(resources: Resources) -> dict[str, Any]:
+    profile, llm = resources.profile, resources.llm
+    return {
+        "version": version("localfact"),
+        "year": resources.year,
+        "models": {
+            "embedder": store.identify(profile.embedder),
+            "reranker": profile.reranker and store.identify(profile.reranker),
+            "nli": [{"model": store.identify(spec), "scripts": spec.scripts} for spec in profile.nli],
+        },
+        "llm": llm
+        and {"model": llm.model, "window": llm.window, "seed": profile.llm.seed, "prompts": prompts_digest()},
+        "indexes": [{"name": index.name, "fingerprint": index.fingerprint} for index in resources.indexes],
+        "settings": profile.model_dump(mode="json", exclude={"name", "embedder", "reranker", "nli", "llm"}),
+    }
+
+
+def _explain(error: Exception) -> str:
+    return str(error) if isinstance(error, LocalfactError) else f"The check failed: {type(error).__name__}: {error}"

@@ -1,0 +1,6 @@
+"""From users' files and dictionaries to records."""
+
+from localfact.records.files import read_rows
+from localfact.records.rows import Row, parse_row
+
+__all__ = ["Row", "parse_row", "read_rows"]

@@ -1,0 +1,196 @@
+"""Numbers in text, in digits or words, each with its unit, its precision and any hedge before it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from localfact.text.units import UNITS, Unit
+from localfact.types import Span
+
+Hedge = Literal["about", "above", "at least", "below", "at most"]
+
+COUNT, ORDINAL, CLOCK = Unit("count"), Unit("ordinal"), Unit("clock")
+
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen""".split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL)} | {word: 10 * n for n, word in enumerate(_TENS, 2)}
+_ORDINAL_WORDS = {
+    word: n
+    for n, word in enumerate(
+        """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
+        fifteenth sixteenth seventeenth eighteenth nineteenth twentieth""".split(),
+        1,
+    )
+}
+_SCALES = {"dozen": 12.0, "hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+_SCALES |= {"lakh": 1e5, "crore": 1e7, "bn": 1e9, "mn": 1e6, "тыс": 1e3, "тысяч": 1e3, "млн": 1e6, "млрд": 1e9}
+_SCALES |= {"миллионов": 1e6, "миллиона": 1e6, "万": 1e4, "亿": 1e8}
+_LETTER_SCALES = {"k": 1e3, "m": 1e6, "b": 1e9}
+_HEDGES: dict[Hedge, str] = {
+    "at most": "at most|up to|no more than|not more than|within",
+    "at least": "at least|no less than|no fewer than",
+    "above": "more than|over|above|greater than|exceeds?|exceeding|in excess of|после|более|свыше|after|超过",
+    "below": "less than|fewer than|under|below|менее|before",
+    "about": "about|around|approximately|roughly|nearly|almost|some|circa|c\\.|an estimated|close to|~|около|约",
+}
+
+
+def _any_of(words: Sequence[str] | dict[str, float] | dict[str, int] | dict[str, Unit]) -> str:
+    return "|".join(re.escape(word).replace(r"\ ", r"[\s-]") for word in sorted(words, key=len, reverse=True))
+
+
+_END = r"(?![A-Za-zА-яё0-9])"
+_WORD, _SCALE = _any_of(_NUMBER_WORDS), _any_of(_SCALES)
+_DIGITS = (
+    r"\d{1,3}(?:,\d{3}){1,7}(?!\d)(?:\.\d{1,20})?|\d{1,3}(?:[ \u00a0\u202f\u2009]\d{3}){1,7}(?!\d|,\d)"
+    r"|\d{1,20},\d{1,2}(?![\d,])|\d{1,60}(?:\.\d{1,20})?|\.\d{1,20}"
+)
+_NUMBER = re.compile(
+    rf"""(?<![A-Za-zА-яё0-9.])(?:
+      (?P<hour>[012]?\d)(?::(?P<minute>[0-5]\d?)(?::\d\d)?(?!\d)|(?=\s?(?i:[ap]\.?m)\b))(?:\s?(?P<half>(?i:[ap]))(?i:\.m\.|m\b))?
+    | (?P<ordinal>\d{{1,6}})(?:st|nd|rd|th)\b
+    | (?:(?P<tens>{_any_of(_TENS)})-)?(?P<ordinal_word>{_any_of(_ORDINAL_WORDS)})\b
+    | (?P<feet>\d)\s?(?:ft|feet|foot|['′])[\s,-]{{0,2}}(?P<inches>\d\d?(?:\.\d)?)(?:\s?(?:inches|inch|in)\b|["″])
+    | (?P<minus>(?<![\w)%°])[-−](?=[$€£\d]))?(?:(?P<currency>US\$|[$€£¥₹₽]|USD|EUR|GBP)\s?)?
+      (?: (?:(?P<whole>\d{{1,6}})[ +])?(?P<numerator>\d)[/⁄](?P<denominator>[1-9]\d?)(?![\d/])
+        | (?P<digits>{_DIGITS})
+        | (?P<words>(?i:(?:{_WORD}|a(?=\s(?:{_SCALE})\b))\b
+            (?:[\s-](?:{_WORD})\b|\s(?:{_SCALE})(?:\sand(?=\s(?:{_WORD})\b))?\b){{0,12}})))
+      (?:[\s-]?(?P<scale>{_SCALE}){_END})?
+    )""",
+    re.VERBOSE,
+)
+_UNIT = re.compile(rf"[\s-]?({_any_of(UNITS)}){_END}")
+_LETTER_SCALE = re.compile(rf"([kKmMbB]){_END}")
+_HEDGE = re.compile(
+    "(?i)(?<![a-zа-я])(?:" + "|".join(f"({words})" for words in _HEDGES.values()) + r")\s?\Z",
+)
+_RANGE_LINK = re.compile(r"\s?(?:[-–—]|to|and|or|by|x|×)\s?")
+_LONGEST_HEDGE = 16
+_ROUGHLY = 0.1
+
+
+@dataclass(frozen=True)
+class Quantity:
+    span: Span  # with its unit, without its hedge
+    value: float
+    unit: Unit = COUNT
+    step: float = 1.0  # what the last digit shown is worth
+    hedge: Hedge | None = None
+
+    def implies(self, other: "Quantity") -> bool:
+        """Whether a source that says this bears out a claim that says the other."""
+        if self.unit.dimension != other.unit.dimension:
+            return False
+        mine, theirs = self.unit.to_base(self.value), other.unit.to_base(other.value)
+        is_same = abs(mine - theirs) <= self._leeway(other)
+        if other.hedge in ("above", "at least"):
+            reaches = mine > theirs or (is_same and (other.hedge == "at least" or self.hedge == "above"))
+            return reaches and self.hedge not in ("below", "at most")
+        if other.hedge in ("below", "at most"):
+            stays = mine < theirs or (is_same and (other.hedge == "at most" or self.hedge == "below"))
+            return stays and self.hedge not in ("above", "at least")
+        if other.hedge == "about":
+            return is_same or abs(mine - theirs) <= _ROUGHLY * abs(other.value) * other.unit.factor
+        return is_same
+
+    def excludes(self, other: "Quantity") -> bool:
+        """Whether the two cannot both be right about one thing."""
+        if self.unit.dimension != other.unit.dimension or self.implies(other):
+            return False
+        return not (self.hedge and replace(other, hedge=None).implies(self))
+
+    def _leeway(self, claimed: "Quantity") -> float:
+        """A claim may round the source. Across units the source's own rounding counts as well."""
+        leeway = claimed.step * claimed.unit.factor / 2
+        if self.unit != claimed.unit and not _is_power_of_ten(self.unit.factor / claimed.unit.factor):
+            leeway = max(leeway, claimed._round_step() / 2) + self.step * self.unit.factor / 2
+        return leeway * (1 - 1e-9)
+
+    def _round_step(self) -> float:
+        """1,350 feet may be a conversion rounded to tens, but three figures are taken as meant."""
+        digits = str(round(abs(self.value) / self.step))
+        zeros = min(len(digits) - len(digits.rstrip("0")), max(len(digits) - 3, 0))
+        return float(self.step * 10**zeros * self.unit.factor)
+
+
+def find_quantities(text: str) -> list[Quantity]:
+    quantities: list[Quantity] = []
+    position = 0
+    while match := _NUMBER.search(text, position):
+        quantity = _read(match)
+        position = quantity.span.end
+        if quantities and _RANGE_LINK.fullmatch(text, quantities[-1].span.end, quantity.span.start):
+            quantities[-1] = _share_unit(quantities[-1], quantity, match)
+        quantities.append(replace(quantity, hedge=hedge_before(text, match.start())))
+    return quantities
+
+
+def hedge_before(text: str, position: int) -> Hedge | None:
+    found = _HEDGE.search(text, max(0, position - _LONGEST_HEDGE), position)
+    return list(_HEDGES)[found.lastindex - 1] if found and found.lastindex else None
+
+
+def hedge_start(text: str, position: int) -> int:
+    found = _HEDGE.search(text, max(0, position - _LONGEST_HEDGE), position)
+    return found.start() if found else position
+
+
+def _read(match: re.Match[str]) -> Quantity:
+    span = Span(*match.span())
+    if match["hour"]:
+        hour = int(match["hour"]) % 12 + 12 * (match["half"] in "pP") if match["half"] else int(match["hour"])
+        return Quantity(span, hour * 60 + int(match["minute"] or 0), CLOCK)
+    if match["ordinal"]:
+        return Quantity(span, int(match["ordinal"]), ORDINAL)
+    if match["ordinal_word"]:
+        return Quantity(span, _NUMBER_WORDS.get(match["tens"], 0) + _ORDINAL_WORDS[match["ordinal_word"]], ORDINAL)
+    if match["feet"]:
+        return Quantity(span, 12 * int(match["feet"]) + float(match["inches"]), UNITS["inch"])
+    value, step = _magnitude(match)
+    scale, unit, end = _SCALES.get(match["scale"], 1.0), COUNT, match.end()
+    letter = _LETTER_SCALE.match(match.string, end)
+    if letter and (match["currency"] or letter[1] in "kM"):
+        scale, end = _LETTER_SCALES[letter[1].lower()], letter.end()
+    if match["currency"]:
+        unit = UNITS[match["currency"]]
+    elif (named := _UNIT.match(match.string, end)) and not _is_preposition(named):
+        unit, end = UNITS.get(named[1]) or UNITS.get(re.sub(r"[\s-]", " ", named[1]), COUNT), named.end()
+    return Quantity(Span(span.start, end), value * scale * (-1 if match["minus"] else 1), unit, step * scale)
+
+
+def _magnitude(match: re.Match[str]) -> tuple[float, float]:
+    """The value and its step."""
+    if match["numerator"]:
+        return int(match["whole"] or 0) + int(match["numerator"]) / int(match["denominator"]), 0.01
+    if match["digits"]:
+        digits = re.sub(r",(?=\d{3})|\s", "", match["digits"]).replace(",", ".")
+        return float(digits), 10.0 ** -len(digits.partition(".")[2])
+    total, group, step = 0.0, 0.0, 1.0
+    for word in re.findall(r"\w+", match["words"].lower()):
+        if word in _NUMBER_WORDS:
+            group, step = group + _NUMBER_WORDS[word], 1.0
+        elif _SCALES.get(word, 0) >= 1000:
+            total, group, step = total + (group or 1) * _SCALES[word], 0, _SCALES[word]
+        elif word in _SCALES:
+            group = (group or 1) * _SCALES[word]
+    return total + group, step
+
+
+def _is_preposition(unit: re.Match[str]) -> bool:
+    return unit[1] == "in" and re.match(r"\s+[^\s(]", unit.string[unit.end() : unit.end() + 4]) is not None
+
+
+def _share_unit(first: Quantity, second: Quantity, match: re.Match[str]) -> Quantity:
+    """In "3 to 5 million km" the first number has the scale and the unit of the second."""
+    scale = _SCALES.get(match["scale"], 1.0)
+    if first.step <= 1 and first.value * scale < second.value:
+        first = replace(first, value=first.value * scale, step=first.step * scale)
+    is_bare = first.unit == COUNT and not match["currency"] and second.unit not in (ORDINAL, CLOCK)
+    return replace(first, unit=second.unit) if is_bare and first.value <= second.value else first
+
+
+def _is_power_of_ten(ratio: float) -> bool:
+    return f"{ratio:.6e}".startswith("1.000000")

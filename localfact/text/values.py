@@ -1,0 +1,120 @@
+"""Exact comparison of a claim's numbers and dates with a source's."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from localfact.text.dates import Date, find_dates
+from localfact.text.quantities import COUNT, Quantity, find_quantities, hedge_before, hedge_start
+from localfact.text.units import CURRENCIES
+from localfact.types import Span
+
+Value = Date | Quantity
+
+_YEAR = re.compile(r"1\d{3}|20\d\d")
+_RANGE_END = re.compile(r"[-–/]\d\d")
+_REFERENCE_MARK = re.compile(r"\[\d{1,3}(?:, ?\d{1,3})*\]")
+_FAR = 10_000
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One value of a claim against one text."""
+
+    value: Value
+    match: Value | None  # the source's value that bears it out
+    rivals: tuple[Value, ...]  # the source's other values that could stand in its place
+
+
+@lru_cache(maxsize=20_000)
+def find_values(text: str) -> tuple[Value, ...]:
+    dates = find_dates(text)
+    masked = list(text)
+    for start, end in [date.span for date in dates] + [mark.span() for mark in _REFERENCE_MARK.finditer(text)]:
+        masked[start:end] = "_" * (end - start)
+    values: list[Value] = []
+    for quantity in find_quantities("".join(masked)):
+        written = quantity.span.of(text)
+        previous = values[-1] if values else None
+        if _YEAR.fullmatch(written) and quantity.unit == COUNT:
+            values.append(Date(quantity.span, (int(written), int(written))))
+        elif isinstance(previous, Date) and _RANGE_END.fullmatch(text, previous.span.end, quantity.span.end):
+            year = (previous.years or (0, 0))[0] // 100 * 100 + int(written[-2:])
+            values.append(Date(quantity.span, (year, year)))
+        else:
+            values.append(quantity)
+    return tuple(sorted([*dates, *values], key=lambda value: value.span))
+
+
+def compare(claim: str, source: str) -> list[Comparison]:
+    """Look for each value of the claim in the source."""
+    claimed = [_bounded(value, claim) for value in find_values(claim) if not _is_figure_of_speech(value, claim)]
+    stated = find_values(source)
+    matches = [_best_match(value, stated, claim, source) for value in claimed]
+    spare = [value for value in stated if value not in matches and not _is_figure_of_speech(value, source)]
+    return [Comparison(value, match, _rivals(value, spare)) for value, match in zip(claimed, matches, strict=True)]
+
+
+def with_hedge(value: Value, text: str) -> Span:
+    return Span(hedge_start(text, value.span.start), value.span.end)
+
+
+def _is_figure_of_speech(value: Value, text: str) -> bool:
+    """ "One of" and "at first" count nothing, and the entailment model reads them well enough."""
+    return value.span.of(text).lower() in ("one", "first")
+
+
+def _bounded(value: Value, text: str) -> Value:
+    """ "Before 1900" names all the years up to then."""
+    hedge = hedge_before(text, value.span.start)
+    if not (isinstance(value, Date) and value.years and hedge in ("above", "below", "about")):
+        return value
+    first, last = value.years
+    if value.month:
+        first, last = first + 1, last - 1
+    years = {"above": (last + 1, _FAR), "below": (-_FAR, first - 1), "about": (first - 3, last + 3)}[hedge]
+    return Date(value.span, years)
+
+
+def _best_match(value: Value, stated: tuple[Value, ...], claim: str, source: str) -> Value | None:
+    written = value.span.of(claim)
+    same_words = [other for other in stated if other.span.of(source) == written]
+    for other in same_words:
+        if hedge_before(source, other.span.start) == hedge_before(claim, value.span.start):
+            return other
+    return next((other for other in [*same_words, *stated] if _implies(other, value, source, claim)), None)
+
+
+def _implies(stated: Value, claimed: Value, source: str, claim: str) -> bool:
+    if isinstance(stated, Date) and isinstance(claimed, Date):
+        return stated.implies(claimed)
+    first, second = _as_quantity(stated, source), _as_quantity(claimed, claim)
+    if first is None or second is None:
+        return False
+    # One side may leave the unit to its surroundings: "aged 31" and "31 years old", "number 3" and "third".
+    if COUNT in (first.unit, second.unit):
+        first, second = replace(first, unit=COUNT), replace(second, unit=COUNT)
+    return first.implies(second)
+
+
+def _as_quantity(value: Value, text: str) -> Quantity | None:
+    """What looked like a year may be a count: "1500 people"."""
+    if isinstance(value, Quantity):
+        return value
+    written = value.span.of(text)
+    return Quantity(value.span, int(written), hedge=hedge_before(text, value.span.start)) if written.isdigit() else None
+
+
+def _rivals(value: Value, stated: list[Value]) -> tuple[Value, ...]:
+    if isinstance(value, Date):
+        return tuple(other for other in stated if isinstance(other, Date) and other.excludes(value))
+    return tuple(
+        other
+        for other in stated
+        if isinstance(other, Quantity) and (other.excludes(value) or _differs_in_unit_alone(other, value))
+    )
+
+
+def _differs_in_unit_alone(stated: Quantity, claimed: Quantity) -> bool:
+    dimensions = {stated.unit.dimension, claimed.unit.dimension}
+    return stated.value == claimed.value and len(dimensions) == 2 and dimensions <= CURRENCIES
