@@ -64,6 +64,8 @@ def _build(
     embedded = None
     with closing(Store(folder)) as store:
         write_words(folder, store, analysis, lambda done: progress("Indexing words", done, total))
+        if total:
+            progress("Indexing words", total, total)
         if models and total:
             progress("Embedding", 0, total)
             embedded = write_vectors(folder, store, models.embedder(), lambda done: progress("Embedding", done, total))

@@ -31,15 +31,15 @@ class Intake:
         self._catalogue: CatalogueWriter | None = None
         self._catalogue_hash = hashlib.sha256()
         self._languages: Counter[str | None] = Counter()
-        # Of the current source's documents that declare no language.
-        self._undeclared = 0
+        # Of the current source.
+        self._declared: Counter[str | None] = Counter()
         self._sample: list[str] = []
 
     def read(self, path: Path, progress: Progress, warn: Callable[[str], None]) -> SourceEntry:
         name = path.name.encode(errors="replace").decode()
         problems, stage, size = Problems(name), f"Reading {name}", path.stat().st_size or None
         counts: Counter[type] = Counter()
-        self._undeclared, self._sample = 0, []
+        self._declared, self._sample = Counter(), []
         with open_stream(path, problems) as stream:
             reading = start_reading(stream, problems)
             reported = 0
@@ -56,7 +56,10 @@ class Intake:
             raise LocalfactError(f"{path} {fault}; check that it is the right file, and whole.")
         progress(stage, size or reported, size or reported)
         problems.sum_up()
-        self._languages[guess_language(" ".join(self._sample))] += self._undeclared
+        guessed = guess_language(" ".join(self._sample))
+        for declared, count in self._declared.items():
+            # Tools that cut samples paste an English header over pages in any language.
+            self._languages[(guessed or declared) if declared in (None, "en") else declared] += count
         if counts[Work]:
             self._catalogue_hash.update(stream.digest().encode())
         return SourceEntry(
@@ -80,11 +83,8 @@ class Intake:
 
     def _add_document(self, document: Document) -> None:
         self.store.add_document(document)
-        if document.language:
-            self._languages[document.language] += 1
-            return
-        self._undeclared += 1
-        if self._undeclared <= _SAMPLED_DOCUMENTS:
+        self._declared[document.language] += 1
+        if len(self._sample) < _SAMPLED_DOCUMENTS:
             self._sample.append(" ".join(document.blocks[0].lines[:5])[:_SAMPLED_CHARACTERS])
 
     def _add_work(self, work: Work) -> None:
@@ -98,7 +98,7 @@ class Intake:
 
     def language(self) -> str | None:
         """That of most documents."""
-        return self._languages.most_common(1)[0][0]
+        return max(self._languages, key=self._languages.__getitem__, default=None)
 
     def finish_catalogue(self) -> CatalogueEntry | None:
         writer, self._catalogue = self._catalogue, None

@@ -5,6 +5,7 @@ import re
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ CREATE TABLE passages (id INTEGER PRIMARY KEY, page INTEGER NOT NULL, section TE
 CREATE TABLE redirects (site TEXT, title TEXT NOT NULL, target TEXT NOT NULL, key TEXT NOT NULL);
 CREATE TABLE names (key TEXT NOT NULL, rank INTEGER NOT NULL, page INTEGER NOT NULL, name TEXT NOT NULL);
 """
+_TABLES = ("pages", "passages", "redirects", "names")
 _TITLE, _ALIAS, _SHORT_TITLE = range(3)
 _FINISH = f"""
 CREATE INDEX pages_by_title ON pages (title, site);
@@ -57,6 +59,7 @@ class StoreWriter:
         self._database = sqlite3.connect(folder / PASSAGES)
         self._database.executescript(_SCHEMA)
         self._hash = hashlib.sha256()
+        self._waiting: dict[str, list[tuple[object, ...]]] = {table: [] for table in _TABLES}
         self._pages = 0
         self.passages = 0
 
@@ -70,19 +73,28 @@ class StoreWriter:
         self._insert("pages", [(page, document.site, title, document.source, document.date, first, self.passages - 1)])
         self._insert("passages", [(id, page, p.section, p.kind, p.text) for id, p in enumerate(passages, first)])
         if title:
-            keys = {name_key(_QUALIFIER.sub("", title)): _SHORT_TITLE, name_key(title): _TITLE}
+            keys = {name_key(_QUALIFIER.sub("", title)): _SHORT_TITLE} if title.endswith(")") else {}
+            keys[name_key(title)] = _TITLE
             self._insert("names", [(key, rank, page, title) for key, rank in keys.items()])
 
     def add_redirect(self, redirect: Redirect) -> None:
         self._insert("redirects", [(redirect.site, redirect.title, redirect.target, name_key(redirect.title))])
 
     def _insert(self, table: str, rows: Sequence[tuple[object, ...]]) -> None:
-        self._database.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(rows[0]))})", rows)
-        for row in rows:
-            self._hash.update(("\0".join(map(str, row)) + "\0\0").encode())
+        self._waiting[table] += rows
+        if len(self._waiting[table]) >= _ROWS_AT_ONCE:
+            self._flush()
+
+    def _flush(self) -> None:
+        for table, rows in self._waiting.items():
+            if rows:
+                self._database.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(rows[0]))})", rows)
+                self._hash.update("\0".join(map(str, chain.from_iterable(rows))).encode())
+                rows.clear()
 
     def finish(self) -> str:
         """Resolve the redirects, which may come before or after their pages, and give the content's digest."""
+        self._flush()
         self._database.executescript(_FINISH)
         self._database.commit()
         return self._hash.hexdigest()
@@ -127,6 +139,9 @@ class Store:
     def aliases(self, page: int) -> tuple[str, ...]:
         rows = self._rows(f"SELECT name FROM names WHERE page = ? AND rank = {_ALIAS} ORDER BY name", page)
         return tuple(name for (name,) in rows)
+
+    def pages_with_aliases(self) -> set[int]:
+        return {page for (page,) in self._rows(f"SELECT DISTINCT page FROM names WHERE rank = {_ALIAS}")}
 
     def page_named(self, key: str) -> NamedPage | None:
         rows = self._rows(

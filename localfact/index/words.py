@@ -14,6 +14,7 @@ from localfact.index.passages import in_context
 from localfact.index.store import Store
 
 _ANALYZER = "localfact"
+_BETWEEN_REPORTS = 500
 _WRITER_MEMORY = 256_000_000
 
 
@@ -44,20 +45,22 @@ def write_words(folder: Path, store: Store, analysis: Analysis, advance: Callabl
     (folder / WORDS).mkdir()
     index = tantivy.Index(schema.build(), str(folder / WORDS))
     index.register_tokenizer(_ANALYZER, terms.analyzer(analysis))
+    aliased = store.pages_with_aliases()
     with write_errors():
         # One thread keeps the passages in order, so that equal scores rank alike in every build.
         with index.writer(_WRITER_MEMORY, num_threads=1) as writer:
             for stored in store:
                 text = terms.searchable(in_context(stored.passage))
-                if stored.opens_page and (aliases := store.aliases(stored.page)):
-                    words = dict.fromkeys(terms.searchable(" ".join(aliases)).split())
+                if stored.opens_page and stored.page in aliased:
+                    words = dict.fromkeys(terms.searchable(" ".join(store.aliases(stored.page))).split())
                     text += " " + " ".join(word for word in words if word not in text)
                 document = tantivy.Document()
                 document.add_unsigned("id", stored.id)
                 document.add_text("page", str(stored.page))
                 document.add_text("text", text)
                 writer.add_document(document)
-                advance(stored.id + 1)
+                if stored.id % _BETWEEN_REPORTS == 0:
+                    advance(stored.id)
 
 
 class Words:

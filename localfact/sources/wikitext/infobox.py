@@ -1,9 +1,10 @@
 """Infoboxes as lines of "Readable key: value"."""
 
 import re
+from typing import NamedTuple
 
 from localfact.sources.wikitext.call import Call
-from localfact.sources.wikitext.marks import GAP, has_words, plain
+from localfact.sources.wikitext.marks import has_words, plain
 from localfact.sources.wikitext.quantities import grouped
 from localfact.sources.wikitext.wording import one_line
 
@@ -13,15 +14,16 @@ _PRESENTATION = re.compile(
     r"\b(?:image\w*|img|logo|photo|picture|caption|alt|map\w*|pushpin|signature|style|\w+style|upright|embed|child|"
     r"module|footnotes?|refs?|references?|notes?|link|align|border|bgcolor|colou?r code|fam(?:ily)?colou?r|"
     r"\w*flag (?:size|width|type)|(?:seal|symbol|coa|emblem|shield|cover|insignia) (?:size|width|type)|"
-    r"display|show|collapsible|fetchwikidata|onlysourced|noicon|nocat|qid|wikisource|sortable|notice|"
-    r"изображени\w+|подпись|ширина|файл|фото|карт[аы]|викисклад)\b"
+    r"display|show|collapsible|fetchwikidata|onlysourced|noicon|nocat|qid|wikisource|sortable|id|\w+hofid|expand|pronounce|notice|"
+    r"изображени\w+|описание|подпись|ширина|файл|фото|карт[аы]|викисклад)\b"
 )
 _FILE = re.compile(
-    r"\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gav]|webm|pdf|mp3|wav)$|^\d+(?:x\d+)?\s?px$|^#[0-9a-f]{3,6}$", re.I
+    r"\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gav]|opus|flac|mid|webm|pdf|mp3|wav)$|^\d+(?:x\d+)?\s?px$|^#[0-9a-f]{3,6}$",
+    re.I,
 )
-_WORD_BORDER = re.compile(r"[_\-\s]+|(?<=[a-z])(?=[A-Z])")
-_NUMBERED = re.compile(r"(.*?[^\d\s])\s?(\d{1,2})")
-_UNIT_SUFFIX = re.compile(r"(.+) (km2|sq mi|km|mi|m|ft|cm|kg|lb|ha|acre)")
+_WORD_BORDER = re.compile(r"[_\-\s]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_NUMBER = re.compile(r"(?<=[^\d\s])(?<!km) ?\d{1,2}\b")
+_UNIT_SUFFIX = re.compile(r"(.+?) (km2|sq mi|km|mi|m|ft|cm|kg|lb|ha|acre)")
 _UNIT_NAMES = {"km2": "km²", "acre": "acres"}
 _READABLE = {
     "birth date": "Born", "death date": "Died", "birth place": "Place of birth", "death place": "Place of death",
@@ -29,6 +31,8 @@ _READABLE = {
     "term end": "In office until", "predecessor": "Preceded by", "successor": "Succeeded by",
     "pub date": "Publication date", "turnedpro": "Turned professional", "careerprizemoney": "Career prize money",
     "num employees": "Number of employees", "hq location": "Headquarters", "conventional long name": "Official name",
+    "fullname": "Full name", "subsid": "Subsidiaries", "foundation": "Founded",
+    "medaltemplates": "Medals", "tennishofyear": "Year of entry to the Tennis Hall of Fame",
     "cctld": "Internet domain", "restingplace": "Resting place", "vicepresident": "Vice president",
     "primeminister": "Prime minister", "runtime": "Running time", "singlestitles": "Singles titles",
     "doublestitles": "Doubles titles", "singlesrecord": "Singles record", "doublesrecord": "Doubles record",
@@ -36,47 +40,89 @@ _READABLE = {
 }  # fmt: skip
 # Fields that come in pairs, where one names the other: leader_title1 = President, leader_name1 = ...
 _NAMED_BY = {
-    "leader name": "leader title", "established date": "established title|established event", "data": "label",
-    "subdivision name": "subdivision type", "date event": "event", "blank info": "blank name",
+    "leader name": ("leader title",), "established date": ("established title", "established event"),
+    "data": ("label",), "subdivision name": ("subdivision type",), "date event": ("event",),
+    "blank info": ("blank name",), "blank info sec": ("blank name sec",), "postal code": ("postal code type",),
+    "area code": ("area code type",), "seat": ("seat type",), "viceroy": ("viceroy type",), "free": ("free label",),
+    "leader": ("title leader",), "subdivision": ("subdivision ranks",),
 }  # fmt: skip
-_OF_AN_OFFICE = {"term start", "term end", "predecessor", "successor", "vicepresident", "president", "primeminister"}
+_OF_AN_OFFICE = {
+    "term start", "term end", "predecessor", "successor", "vicepresident", "president", "primeminister", "reign",
+}  # fmt: skip
+_GLUED_START = re.compile(r"^(?:number|career|highest|brightest|nearest)(?=[a-z]{4})", re.I)
+_GLUED_END = re.compile(
+    r"(?<=[a-z]{4})(?<!nick)(?:name|total|rank|ranking|years?|after|record|titles|stars|distance)$|\Bresult$"
+)
+_ROUNDS = {"W": "won", "F": "lost in the final", "SF": "lost in the semi-final", "QF": "lost in the quarter-final"}
+_ROUND = re.compile(r"^(?:W|F|SF|QF)(?= \()")
+_LONGEST_LABEL = 100
 
 
-def is_infobox(call: Call, language: str | None) -> bool:
-    if _NAME.fullmatch(call.name):
-        return True
-    # Other wikis name each infobox for its subject, so only its shape gives it away.
-    return language not in ("en", None) and len(call.named) >= _FIELDS_OF_AN_UNNAMED_INFOBOX and not call.filled
+class _Key(NamedTuple):
+    words: str  # in lower case
+    number: str  # which ties years2 to clubs2
 
 
-def infobox_lines(call: Call) -> list[str]:
-    fields: dict[tuple[str, str], str] = {}
+def is_infobox(name: str) -> bool:
+    return bool(_NAME.fullmatch(name))
+
+
+def looks_like_infobox(call: Call) -> bool:
+    """Wikis other than the English one name each infobox for its subject, so only its shape gives it away."""
+    return len(call.named) >= _FIELDS_OF_AN_UNNAMED_INFOBOX and not call.filled
+
+
+def infobox_lines(call: Call, *, unless_about: str | None = None) -> list[str]:
+    """Given a title, an infobox about something else has its own subject put before each line."""
+    fields: dict[_Key, str] = {}
+    written: dict[_Key, str] = {}
     for raw_key, raw_value in call.named.items():
-        key = " ".join(word if word.isupper() else word.lower() for word in _WORD_BORDER.split(plain(raw_key)) if word)
+        words, number = _split_key(raw_key)
         value = plain(one_line(raw_value), line_break="; ").strip(",; ")
-        if has_words(key) and has_words(value) and not _PRESENTATION.search(key) and not _FILE.search(value):
-            numbered = _NUMBERED.fullmatch(key) if not key.endswith("km2") else None
-            fields[(numbered[1], numbered[2]) if numbered else (key, "")] = value
-    labels = {
-        (key, number): (namer, number)
-        for key, number in fields
-        for namer in _NAMED_BY.get(key, "").split("|")
-        if (namer, number) in fields
+        is_readable = has_words(words[1:]) or not words.isascii()
+        if is_readable and has_words(value) and not _PRESENTATION.search(words.lower()) and not _FILE.search(value):
+            fields[key := _Key(words.lower(), number)] = value
+            written[key] = words
+    namers = {
+        key: namer
+        for key in fields
+        for words in (*_NAMED_BY.get(key.words, ()), f"{key.words} title")
+        if (namer := _Key(words, key.number)) in fields
     }
-    used_as_labels = set(labels.values())
-    return [
-        f"{fields[labels[field]].rstrip(':')}: {value}" if field in labels else _line(*field, value, fields)
-        for field, value in fields.items()
-        if field not in used_as_labels and value != GAP
-    ]
+    hidden = set(namers.values())
+    lines = [_line(key, written[key], fields, namers.get(key)) for key in fields if key not in hidden]
+    subject = (fields.get(_Key("name", "")) or fields.get(_Key("title", "")) or "")[:_LONGEST_LABEL]
+    if unless_about is not None and subject and subject.lower() not in unless_about.lower():
+        return [f"{subject} – {line}" for line in lines]
+    return lines
 
 
-def _line(key: str, number: str, value: str, fields: dict[tuple[str, str], str]) -> str:
-    office = fields.get(("office", number)) if key in _OF_AN_OFFICE else None
-    if (measured := _UNIT_SUFFIX.fullmatch(key)) and value[-1].isdigit():
-        key, unit = measured[1], _UNIT_NAMES.get(measured[2], measured[2])
-        value = f"{grouped(value)} {'per ' if 'density' in key else ''}{unit}"
-    name = _READABLE.get(key, key)
-    # The number is all that ties years2 to clubs2.
-    qualifier = f" ({office})" if office else f" {number}" if number and key != "office" else ""
-    return f"{name[0].upper()}{name[1:]}{qualifier}: {value}"
+def _split_key(raw: str) -> tuple[str, str]:
+    key = " ".join(filter(None, _WORD_BORDER.split(plain(raw)[:_LONGEST_LABEL])))
+    number = _NUMBER.search(key)
+    if number:
+        key = key[: number.start()] + key[number.end() :]
+    if key.lower() not in _READABLE:
+        key = _GLUED_END.sub(r" \g<0>", _GLUED_START.sub(r"\g<0> ", key))
+    return key.strip(), number[0].strip() if number else ""
+
+
+def _line(key: _Key, written: str, fields: dict[_Key, str], namer: _Key | None) -> str:
+    value = fields[key]
+    if namer and key.words in _NAMED_BY:
+        return f"{fields[namer].rstrip(':')}: {value}"
+    qualifier = fields[namer] if namer else None
+    if key.words in _OF_AN_OFFICE:
+        qualifier = fields.get(_Key("office", key.number)) or fields.get(_Key("succession", key.number))
+    if key.words == "largest city" and value == "capital":
+        value = fields.get(_Key("capital", ""), value)
+    if key.words.endswith(" result"):
+        value = _ROUND.sub(lambda match: _ROUNDS[match[0]], value)
+    if (measured := _UNIT_SUFFIX.fullmatch(written)) and value[-1].isdigit():
+        written, unit = measured[1], _UNIT_NAMES.get(measured[2], measured[2])
+        value = f"{grouped(value)} {'per ' if 'density' in written else ''}{unit}"
+    elif key.words.startswith(("population", "pop ")) and len(value) > 4:
+        value = grouped(value)
+    name = _READABLE.get(written.lower(), written).removesuffix(" blank")
+    suffix = f" ({qualifier})" if qualifier else f" {key.number}" if key.number and key.words != "office" else ""
+    return f"{name[0].upper()}{name[1:]}{suffix}: {value}"

@@ -19,7 +19,9 @@ _ENTITY = re.compile(r"&#?\w{1,10};")
 _INVISIBLE = re.compile("[\x00-\x08\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]|(?<=[\u0400-\u04ff])[\u0300\u0301]")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 # After a sentence's end, and with no sentence running on from it, an unknown template is a footnote or a remark.
-_REMARK = re.compile(r"""(?<=[.!?。！？])(["”»')]?)\x01++(?= [^a-z]|\Z|[\u4e00-\u9fff])""")
+_REMARK = re.compile(
+    r"""(?<=[.!?。！？])(["”»')]?)(?:\x01++(?= [^a-z]|[\u4e00-\u9fff])|[ \x01]++\Z)|\A\x01++(?=[A-Z][a-z])"""
+)
 _UNKNOWNS = re.compile(r"\x01(?: ?\x01)*")
 _BREAKS = re.compile(r"\x02[\x02 ]*")
 _HOLLOW_STARTS = re.compile(r"(?<=[(（])[ ,;:，；、]+(?:or [ ,;]*)?")
@@ -65,6 +67,8 @@ def plain(text: str, line_break: str = " ") -> str:
 def _join(parts: list[str], separator: str) -> str:
     joined = parts[:1]
     for before, part in pairwise(parts):
-        runs_on = before.endswith((",", ";", ":", "(", " and", " of")) or part.startswith(("(", ")", "and ", "of "))
+        runs_on = before.endswith((",", ";", ":", "(", " and", " of", " in", " the")) or part.startswith(
+            ("(", ")", "and ", "of ", "from ")
+        )
         joined += [" " if runs_on else separator, part]
     return "".join(joined)

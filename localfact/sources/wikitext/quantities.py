@@ -156,6 +156,14 @@ def _rounded(call: Call) -> str:
     return f"{round(value[0], places):,.{max(places, 0)}f}" if value else UNKNOWN
 
 
+def _significant(call: Call) -> str:
+    value = _value(call.at(0))
+    if not value or not re.fullmatch(r"[1-9]", call.at(1)):
+        return UNKNOWN
+    same = Unit("", "", "", size=1)
+    return _converted(*value, same, same, precision="", figures=call.at(1))
+
+
 def _percentage(call: Call) -> str:
     part, whole = _value(call.at(0)), _value(call.at(1) or "100")
     if not part or not whole or not whole[0]:
@@ -174,7 +182,7 @@ QUANTITIES: dict[str, Renderer] = {
     **each("10^", lambda call: f"10^{call.at(0)}"),
     **each("round, rnd, decimals", _rounded),
     **each("percentage, percent", _percentage),
-    **each("coord, coor", _coordinates),
+    **each("coord, coor, coordinates", _coordinates),
     **each(
         "railgauge, track gauge, rail gauge", lambda call: re.sub(r"(?<=\d)(?=[a-z])|(?<=ft)(?=\d)", " ", call.at(0))
     ),
@@ -183,6 +191,7 @@ QUANTITIES: dict[str, Renderer] = {
         "solar mass, solar luminosity, solar radius, earth mass, jupiter mass", lambda call: f"{call.at(0)} {call.name}"
     ),
     "val": _val,
+    "sigfig": _significant,
     "height": _height,
     "currency": lambda call: f"{grouped(call.at(0) or call.get('amount'))} {call.at(1) or call.get('code')}",
     "bartable": lambda call: call.at(0) + call.at(1),

@@ -29,11 +29,13 @@ def table_lines(lines: list[str]) -> list[str]:
     output: list[str] = []
     header_rows: list[list[_Cell | None]] = []
     headers: list[str] = []
+    seen: set[_Cell] = set()
     group, after_data = "", False
     for row in _fill_spans(rows):
         cells = [cell for cell in dict.fromkeys(row) if cell and cell.text]
-        if not cells:
+        if seen.issuperset(cells):  # nothing but cells that span down from above
             continue
+        seen.update(cells)
         if (
             len(cells) == 1
             and len(row) > 1

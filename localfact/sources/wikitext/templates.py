@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from localfact.sources.wikitext.call import Call, Renderer
 from localfact.sources.wikitext.dates import DATES
-from localfact.sources.wikitext.infobox import infobox_lines, is_infobox
+from localfact.sources.wikitext.infobox import infobox_lines, is_infobox, looks_like_infobox
 from localfact.sources.wikitext.marks import UNKNOWN, shield
 from localfact.sources.wikitext.quantities import QUANTITIES
 from localfact.sources.wikitext.wording import DISAMBIGUATION, SILENT, WORDING, in_language
@@ -33,6 +33,7 @@ class _Expander:
         self._language = language
         self._infoboxes: list[tuple[int, list[str]]] = []
         self._is_disambiguation = False
+        self._in_lead = True
 
     def expand(self, text: str) -> Expanded:
         parts: list[str] = []
@@ -47,6 +48,7 @@ class _Expander:
                     parts.append(UNKNOWN)
             elif token != "}}":
                 parts.append(token)
+                self._in_lead = self._in_lead and "\n==" not in token
             elif too_deep:
                 too_deep -= 1
             elif starts:
@@ -75,8 +77,11 @@ class _Expander:
             return call.at(0)
         if name in ("pagename", "pagenamebase"):
             return self._title
-        if is_infobox(call, self._language):
-            self._infoboxes.append((place, infobox_lines(call)))
+        is_foreign = self._language not in ("en", None) or not name.isascii()
+        may_be_unnamed = is_foreign and self._in_lead and "\n" in inside
+        if is_infobox(name) or (may_be_unnamed and looks_like_infobox(call)):
+            self._infoboxes.append((place, infobox_lines(call, unless_about=None if self._in_lead else self._title)))
             return ""
         self._is_disambiguation |= bool(DISAMBIGUATION.fullmatch(name))
-        return UNKNOWN
+        is_remark = not call.filled and bool(call.named.keys() & {"date", "reason"})
+        return "" if is_remark else UNKNOWN

@@ -10,16 +10,16 @@ from localfact.sources.wikitext.marks import BREAK, GAP, UNKNOWN, literal
 SILENT = re.compile(
     r"(?:cite|citation|sfn|harv(?!txt)|efn|refn|notetag|ipac|ipa-|respell|pronunciation|audio|use |pp-|r from|wikisource"
     r"|flagicon|flagdeco|increase|decrease|party shading|party color|col-|div col|s-|toc|defaultsort|displaytitle|#tag"
-    r"|multiple image|location map|sidebar|navbox|cref|cnote|ref label|note label|legend|better source|unreliable"
+    r"|multiple image|location map|sidebar|navbox|campaignbox|cref|cnote|ref label|note label|legend|better source|unreliable"
     r"|update|clear|infobox mapframe).*"
-    r"|.*(?: needed| inline|-inline|-stub| sidebar|\?)"
+    r"|.*(?: needed| inline|-inline|-stub| sidebar| icon|\?)"
     r"|r|rp|ref|note|cn|fact|when|who|whom|by whom|where|which|why|how|clarify|dubious|vague|specify|verify source"
     r"|failed verification|dead link|webarchive|cbignore|according to whom|who says|weasel|or|original research|anchor"
     r"|anchors|main|main article|see also|see|further|details|about|for|redirect|other uses|distinguish|reflist"
     r"|short description|isbn|issn|oclc|doi|in lang|steady|gain|loss|profit|nochange|growth|-|listen|portal|shy|wbr|zwj"
     r"|zwsp|lrm|rlm|0|pad|hs|hidden sort key|ntsh|color box|colorbox|colour box|endplainlist|endflatlist|nobreak end"
     r"|inflation-fn|inflation/fn|efn-ua|open access|closed access|subscription required|registration required|pn|dagger"
-    r"|image frame|wide image|maplink|linkflag|clade|cladex|cladogram|chart|noteta|notefoot|reftag|rp\d|main other"
+    r"|image frame|wide image|post-nominals|postnominals|postnom|jstor|pmid|wayback|bar box|地区用词|各地中文名|maplink|linkflag|clade|cladex|cladogram|chart|noteta|notefoot|reftag|rp\d|main other"
     r"|нет аи|нет источника|уточнить|переход|якорь|мфа|флаг|ref-.*|источник.*|来源请求|來源請求"
 )
 DISAMBIGUATION = re.compile(
@@ -32,8 +32,8 @@ _CONSTANTS = {
     "snd, spnd, sndash, spaced ndash, spaced en dash, dash, snds": " – ",
     "ndash, en dash, endash, --": "–",
     "mdash, em dash, emdash, mdashb": "—",
-    "·, dot, middot, •, bull, bullet, *, br, break, pb, paragraph break": BREAK,
-    "nbhyph, hyphen": "-",
+    "·, dot, middot, •, bull, bullet, *, br, break, pb, parabr, paragraph break": BREAK,
+    "nbhyph, nbh, hyphen": "-",
     "', `": "'",
     "'s": "'s",
     "' \", '\"": "'\"",
@@ -46,6 +46,9 @@ _CONSTANTS = {
     ")!": "]",
     "colon": ":",
     "\\": " / ",
+    "eqm": "⇌",
+    "kia": " (killed in action)",
+    "pow": " (prisoner of war)",
     "okina": "ʻ",
     "ayin": "ʿ",
     "hamza": "ʾ",
@@ -154,7 +157,7 @@ WORDING: dict[str, Renderer] = {
     **each(
         "nowrap, nobr, nobreak, small, smaller, big, larger, large, huge, midsize, center, centre, left, right, em,"
         "strong, nobold, noitalic, italic, bold, tt, mono, code, kbd, samp, var, mvar, math, sc, smallcaps, small caps,"
-        "sub, u, underline, abbr, abbrlink, tooltip, vanchor, visible anchor, not a typo, typo, proper name, as written,"
+        "sub, u, underline, abbr, abbrlink, tooltip, vanchor, visible anchor, not a typo, notatypo, typo, dp, lcons, nihongo foot, proper name, as written,"
         "sic, text, nq, iast, annotated link, flag, flagcountry, flagu, flag country, coat of arms,"
         "url, ipablink, ipa link, ipalink, ipaslink, music, overline, longitem, nowraplinks, keypress, key press, vr,"
         "unichar, linktext, wikt, hebrew, polytonic, nastaliq, ill, interlanguage link, interlanguage link multi, illm,"
@@ -171,17 +174,25 @@ WORDING: dict[str, Renderer] = {
     **each("columns-list, columns list, collist, stack", lambda call: "\n" + _last(call)),
     **each("blockquote, quote, quotation, bquote, cquote, quote box, rquote, poem quote, poemquote, цитата", _quotation),
     **each("nihongo, nihongo3, nihongo krt", _japanese),
-    **each("uss, hms, ss, rms, mv, hmas, hmcs, sms, usns, ship", _ship),
+    **each("uss, hms, ss, rms, mv, hmas, hmcs, hmnzs, sms, usns, ship", _ship),
     **each("nuclide, nuclide2, simplenuclide, simplenuclide2", _isotope),
     **each("chem, chem2", lambda call: "".join(call.values)),
     **each("angbr, angle bracket, angbr ipa", lambda call: f"⟨{call.at(0)}⟩"),
     **each("née, nee, né", lambda call: f"née {call.at(0)}"),
     **each("lit, lit., literal translation, literally", lambda call: f"literally '{call.at(0)}'"),
     **each("нп1, нп2, нп3, нп4, нп5, iw, не переведено, не переведено 5", lambda call: call.get("текст") or call.at(1) or call.at(0)),
-    **each("bibleverse, bibleref, bibleref2", lambda call: " ".join(call.filled[:2])),
+    **each("bible verse, bibleverse, bibleref, bibleref2", lambda call: " ".join(call.filled[:2])),
     **each("zh, lang-zh, chinese", lambda call: ", ".join(filter(None, [call.get("c", "s", "t") or call.at(0), call.get("p")]))),
     **each("section link, slink", lambda call: " § ".join(call.filled)),
     **each("vgrelease, video game release", lambda call: BREAK.join(f"{place}: {day}" for place, day in zip(call.values[::2], call.values[1::2], strict=False))),
+    **each("mp, mpl", lambda call: "".join(call.filled[:2]) if not call.at(0).isdigit() else " ".join(call.filled[:3])),
+    **each("l1, l2, l3, l4, l5", lambda call: call.name.upper()),
+    **each("medalgold, medalsilver, medalbronze", lambda call: f"{BREAK}{call.name[5:]} medal, {', '.join(call.filled)}"),
+    **each("medalsport, medalcountry, medalcompetition", lambda call: BREAK + call.at(0)),
+    **each("taxon list, species list", lambda call: BREAK.join(call.values[::2])),
+    "tennis record": lambda call: f"{call.get('won')}–{call.get('lost')}",
+    "ietf rfc": lambda call: f"RFC {call.at(0)}",
+    "official website": lambda call: call.at(0),
     "gloss": lambda call: f"'{call.at(0)}'",
     "langx": in_language,
     "ipa": _sound,
