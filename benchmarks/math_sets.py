@@ -1,0 +1,79 @@
+"""How the math check does on the labelled sets, and how fast.
+
+python benchmarks/math_sets.py DATA/eval [--sets factool] [--limit 20] [--llm URL --programs 3] [--show]
+"""
+
+import argparse
+import json
+import time
+from collections import Counter
+from pathlib import Path
+
+from localfact.checks.base import Findings, Resources
+from localfact.checks.math import MathCheck
+from localfact.config import MathSettings, load_profile
+from localfact.models.llm import LlmClient
+from localfact.models.shelf import Shelf
+from localfact.types import Category, Claim, Method, Record, Span, Verdict
+
+SETS = ("factool", "bigbench", "gsm8k-correct", "processbench")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
+    parser.add_argument("--limit", type=int)
+    parser.add_argument("--llm")
+    parser.add_argument("--programs", type=int, default=MathSettings().programs)
+    parser.add_argument("--show", action="store_true", help="print the refutations that the labels do not back")
+    options = parser.parse_args()
+    profile = load_profile().model_copy(update={"math": MathSettings(programs=options.programs)})
+    llm = LlmClient(profile.llm.model_copy(update={"url": options.llm})) if options.llm else None
+    check = MathCheck(Resources(profile, Shelf(profile), time.localtime().tm_year, llm))
+    for name in options.sets:
+        lines = (options.folder / f"math-{name}.jsonl").read_text(encoding="utf-8").strip().split("\n")
+        rows = [json.loads(line) for line in lines[: options.limit]]
+        records = [Record(prompt=row["prompt"], response=row["response"], category=Category.MATH) for row in rows]
+        wall, cpu = time.perf_counter(), time.process_time()
+        findings = check.check(records)
+        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+        print(f"math-{name}: {len(rows)} rows in {wall:.2f} s, {len(rows) / cpu:.0f} a CPU second")
+        report(rows, findings, show=options.show)
+
+
+def report(rows: list[dict], findings: list[Findings], *, show: bool) -> None:
+    counts: Counter[str] = Counter()
+    by_llm: Counter[tuple[str, str, str]] = Counter()
+    for row, found in zip(rows, findings, strict=True):
+        label = "right" if row["gold"]["factual"] else "wrong"
+        refuted = [claim for claim in found.claims if claim.verdict is Verdict.REFUTED]
+        counts.update([label, f"{label} flagged"] if refuted else [label])
+        step = row["gold"].get("first_wrong_step")
+        counts["located"] += bool(refuted and step and lies_in(refuted[0], Span(*step)))
+        by_llm.update(
+            (one.method, label, one.verdict) for one in found.claims if one.method in (Method.LLM, Method.PROGRAMS)
+        )
+        if show and label == "right":
+            for claim in refuted:
+                print(f"    {row['id']}: {claim.text!r}: {claim.reason}")
+    agreed = counts["wrong flagged"] + counts["right"] - counts["right flagged"]
+    shares = {
+        "agrees with the label": (agreed, len(rows)),
+        "wrong solutions flagged": (counts["wrong flagged"], counts["wrong"]),
+        "first flag in the first wrong step": (counts["located"], counts["located"] and counts["wrong"]),
+        "right solutions flagged": (counts["right flagged"], counts["right"]),
+    }
+    for title, (part, whole) in shares.items():
+        if whole:
+            print(f"  {title}: {part}/{whole} = {part / whole:.1%}")
+    for (method, label, verdict), count in sorted(by_llm.items()):
+        print(f"  {method} claims on {label} solutions, {verdict}: {count}")
+
+
+def lies_in(claim: Claim, step: Span) -> bool:
+    return claim.start is not None and step.start <= claim.start < step.end
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,5 @@
+"""Calculations, recomputed exactly."""
+
+from localfact.checks.math.check import MathCheck
+
+__all__ = ["MathCheck"]

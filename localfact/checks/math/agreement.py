@@ -1,0 +1,162 @@
+"""Whether two sides have the same value, on any fair reading of them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from fractions import Fraction
+from itertools import product
+
+from localfact.checks.math.chains import Side
+from localfact.checks.math.numerals import Numeral
+from localfact.checks.math.tree import (
+    Evaluator,
+    Measure,
+    Node,
+    NoValue,
+    Number,
+    Reading,
+    is_operation,
+    literal,
+    walk,
+)
+
+_FLOAT_DIGITS = 10**15
+_MOST_LOOSE_NUMBERS = 8
+# Decimals that nobody means exactly: thirds, sixths, ninths, pi, e and the usual roots.
+_KNOWN_ROUNDING = re.compile(
+    r"\d+\.\d*(?:33|6[67]|([1-9])\1\1)|3\.14\d*|2\.718\d*|1\.414\d*|1\.73\d*|0\.707\d*|0\.866\d*"
+)
+
+
+class Match(Enum):
+    EXACT = auto()
+    ROUNDED = auto()
+
+
+@dataclass(slots=True)
+class Comparer:
+    """It remembers which results were rounded, since later steps may use more digits than they show."""
+
+    rounded: set[Fraction] = field(default_factory=set)
+
+    def match(
+        self, left: Side, right: Side, variables: Mapping[str, Fraction], *, roughly: bool = False
+    ) -> tuple[Match, Fraction] | None:
+        """How they agree, and the left one's value."""
+        for one, other in product([left, *left.alternatives], [right, *right.alternatives]):
+            for reading in readings(one.node, other.node):
+                try:
+                    found = self.compare(one.node, other.node, Evaluator(reading, variables), roughly=roughly)
+                except NoValue:
+                    continue
+                if found:
+                    return found
+        return None
+
+    def compare(self, left: Node, right: Node, evaluator: Evaluator, *, roughly: bool) -> tuple[Match, Fraction] | None:
+        value, stated = evaluator.value(left), evaluator.value(right)
+        if evaluator.same(value, stated):
+            return Match.EXACT, value
+        for node, shown, exact in ((right, stated, value), (left, value, stated)):
+            number = literal(node)
+            if number is None or (node is left and number.numerals[0].step >= 1 and not roughly):
+                continue
+            step = _effect(number, node, shown, evaluator)
+            numeral = number.numerals[0]
+            if roughly:
+                step *= _trailing_zeros(numeral)
+            elif numeral.step == 1 and (step > 1 or evaluator.reading.converted or not shown):
+                continue  # 90 minutes are not "1 hour"
+            if is_rounding(exact, shown, step) or _is_float_noise(exact, shown, numeral):
+                self.rounded.add(numeral.value)
+                return Match.ROUNDED, value
+        slack = self._slack(left, right, value, stated, evaluator)
+        return (Match.ROUNDED, value) if abs(value - stated) < slack else None
+
+    def _slack(self, left: Node, right: Node, value: Fraction, stated: Fraction, evaluator: Evaluator) -> Fraction:
+        """How far apart the sides may be for the rounded numbers inside them."""
+        on_left = numbers(left)
+        loose = [(number, left, value) for number in on_left if self._is_rounded(number.numerals[0])]
+        result = literal(right)
+        if result is None and (loose or _may_not_end(value)):
+            given = {number.numerals[0].value for number in on_left}
+            fresh = [number for number in numbers(right) if number.numerals[0].value not in given]
+            loose += [(number, right, stated) for number in fresh if number.numerals[0].step < 1]
+        elif result is not None and loose:
+            loose.append((result, right, stated))
+        effects = (_effect(number, node, base, evaluator) for number, node, base in loose[:_MOST_LOOSE_NUMBERS])
+        return sum(effects, Fraction(0))
+
+    def _is_rounded(self, numeral: Numeral) -> bool:
+        if not 0 < numeral.step < 1:
+            return False
+        if numeral.value in self.rounded:
+            return True
+        places = len(str(numeral.step.denominator)) - 1
+        whole, part = divmod(int(numeral.value / numeral.step), 10**places)
+        is_price = places == 2 and whole not in (0, 1, 3, 33, 66)
+        return not is_price and _KNOWN_ROUNDING.fullmatch(f"{whole}.{part:0{places}}") is not None
+
+
+def numbers(node: Node) -> list[Number]:
+    return [part for part in walk(node) if isinstance(part, Number)]
+
+
+def is_rounding(exact: Fraction, shown: Fraction, step: Fraction) -> bool:
+    """Rounded or truncated to the digits shown."""
+    return abs(exact - shown) * 2 <= step or (exact * shown >= 0 and 0 <= abs(exact) - abs(shown) < step)
+
+
+def readings(left: Node, right: Node) -> Iterator[Reading]:
+    yield Reading()
+    parts = [*walk(left), *walk(right)]
+    units = [part.unit for part in parts if isinstance(part, Measure)]
+    has_percent = any(is_operation(part, "percent") for part in parts)
+    choices = (
+        [True, False] if any(unit.magnitude != 1 for unit in units) else [True],
+        _optional(any(unit.size != 1 for unit in units)),
+        _optional(any(isinstance(part, Number) and len(part.numerals) > 1 for part in parts)),
+        _optional(any(is_operation(part, "either") for part in parts)),
+        _optional(has_percent and _percent_may_be_unit(left, right)),
+        _optional(has_percent),
+    )
+    others = map(Reading._make, product(*choices))
+    next(others)
+    yield from others
+
+
+def _optional(possible: bool) -> list[bool]:
+    return [False, True] if possible else [False]
+
+
+def _percent_may_be_unit(left: Node, right: Node) -> bool:
+    """It is in `1/4 * 100 = 25%` and `40% + 30 = 70%`, but not in `20% * 50 = 1000` or `3/4 = 0.75%`."""
+    parts = list(walk(left))
+    shares = [part for part in parts if is_operation(part, "percent")]
+    hundreds = [part for part in parts if isinstance(part, Number) and part.numerals[0].value == 100]
+    if not any(is_operation(part, "*", "/") for part in parts):
+        return True
+    if shares:
+        return any(literal(share) in hundreds for share in shares) and not is_operation(right, "percent")
+    result = literal(right)
+    return bool(hundreds) or (result is not None and result.numerals[0].value > 1)
+
+
+def _effect(number: Number, node: Node, value: Fraction, evaluator: Evaluator) -> Fraction:
+    """What one in the number's last digit does to the value."""
+    return abs(Evaluator(evaluator.reading, evaluator.variables, nudged=number).value(node) - value)
+
+
+def _may_not_end(value: Fraction) -> bool:
+    return 100 % value.denominator != 0
+
+
+def _trailing_zeros(numeral: Numeral) -> int:
+    digits = str(numeral.value.numerator)
+    return int(10 ** (len(digits) - len(digits.rstrip("0")))) if numeral.step == 1 and numeral.value else 1
+
+
+def _is_float_noise(exact: Fraction, shown: Fraction, numeral: Numeral) -> bool:
+    is_long = numeral.step not in (0, 1) and numeral.value / numeral.step > _FLOAT_DIGITS
+    return is_long and abs(exact - shown) * _FLOAT_DIGITS < abs(exact)

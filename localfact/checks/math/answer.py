@@ -1,0 +1,143 @@
+"""The response's final answer, and its check against a prompt that is itself mathematics."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+
+from localfact.checks.math.agreement import Comparer
+from localfact.checks.math.chains import Scan, Side, clauses, scan
+from localfact.checks.math.equations import Equation
+from localfact.checks.math.numerals import show
+from localfact.checks.math.rulings import Ruling, unchecked
+from localfact.checks.math.tokens import Kind, Token
+from localfact.checks.math.tree import Evaluator, NoValue, Variable, literal
+from localfact.checks.math.wording import REMAINDER, ROUNDED, sentence_around
+from localfact.types import Method, Span, Verdict
+
+_MARKER = re.compile(
+    r"\\boxed\s*\{|####(?= ?\$?-?\d)|(?:[Aa]nswer|ANSWER)(?: is\b:?|\*{0,2}:)|[Оо]твет\*{0,2}(?::| [—-])|答案(?:[是为][:：]?|[:：])|答[:：]"
+)
+_ROOM = 400
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    span: Span
+    candidates: list[Side]  # the quantities in it, the likeliest first
+    is_marked: bool  # by "the answer is", \boxed or the like
+    is_sure: bool  # that the first candidate is the answer
+
+
+def find_answer(text: str) -> Answer | None:
+    markers = list(_MARKER.finditer(text))
+    if markers:
+        marker = next((match for match in reversed(markers) if match[0].startswith("\\")), markers[-1])
+        start = marker.start() if marker[0].startswith("\\") else marker.end()
+        start += len(text[start : start + 20]) - len(text[start : start + 20].lstrip("* \n"))
+        end = _box_end(text, marker.end()) or sentence_around(text, Span(start, start)).end
+        span = Span(marker.start(), max(end, marker.end()))
+        if not marker[0].startswith("\\") or end > start:
+            return _answer(text, span, start, is_marked=True)
+    last = max(text.rfind(digit) for digit in "0123456789")
+    last = last if last >= 0 else len(text.rstrip()) - 1
+    if last < 0:
+        return None
+    span = sentence_around(text, Span(last, last + 1))
+    return _answer(text, span, span.start, is_marked=False)
+
+
+def _box_end(text: str, start: int) -> int | None:
+    if text[start - 1] != "{":
+        return None
+    depth = 1
+    for place in range(start, min(len(text), start + _ROOM)):
+        depth += {"{": 1, "}": -1}.get(text[place], 0)
+        if not depth:
+            return place + 1
+    return None
+
+
+def _answer(text: str, span: Span, start: int, *, is_marked: bool) -> Answer:
+    found = scan(text[start : span.end])
+    results, others = _quantities(found)
+    candidates = [*reversed(results), *(others if is_marked else reversed(others))]
+    for token in found.tokens:
+        token.start, token.end = token.start + start, token.end + start
+    is_sure = len(results or others) == 1 or (bool(results) and not is_marked and not others)
+    is_readable = not any(token.kind is Kind.UNKNOWN for token in found.tokens)
+    return Answer(span, candidates if is_readable else [], is_marked, is_sure)
+
+
+def _quantities(found: Scan) -> tuple[list[Side], list[Side]]:
+    """Those that end a chain, and those that stand free. Operands of a calculation are neither."""
+    results: list[Side] = []
+    others: list[Side] = []
+    for clause in clauses(found.tokens):
+        place = 0
+        while place < len(clause):
+            side = found.opening(clause[place:]) if _may_start(clause, place) else None
+            if side and not side.variables and not (side.after and side.after[0].kind is Kind.RELATION):
+                follows_sign = place > 0 and clause[place - 1].kind is Kind.RELATION
+                (results if follows_sign else others).append(side)
+            place += len(side.tokens) if side else 1
+    return results, others
+
+
+def _may_start(clause: list[Token], place: int) -> bool:
+    return clause[place].kind is not Kind.WORDS and (place == 0 or clause[place - 1].kind is not Kind.OPERATOR)
+
+
+def against_expression(answer: Answer, expression: Side, text: str) -> Ruling:
+    try:
+        value = Evaluator().value(expression.node)
+    except NoValue as fault:
+        return unchecked(answer.span, f"The prompt's expression has no value to compare with. {fault}")
+    details = {"value": show(value)}
+    words = answer.span.of(text)
+    likely = answer.candidates[:1] if answer.is_sure else answer.candidates
+    roughly = "≈" in words or ROUNDED.search(words) is not None
+    if any(Comparer().match(expression, candidate, {}, roughly=roughly) for candidate in likely):
+        reason = f"The prompt's expression is {show(value)}."
+        return Ruling(answer.span, Verdict.SUPPORTED, Method.ARITHMETIC, reason, None, details)
+    if not (likely and answer.is_sure) or REMAINDER.match(text, likely[0].span.end):
+        return unchecked(
+            answer.span, f"The prompt's expression is {show(value)}, but no single final answer was found."
+        )
+    stated = likely[0].span
+    reason = f"The prompt's expression is {show(value)}, not {_unboxed(stated.of(text))}."
+    details["stated"] = _unboxed(stated.of(text))
+    return Ruling(answer.span, Verdict.REFUTED, Method.ARITHMETIC, reason, corrected(answer, value, text), details)
+
+
+def against_equation(answer: Answer, equation: Equation, text: str) -> Ruling:
+    solved = equation.describe_solutions()
+    details = {"value": solved} if solved else {}
+    stated = [
+        Equation.of(equation.unknown, Variable(equation.unknown), side.node, answer.span) for side in answer.candidates
+    ]
+    holds = [candidate.follows_from(equation) for candidate in stated]
+    lists_roots = len(holds) <= max(1, len(equation.solutions)) and all(
+        literal(side.node) for side in answer.candidates
+    )
+    if holds and (all(holds) or (answer.is_sure and holds[0])):
+        reason = "It satisfies the prompt's equation."
+        return Ruling(answer.span, Verdict.SUPPORTED, Method.ALGEBRA, reason, None, details)
+    is_solution = answer.is_marked or re.search(
+        rf"{re.escape(equation.unknown)}\S? ?=|^\W*\d[\d\W]*$", answer.span.of(text)
+    )
+    if False in holds and is_solution and (lists_roots or (answer.is_sure and holds[0] is False)):
+        reason = "It does not satisfy the prompt's equation" + (f", which gives {solved}." if solved else ".")
+        return Ruling(answer.span, Verdict.REFUTED, Method.ALGEBRA, reason, solved or None, details)
+    return unchecked(answer.span, "No solution that can be put into the prompt's equation was found.")
+
+
+def corrected(answer: Answer, value: Fraction, text: str) -> str:
+    side = answer.candidates[0]
+    inner = [token for token in side.tokens if token.kind not in (Kind.UNIT, Kind.CURRENCY)]
+    if text.startswith("\\boxed", inner[0].start):
+        return f"\\boxed{{{show(value)}}}"
+    return text[answer.span.start : inner[0].start] + show(value) + text[inner[-1].end : answer.span.end]
+
+
+def _unboxed(words: str) -> str:
+    return words.partition("{")[2].removesuffix("}") if words.startswith("\\boxed") else words

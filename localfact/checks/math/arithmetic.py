@@ -1,0 +1,160 @@
+"""The verdict on one step whose sides are both numbers."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from localfact.checks.math import wording
+from localfact.checks.math.agreement import Comparer, Match
+from localfact.checks.math.chains import Scan, Side
+from localfact.checks.math.doubts import Link, doubt, is_no_calculation, units_of
+from localfact.checks.math.numerals import show
+from localfact.checks.math.rulings import Ruling, unchecked
+from localfact.checks.math.tokens import ABOUT, IS, Kind
+from localfact.checks.math.tree import (
+    DivisionByZero,
+    Evaluator,
+    NoValue,
+    Operation,
+    Reading,
+    is_operation,
+    literal,
+    unwrapped,
+)
+from localfact.types import Method, Span, Verdict
+
+_LONGEST_RUNNING_START = 12
+_LONGEST_QUOTE = 120
+
+
+@dataclass(slots=True)
+class Arithmetic:
+    text: str
+    prompt: str
+    scan: Scan
+    comparer: Comparer = field(default_factory=Comparer)
+
+    def judge(self, link: Link, variables: Mapping[str, Fraction]) -> Ruling | None:
+        """None when it turns out to be no calculation."""
+        left, right = link.left, link.right
+        if literal(left.node) and literal(right.node):
+            return self._restatement(link)
+        if remainder := self._with_remainder(link):
+            return remainder
+        for stated in [right, *self._running_starts(link)]:
+            if found := self.comparer.match(left, stated, variables, roughly=link.relation == ABOUT):
+                return self._supported(left, stated, *found)
+        return self._disagreement(link, variables)
+
+    def _restatement(self, link: Link) -> Ruling | None:
+        """Of two bare numbers only `0.25 = 25%` is a calculation: `1 hour = 60 minutes` is a fact."""
+        percents = [any(token.text == "%" for token in side.tokens) for side in (link.left, link.right)]
+        if percents[0] == percents[1] or link.relation == IS:
+            return None
+        found = self.comparer.match(link.left, link.right, {}, roughly=link.relation == ABOUT)
+        return self._supported(link.left, link.right, *found) if found else None
+
+    def _running_starts(self, link: Link) -> list[Side]:
+        """In `2 + 3 = 5 * 4 = 20` the first result is only the 5."""
+        tokens = link.right.tokens[:_LONGEST_RUNNING_START]
+        cuts = [place for place, token in enumerate(tokens) if place and token.kind is Kind.OPERATOR]
+        starts = [self.scan.whole(tokens[:place]) for place in cuts[:2]] if link.continues else []
+        return [side for side in starts if side and (literal(side.node) or is_operation(unwrapped(side.node), "/"))]
+
+    def _with_remainder(self, link: Link) -> Ruling | None:
+        division, quotient = unwrapped(link.left.node), literal(link.right.node)
+        if not (isinstance(division, Operation) and division.name == "/" and quotient) or link.left.variables:
+            return None
+        tail = wording.REMAINDER.match(self.text, link.span.end)
+        try:
+            dividend, divisor = map(Evaluator().value, division.operands)
+        except NoValue:
+            return None
+        if tail is None or divisor <= 0 or dividend < 0 or quotient.numerals[0].step != 1:
+            return None
+        whole, rest = divmod(dividend, divisor)
+        expression, result = self._quote(link.left), f"{whole} remainder {show(rest)}"
+        holds = (quotient.numerals[0].value, int(tail[1])) == (whole, rest)
+        if not holds and not rest and whole == quotient.numerals[0].value and len(tail[0]) > len(" remainder 00"):
+            return None  # a remainder of something else
+        return Ruling(
+            Span(link.span.start, tail.end()),
+            Verdict.SUPPORTED if holds else Verdict.REFUTED,
+            Method.ARITHMETIC,
+            f"{expression} is {result}.",
+            None if holds else f"{expression} = {whole}{self.text[tail.start() : tail.start(1)]}{show(rest)}",
+            {"expression": expression, "value": result, "stated": self.text[link.right.span.start : tail.end()]},
+        )
+
+    def _supported(self, left: Side, right: Side, match: Match, value: Fraction) -> Ruling:
+        reason = f"{self._quote(left)} is {show(value)}"
+        reason += "." if match is Match.EXACT else f", which agrees with {self._quote(right)} up to rounding."
+        span = Span(left.span.start, right.span.end)
+        return Ruling(span, Verdict.SUPPORTED, Method.ARITHMETIC, reason, None, self._details(left, right, value))
+
+    def _disagreement(self, link: Link, variables: Mapping[str, Fraction]) -> Ruling | None:
+        left, right = link.left, link.right
+        evaluator = Evaluator(_plainest_reading(left, right), variables)
+        try:
+            value, stated = evaluator.value(left.node), evaluator.value(right.node)
+        except NoValue as fault:
+            if link.relation == IS:
+                return None
+            if isinstance(fault, DivisionByZero) and not self._doubts_division(link):
+                return Ruling(link.span, Verdict.REFUTED, Method.ARITHMETIC, str(fault))
+            return unchecked(link.span, str(fault))
+        if is_no_calculation(link, value, stated):
+            return None
+        if stated == math.ceil(value) and wording.ROUNDED_UP.search(self._surroundings(link.span)):
+            return self._supported(left, right, Match.ROUNDED, value)
+        if reason := doubt(link, value, stated, self.text, self.prompt):
+            if link.relation == IS:
+                return None
+            details = self._details(left, right, value)
+            reason = f"{self._quote(left)} is {show(value)}. {reason}"
+            return Ruling(link.span, Verdict.UNVERIFIED, Method.ARITHMETIC, reason, None, details)
+        return self._refuted(link, value, stated, evaluator)
+
+    def _refuted(self, link: Link, value: Fraction, stated: Fraction, evaluator: Evaluator) -> Ruling:
+        left, right = link.left, link.right
+        if literal(left.node):  # 17 = 3 * 5 + 1
+            left, right, value, stated = right, left, stated, value
+        head, shown = self.text[link.span.start : right.span.start], show(value)
+        digits = [token for token in right.tokens if token.kind is Kind.NUMBER]
+        if (number := literal(right.node)) and len(digits) == 1 and stated and value * stated > 0:
+            # Keep the currency, the percent sign and the unit as they were written.
+            shown = show(value / stated * number.numerals[0].value)
+            if self.scan.decimal_comma and "." not in right.span.of(self.text):
+                shown = shown.replace(".", ",")
+            shown = self.text[right.span.start : digits[0].start] + shown + self.text[digits[0].end : right.span.end]
+        reason = f"{self._quote(left)} is {shown}, not {self._quote(right)}."
+        if number is None:
+            reason = f"{self._quote(left)} is {shown}, but {self._quote(right)} is {show(stated)}."
+        if names := sorted(left.variables | right.variables):
+            reason = f"With {', '.join(f'{name} = {show(evaluator.variables[name])}' for name in names)}, {reason}"
+        correction = head + shown + self.text[right.span.end : link.span.end]
+        details = self._details(left, right, value)
+        return Ruling(link.span, Verdict.REFUTED, Method.ARITHMETIC, reason, correction, details)
+
+    def _doubts_division(self, link: Link) -> bool:
+        sentence = self._surroundings(link.span)
+        return literal(link.right.node) is None or wording.is_disowned(self.text, link.span) or "undefined" in sentence
+
+    def _surroundings(self, span: Span) -> str:
+        return self.text[max(0, span.start - 150) : span.end + 100]
+
+    def _details(self, left: Side, right: Side, value: Fraction) -> dict[str, str]:
+        return {"expression": left.span.of(self.text), "value": show(value), "stated": right.span.of(self.text)}
+
+    def _quote(self, side: Side) -> str:
+        words = " ".join(side.span.of(self.text).split())
+        return words if len(words) <= _LONGEST_QUOTE else f"{words[:_LONGEST_QUOTE]}…"
+
+
+def _plainest_reading(left: Side, right: Side) -> Reading:
+    """The one whose value is reported. Units convert when both sides measure one thing in different ones."""
+    on_left, on_right = units_of(left), units_of(right)
+    kindred = [unit for unit in on_left if on_right and unit.dimension and unit.dimension == on_right[-1].dimension]
+    adds = isinstance(top := unwrapped(left.node), Operation) and top.name in "+-"
+    return Reading(converted=adds and len(kindred) > 1 and any(unit.size != on_right[-1].size for unit in kindred))

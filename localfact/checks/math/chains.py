@@ -1,0 +1,215 @@
+"""Finding `a = b = c` in running text, and telling where each side begins and ends."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from localfact.checks.math.lexer import tokenize
+from localfact.checks.math.parser import parse_prefix
+from localfact.checks.math.phrases import assigned_names, interpret
+from localfact.checks.math.tokens import IS, Kind, Token
+from localfact.checks.math.tree import Node
+from localfact.checks.math.wording import LABEL
+from localfact.types import Span
+
+_DECIMAL_COMMA = re.compile(r"[А-Яа-я]{3}|(?<![\d,.(\[])\d+(?:,|\{,\})\d{1,2}(?![\d,)\]])|\d\.\d{3}[.,]\d")
+_MOST_ALTERNATIVES = 6
+_LONGEST_ALTERNATIVE = 60
+
+
+@dataclass(slots=True, eq=False)
+class Side:
+    node: Node
+    tokens: list[Token]
+    before: list[Token] = field(default_factory=list)  # what precedes it in its clause
+    after: list[Token] = field(default_factory=list)
+    alternatives: list["Side"] = field(default_factory=list)  # other places where it may begin or end
+    variables: frozenset[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.variables = frozenset(token.text for token in self.tokens if token.kind is Kind.VARIABLE)
+
+    @property
+    def span(self) -> Span:
+        """Without the words that trail it."""
+        last = next(token for token in reversed(self.tokens) if token.kind is not Kind.UNIT)
+        return Span(self.tokens[0].start, last.end)
+
+
+@dataclass(slots=True)
+class Chain:
+    sides: list[Side]
+    relations: list[str] = field(default_factory=list)
+    headed: bool = False  # its first side already follows an equals sign
+
+
+@dataclass(slots=True)
+class Scan:
+    tokens: list[Token]
+    decimal_comma: bool
+    chains: list[Chain] = field(default_factory=list)
+    unread: list[Span] = field(default_factory=list)  # calculations in a notation that the parser lacks
+
+    def whole(self, tokens: list[Token]) -> Side | None:
+        parsed = parse_prefix(tokens, 0, decimal_comma=self.decimal_comma)
+        return Side(parsed[0], tokens) if parsed and parsed[1] == len(tokens) else None
+
+    def opening(self, tokens: list[Token]) -> Side | None:
+        """The expression that the tokens begin with, unless it runs on into something unreadable."""
+        parsed = parse_prefix(tokens, 0, decimal_comma=self.decimal_comma)
+        if parsed is None or _runs_on(tokens, parsed[1]):
+            return None
+        node, end = parsed
+        side = Side(node, tokens[:end], after=tokens[end:])
+        if end <= _LONGEST_ALTERNATIVE:
+            ends = [place for place in range(1, end) if _may_end(tokens, place)]
+            side.alternatives = self._parsed([tokens[:place] for place in ends])
+        if tokens[end - 1].text == "!" and not tokens[end - 1].in_formula and (plain := self.whole(tokens[: end - 1])):
+            return replace(plain, alternatives=[side])
+        return side
+
+    def closing(self, tokens: list[Token]) -> Side | None:
+        """The expression that the tokens end with, unless it is the tail of something unreadable."""
+        start = 0
+        while start < len(tokens):
+            is_prose = tokens[start].kind is Kind.WORDS or tokens[start].kind is Kind.UNKNOWN
+            parsed = None if is_prose else parse_prefix(tokens, start, decimal_comma=self.decimal_comma)
+            if parsed and parsed[1] == len(tokens):
+                if _is_tail(tokens, start):
+                    return None
+                side = Side(parsed[0], tokens[start:], before=tokens[:start])
+                if start and len(side.tokens) <= _LONGEST_ALTERNATIVE:
+                    side.alternatives = self._parsed(list(_other_starts(side.before, side.tokens)))
+                return side
+            start = parsed[1] if parsed else start + 1
+        return None
+
+    def _parsed(self, candidates: list[list[Token]]) -> list[Side]:
+        return [side for tokens in candidates[:_MOST_ALTERNATIVES] if (side := self.whole(tokens))]
+
+
+def scan(text: str) -> Scan:
+    found = Scan(interpret(tokenize(text), assigned_names(text)), _DECIMAL_COMMA.search(text) is not None)
+    for clause in clauses(found.tokens):
+        marks = [place for place, token in enumerate(clause) if token.kind is Kind.RELATION]
+        if marks:
+            _read_clause(found, clause, marks)
+    return found
+
+
+def clauses(tokens: list[Token]) -> Iterator[list[Token]]:
+    """Each begins with the stop before it, if any. A line that ends or begins with a sign runs on."""
+    clause: list[Token] = []
+    broken = False
+    for token in tokens:
+        if token.kind is Kind.BREAK:
+            broken = True
+            continue
+        if broken and clause and not _continues(clause[-1], token):
+            yield clause
+            clause = []
+        broken = False
+        if token.kind is Kind.STOP and clause:
+            yield clause
+            clause = []
+        clause.append(token)
+    yield clause
+
+
+def _continues(last: Token, first: Token) -> bool:
+    if first.kind is Kind.RELATION or (last.kind is Kind.OPERATOR and last.text != "-"):
+        return True
+    if last.kind is Kind.RELATION:
+        return last.in_formula and first.in_formula
+    return first.kind is Kind.OPERATOR and first.in_formula and first.text != "-"
+
+
+def _read_clause(found: Scan, clause: list[Token], marks: list[int]) -> None:
+    parts = [clause[start + 1 : end] for start, end in pairwise([-1, *marks, len(clause)])]
+    chain = _begin(found.closing(parts[0]))
+    for previous, mark, part in zip(parts, marks, parts[1:], strict=False):
+        relation = clause[mark].text
+        side = found.opening(part)
+        if side is not None and side.after and relation == IS and part is not parts[-1]:
+            side = None  # in "... is 3 more than 2 + 2 = 4" the first number is no result
+        if side is not None and chain is not None:
+            chain.sides.append(side)
+            chain.relations.append(relation)
+        elif side is not None:
+            if relation != IS and not side.variables and (span := _unread(previous, side)):
+                found.unread.append(span)
+            chain = Chain([side], headed=relation != IS)
+        if side is None or side.after or part is parts[-1]:
+            if chain is not None and chain.relations:
+                found.chains.append(chain)
+            chain = _begin(found.closing(part)) if part is not parts[-1] else None
+
+
+def _begin(side: Side | None) -> Chain | None:
+    return Chain([side]) if side else None
+
+
+def _unread(tokens: list[Token], result: Side) -> Span | None:
+    prose = [place for place, token in enumerate(tokens) if token.kind in (Kind.WORDS, Kind.STOP)]
+    tail = tokens[prose[-1] + 1 :] if prose else tokens
+    kinds = [token.kind for token in tail]
+    has_function = any(token.kind is Kind.UNKNOWN and _is_function(token.text) for token in tail)
+    calculates = kinds.count(Kind.NUMBER) >= 2 and Kind.OPERATOR in kinds[1:]
+    if Kind.VARIABLE not in kinds and (calculates or (has_function and Kind.NUMBER in kinds)):
+        return Span(tail[0].start, result.span.end)
+    return None
+
+
+def _is_function(name: str) -> bool:
+    return name.lstrip("\\") in ("", "sin", "cos", "tan", "log", "ln", "exp", "gcd", "lcm")
+
+
+def _runs_on(tokens: list[Token], end: int) -> bool:
+    if end == len(tokens):
+        return False
+    last, following = tokens[end - 1], tokens[end]
+    if following.kind is Kind.OPERATOR and following.text == "-" and end + 1 < len(tokens):
+        return last.kind is not Kind.UNIT and (following.in_formula or tokens[end + 1].kind is not Kind.WORDS)
+    if last.kind is Kind.UNIT:
+        return following.kind in (Kind.OPERATOR, Kind.POSTFIX) and len(last.text.split()) < 3
+    if following.kind is Kind.OPEN:
+        return not following.spaced or following.in_formula
+    return following.kind is not Kind.CLOSE and not following.text.startswith(("…", "..."))
+
+
+def _is_tail(tokens: list[Token], start: int) -> bool:
+    first = tokens[start]
+    if start == 0 or tokens[start - 1].kind is Kind.STOP:
+        return False
+    before = tokens[start - 1]
+    if before.kind is Kind.OPEN:
+        return start > 1 and tokens[start - 2].kind is Kind.UNKNOWN
+    if before.kind not in (Kind.WORDS, Kind.UNIT):
+        return True
+    if first.text == "-" and first.kind is Kind.OPERATOR:
+        return tokens[start + 1].spaced or (before.in_formula and first.in_formula)  # "the total - 5 = 7"
+    return not first.spaced and before.text[-1].isascii()  # the 4 of "A4"
+
+
+def _may_end(tokens: list[Token], place: int) -> bool:
+    """A result may be followed by a remark: "= 12 (3 * 4)", "= 8 apples + 2 more"."""
+    token = tokens[place]
+    if token.kind is Kind.OPEN:
+        return token.spaced and not token.in_formula
+    return token.kind is Kind.OPERATOR and (tokens[place - 1].kind is Kind.UNIT or token.text == "of")
+
+
+def _other_starts(before: list[Token], tokens: list[Token]) -> Iterator[list[Token]]:
+    last = before[-1]
+    if last.kind is Kind.STOP and last.text == "-":  # the bullet may be a sign
+        yield [replace(last, kind=Kind.OPERATOR), *tokens]
+    if last.kind is Kind.UNIT and len(before) > 1 and before[-2].kind is Kind.NUMBER:
+        # "2 boxes of 6 eggs + 3" multiplies, and "5 apples from 3 trees + 2" ignores the trees.
+        yield [before[-2], replace(last, kind=Kind.OPERATOR, text="*"), *tokens]
+        yield [before[-2], *tokens[1:]]
+    if len(tokens) > 2 and last.kind in (Kind.WORDS, Kind.UNIT) and LABEL.search(last.text[-20:]):
+        yield tokens[2:]  # "Step 1 - 5 + 3"
+    for place, token in enumerate(tokens):
+        if token.text == "of" or (token.text == "-" and place and tokens[place - 1].text.count(" ") >= 2):
+            yield tokens[place + 1 :]

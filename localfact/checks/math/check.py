@@ -1,0 +1,137 @@
+"""The `math` category: every calculation by rule, then with an LLM what the rules could not reach."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from localfact.checks.base import Findings, Resources, locate
+from localfact.checks.math.answer import Answer, against_equation, against_expression, find_answer
+from localfact.checks.math.extraction import extract, unread_sentences
+from localfact.checks.math.programs import solve
+from localfact.checks.math.question import Question, read_question
+from localfact.checks.math.rulings import Ruling, unchecked
+from localfact.checks.math.steps import read_steps
+from localfact.models.llm import LlmClient
+from localfact.sandbox import Sandbox
+from localfact.types import Category, Claim, Record, Span, Verdict
+
+_FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*([^\s`]*)[^\n`]*\n.*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
+_MATH_FENCES = ("", "math", "latex", "tex", "text", "txt", "plaintext", "markdown")
+_UNREAD = "This notation is beyond the parser."
+_NEEDS_LLM = "Right arithmetic can still answer the wrong question; to solve the problem independently, give --llm."
+
+
+@dataclass(slots=True)
+class _Work:
+    """A response, or one supplied claim."""
+
+    text: str
+    prompt: str
+    rulings: list[Ruling] = field(default_factory=list)
+    unread: list[Span] = field(default_factory=list)
+    open_answer: Answer | None = None  # of a word problem
+
+    def finished(self) -> list[Ruling]:
+        rulings = self.rulings + [
+            unchecked(span, _UNREAD) for span in self.unread if not any(span.overlaps(one.span) for one in self.rulings)
+        ]
+        if self.open_answer is not None:
+            reason = (
+                _NEEDS_LLM if self.open_answer.candidates else "The final answer is no number that can be compared."
+            )
+            rulings.append(unchecked(self.open_answer.span, reason))
+        return sorted(rulings, key=lambda ruling: ruling.span.end)
+
+
+class MathCheck:
+    def __init__(self, resources: Resources) -> None:
+        self._llm = resources.llm
+        self._programs = resources.profile.math.programs
+        self._sandbox = Sandbox(resources.profile.sandbox)
+
+    def detect(self, record: Record) -> list[Span]:
+        work = _by_rule(_without_code(record.response, is_math=False), record.prompt, is_math=False)
+        merged: list[Span] = []
+        for span in sorted(ruling.span for ruling in work.rulings):
+            if merged and span.start <= merged[-1].end:
+                merged[-1] = Span(merged[-1].start, max(span.end, merged[-1].end))
+            else:
+                merged.append(span)
+        return merged
+
+    def check(self, records: Sequence[Record]) -> list[Findings]:
+        plans = [_plan(record) for record in records]
+        if self._llm is not None:
+            self._with_llm([work for plan in plans for work in plan], self._llm)
+        return [Findings(_claims(record, plan)) for record, plan in zip(records, plans, strict=True)]
+
+    def _with_llm(self, works: list[_Work], llm: LlmClient) -> None:
+        passages = [(work, span) for work in works for span in unread_sentences(work.text, work.rulings)]
+        for (work, _), rulings in zip(
+            passages, extract([(work.text, span) for work, span in passages], llm), strict=True
+        ):
+            work.rulings += rulings
+        waiting = [(work, answer) for work in works if (answer := work.open_answer) and answer.candidates]
+        problems = [(work.prompt, work.text, answer) for work, answer in waiting]
+        solved = solve(problems, llm, self._sandbox, self._programs) if problems else []
+        for (work, _), ruling in zip(waiting, solved, strict=True):
+            work.rulings.append(ruling)
+            work.open_answer = None
+
+
+def _without_code(text: str, *, is_math: bool) -> str:
+    """Blanked, so that offsets hold. A solution may fence its formulas."""
+
+    def blank(fence: re.Match[str]) -> str:
+        return fence[0] if is_math and fence[2].lower() in _MATH_FENCES else "\n" * len(fence[0])
+
+    return _FENCE.sub(blank, text) if "```" in text or "~~~" in text else text
+
+
+def _by_rule(text: str, prompt: str, *, is_math: bool) -> _Work:
+    question = read_question(prompt)
+    steps = read_steps(text, prompt, question.equation)
+    work = _Work(text, prompt, steps.rulings, steps.unread)
+    if question == Question() and work.rulings or (answer := find_answer(text)) is None:
+        return work
+    if question.expression is not None:
+        work.rulings.append(against_expression(answer, question.expression, text))
+    elif question.equation is not None:
+        work.rulings.append(against_equation(answer, question.equation, text))
+    elif question.is_word_problem and (is_math or re.search(r"\d", prompt)):
+        work.open_answer = answer
+    elif is_math and answer.candidates and not work.unread:
+        work.rulings.append(unchecked(answer.span, "It shows no calculation, and the prompt sets no problem."))
+    return work
+
+
+def _plan(record: Record) -> list[_Work]:
+    is_math = record.category is Category.MATH
+    if record.claims is None:
+        return [_by_rule(_without_code(record.response, is_math=is_math), record.prompt, is_math=is_math)]
+    whole = _by_rule(record.response, record.prompt, is_math=is_math)
+    return [_supplied(claim, whole) for claim in record.claims]
+
+
+def _supplied(claim: str, whole: _Work) -> _Work:
+    """A claim that stands in the response is read there, with the variables and equations before it."""
+    if span := locate(claim, whole.text):
+        inside = [one for one in whole.rulings if span.start <= one.span.start and one.span.end <= span.end]
+        if inside:
+            return _Work(claim, whole.prompt, [replace(one, span=Span(0, len(claim))) for one in inside])
+    steps = read_steps(claim, whole.prompt)
+    work = _Work(claim, whole.prompt, steps.rulings, steps.unread)
+    if span and whole.open_answer and whole.open_answer.span.overlaps(span) and not work.rulings:
+        work.open_answer = find_answer(claim)
+    return work
+
+
+def _claims(record: Record, plan: list[_Work]) -> list[Claim]:
+    if record.claims is None:
+        return [ruling.claim(ruling.span.of(record.response), ruling.span) for ruling in plan[0].finished()]
+    claims = []
+    for work in plan:
+        rulings = work.finished() or [unchecked(Span(0, 0), "No calculation was found in this claim.")]
+        worst = min(rulings, key=lambda ruling: list(Verdict).index(ruling.verdict))
+        claims.append(worst.claim(work.text, locate(work.text, record.response)))
+    return claims

@@ -1,0 +1,175 @@
+"""Why two sides that differ may still be no mistake. A false alarm costs more than a miss."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from localfact.checks.math import wording
+from localfact.checks.math.chains import Chain, Side
+from localfact.checks.math.tokens import ABOUT, IS, Kind
+from localfact.checks.math.tree import Measure, is_operation, literal, unwrapped, walk
+from localfact.checks.math.units import Unit, conversions
+from localfact.types import Span
+
+_ESTIMATE = Fraction(1, 100)
+_ROUND_ESTIMATE = Fraction(1, 10)
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """One sign of a chain, with the sides next to it."""
+
+    chain: Chain
+    place: int
+
+    @property
+    def left(self) -> Side:
+        return self.chain.sides[self.place]
+
+    @property
+    def right(self) -> Side:
+        return self.chain.sides[self.place + 1]
+
+    @property
+    def relation(self) -> str:
+        return self.chain.relations[self.place]
+
+    @property
+    def span(self) -> Span:
+        return Span(self.left.span.start, self.right.span.end)
+
+    @property
+    def opens(self) -> bool:
+        return self.place == 0 and not self.chain.headed
+
+    @property
+    def continues(self) -> bool:
+        return self.place + 1 < len(self.chain.relations)
+
+    @property
+    def lead(self) -> str:
+        """The words just before the left side."""
+        last = self.left.before[-1] if self.left.before else None
+        return last.text[-40:] if last and last.kind in (Kind.WORDS, Kind.UNIT) else ""
+
+    @property
+    def trail(self) -> str:
+        last = self.right.tokens[-1]
+        return last.text if last.kind is Kind.UNIT else ""
+
+
+def units_of(side: Side) -> list[Unit]:
+    return [part.unit for part in walk(side.node) if isinstance(part, Measure)]
+
+
+def is_no_calculation(link: Link, value: Fraction, stated: Fraction) -> bool:
+    """The left side is a label, a range, a score or a share, and the sign only means "has" or "costs"."""
+    left = link.left
+    if link.relation == IS and _is_loose_statement(link):
+        return True
+    if not link.opens:
+        return False
+    named = [unit for unit in units_of(left) if unit.dimension != "money"]
+    is_labelled = bool(link.lead) and not wording.CONNECTIVE.search(link.lead)
+    if literal(left.node):  # "Cost of 3 shirts = 3 * $16"
+        in_formula = left.tokens[0].in_formula
+        return bool(named) or (not in_formula and (is_labelled or link.continues or "%" in _texts(left)))
+    if _is_tight_pair(left, "-"):  # "Sales in 2019-2020 = 500"
+        return is_labelled and value < 0 <= stated and stated != -value
+    if _is_tight_pair(left, "/"):  # "1/4 = 30 students", "Cost of 1/2 pound = $3"
+        return 0 < value < 1 and (stated > 1 or bool(named)) and "%" not in _texts(link.right)
+    if _is_tight_pair(left, ":"):
+        return not left.tokens[0].text.isdigit() or len(left.tokens[2].text) == 2 and int(left.tokens[0].text) <= 24
+    only_adds = not any(is_operation(part, "*", "/", "^") for part in walk(left.node))
+    is_priced = any(unit.dimension == "money" for unit in units_of(link.right)) and len(named) == len(units_of(left))
+    is_list = len({unit.name for unit in named}) > 1 and literal(link.right.node) is None
+    return only_adds and bool(named) and (is_priced or is_list)  # "2 pens + 3 books = $17"
+
+
+def doubt(link: Link, value: Fraction, stated: Fraction, text: str, prompt: str) -> str | None:
+    """A sentence that says why the step is left undecided."""
+    sentence = wording.sentence_around(text, link.span).of(text)
+    operators = _texts(link.left) | _texts(link.right)
+    if wording.PARTIAL.search(link.lead) or wording.COMPARATIVE.search(link.trail) and _is_qualified(link):
+        return "The words next to it may be part of the calculation."
+    if wording.is_disowned(text, link.span):
+        return "The response itself doubts or denies this equality."
+    if "mod" not in operators and _uses_other_arithmetic(text, prompt, sentence, link):
+        return "It may be meant in modular arithmetic or in another base."
+    if "*" in operators and wording.OWN_OPERATOR.search(prompt):
+        return "The prompt gives the operator a meaning of its own."
+    if _is_clock(link):
+        return "Its numbers may be times of day or a ratio."
+    if _may_convert(link, value, stated):
+        return "The result may be in another unit."
+    if link.relation == ABOUT or (wording.ROUNDED.search(sentence) and stated % 10 == 0):
+        room = _ROUND_ESTIMATE if stated % 5 == 0 else _ESTIMATE
+        if abs(value - stated) <= room * abs(value):
+            return "It is offered as an estimate, and it is near."
+    return None
+
+
+def _texts(side: Side) -> set[str]:
+    return {token.text for token in side.tokens}
+
+
+def _is_tight_pair(side: Side, operator: str) -> bool:
+    tokens = [token for token in side.tokens if token.kind is not Kind.UNIT]
+    return len(tokens) == 3 and tokens[1].text == operator and not tokens[1].spaced and not tokens[1].in_formula
+
+
+def _is_loose_statement(link: Link) -> bool:
+    """Only "15% of 240 is 38" and its like say that two things are equal."""
+    left, right = link.left, link.right
+    is_pair = any(_is_tight_pair(left, operator) for operator in "-/:") or not link.opens
+    is_object = wording.PREPOSITION.search(link.lead) and not wording.NAMES_A_RESULT.search(link.lead)
+    is_named = any(unit.dimension != "money" for unit in units_of(left)) and not _texts(left) & {"of", "+", "*", "÷"}
+    is_fraction = _texts(left) >= {"frac"} and sum(token.kind is Kind.NUMBER for token in left.tokens) == 2
+    says_more = bool(link.trail) and (bool(right.after) or _names_differ(left, right))
+    return bool(is_pair or is_object or is_named or is_fraction or says_more or not literal(right.node))
+
+
+def _names_differ(left: Side, right: Side) -> bool:
+    """As in "20% of 50 pupils are 12 years old"."""
+    on_left, on_right = ({unit.name for unit in units_of(side)} for side in (left, right))
+    return bool(on_left) and not on_left & on_right
+
+
+def _is_qualified(link: Link) -> bool:
+    """ "= 2 more than 5" is, and "= 24 more than last year" is not."""
+    return bool(link.right.after) or link.relation == IS or "than" not in link.trail and link.trail != "times"
+
+
+def _uses_other_arithmetic(text: str, prompt: str, sentence: str, link: Link) -> bool:
+    following = text[link.span.end : link.span.end + 20]
+    if wording.OTHER_ARITHMETIC.search(sentence) or wording.OTHER_ARITHMETIC.search(following):
+        return True
+    return wording.OTHER_ARITHMETIC.search(prompt) is not None
+
+
+def _is_clock(link: Link) -> bool:
+    tokens = [*link.left.tokens, *link.right.tokens]
+    colons = [token for token in tokens if token.text == ":" and not token.spaced]
+    if len(colons) > 1 or (colons and len(link.left.tokens) > 4 and any(t.text in "+-" for t in tokens)):
+        return True
+    if any(token.text == ":" and not token.spaced for token in link.right.tokens):
+        return True
+    return any(token.kind is Kind.UNIT and wording.CLOCK.match(token.text) for token in tokens)
+
+
+def _may_convert(link: Link, value: Fraction, stated: Fraction) -> bool:
+    on_left, on_right = units_of(link.left), units_of(link.right)
+    if ("pi" in _texts(link.left)) != ("pi" in _texts(link.right)) and any(u.name == "°" for u in on_left + on_right):
+        return True
+    if not (value and stated and on_right):
+        return False
+    ratio, result = value / stated, on_right[-1]
+    if ratio in conversions(result) and {unit.name for unit in on_left if unit.dimension} != {result.name}:
+        return True  # "30 * 4 = 2 hours"
+    if not on_left or not result.name or any(unit.name == result.name for unit in on_left):
+        return False
+    if is_operation(unwrapped(link.left.node), "/") and len(on_left) == 1 and abs(value) < 1:
+        return True  # "1/2 hour = 3 laps"
+    is_whole = ratio.denominator == 1 or ratio.numerator == 1
+    return ratio > 0 and (
+        is_whole or any(1 / ratio in conversions(unit) for unit in on_left)
+    )  # "4 + 4 slices = 1 pizza"

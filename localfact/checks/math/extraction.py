@@ -1,0 +1,103 @@
+"""Calculations told in words: the LLM writes them as formulas, and our own parser works them out."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from pydantic import BaseModel, Field
+
+from localfact.checks.base import locate
+from localfact.checks.math.numerals import NUMERAL, read_numeral
+from localfact.checks.math.rulings import Ruling
+from localfact.checks.math.steps import read_steps
+from localfact.checks.math.wording import NUMBER_WORDS, OPERATION_WORDS, is_disowned, sentence_around
+from localfact.models.llm import Failure, LlmClient, Request
+from localfact.types import Method, Span, Verdict
+
+_MOST_CALCULATIONS = 4
+_ROOM = 250
+_NUMERAL = re.compile(NUMERAL)
+_WORD = re.compile(r"[^\W\d_]+")
+_PLAIN_FORMULA = re.compile(r"[-+*/^()%.,\d\s]{1,300}")
+
+
+class Calculation(BaseModel):
+    quote: str
+    expression: str
+    result: str
+
+
+class Calculations(BaseModel):
+    calculations: list[Calculation] = Field(max_length=_MOST_CALCULATIONS)
+
+
+def unread_sentences(text: str, rulings: Sequence[Ruling]) -> list[Span]:
+    """Those with the numbers and the words of a calculation, in which the parser found none."""
+    sentences: list[Span] = []
+    for number in _NUMERAL.finditer(text):
+        if number[0] and not (sentences and number.start() < sentences[-1].end):
+            sentences.append(sentence_around(text, Span(*number.span())))
+    return [
+        sentence
+        for sentence in sentences
+        if _may_calculate(sentence.of(text)) and not any(sentence.overlaps(ruling.span) for ruling in rulings)
+    ]
+
+
+def extract(passages: Sequence[tuple[str, Span]], llm: LlmClient) -> list[list[Ruling]]:
+    """The rulings for each text and sentence of it."""
+    requests = [Request("math_extract", {"text": span.of(text)}, Calculations, _ROOM) for text, span in passages]
+    found = []
+    for (text, span), reply in zip(passages, llm.ask(requests), strict=True):
+        if isinstance(reply, Failure):
+            found.append([Ruling(span, Verdict.ERROR, Method.LLM, reply.message)])
+        else:
+            rulings = [_judge(calculation, text, span) for calculation in reply.value.calculations]
+            found.append(list({(one.span, one.reason): one for one in rulings if one}.values()))
+    return found
+
+
+def _may_calculate(sentence: str) -> bool:
+    return _quantities(sentence).total() >= 3 and any(words.search(sentence) for words in OPERATION_WORDS.values())
+
+
+def _quantities(text: str) -> Counter[Fraction]:
+    decimal_comma = re.search("[а-я]", text) is not None
+    written = (read_numeral(digits, decimal_comma=decimal_comma) for digits in _NUMERAL.findall(text) if digits)
+    spelled = [Fraction(NUMBER_WORDS[word]) for word in _WORD.findall(text.lower()) if word in NUMBER_WORDS]
+    return Counter([numerals[0].value for numerals in written if numerals] + spelled)
+
+
+def _judge(calculation: Calculation, text: str, sentence: Span) -> Ruling | None:
+    """None for what is not anchored in the text: an LLM may invent a calculation, or mend a wrong one."""
+    place = locate(calculation.quote.strip(), sentence.of(text))
+    formula = f"{calculation.expression.strip()} = {calculation.result.strip()}"
+    if place is None or not _PLAIN_FORMULA.fullmatch(calculation.expression + calculation.result):
+        return None
+    span = Span(sentence.start + place.start, sentence.start + place.end)
+    quoted, used = _quantities(span.of(text)), _quantities(formula)
+    if not used <= quoted or not used <= _quantities(sentence.of(text)):
+        return None
+    rulings = read_steps(formula).rulings
+    if len(rulings) != 1 or rulings[0].span != (0, len(formula)):
+        return None
+    ruling = replace(rulings[0], span=span, method=Method.LLM, correction=None)
+    if ruling.verdict is not Verdict.REFUTED:
+        return ruling
+    if _may_be_misread(calculation, sentence.of(text), used) or is_disowned(text, span):
+        reason = f"Read as {formula} it is wrong, but the text may mean another calculation."
+        return replace(ruling, verdict=Verdict.UNVERIFIED, reason=reason)
+    return replace(ruling, correction=rulings[0].correction)
+
+
+def _may_be_misread(calculation: Calculation, sentence: str, used: Counter[Fraction]) -> bool:
+    operators = {sign for sign in OPERATION_WORDS if sign in calculation.expression.strip().lstrip("-")}
+    if used != _quantities(sentence) or not all(OPERATION_WORDS[sign].search(sentence) for sign in operators):
+        return True
+    if len(values := sorted(used.elements())) != 3:
+        return False
+    # Three numbers that make a right sum or product in some order were only put together wrongly.
+    low, middle, high = values
+    return low + middle == high or any(a * b == c for a, b, c in ((low, middle, high), (low, high, middle)))

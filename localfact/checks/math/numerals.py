@@ -1,0 +1,67 @@
+"""Numbers as people write them, read exactly."""
+
+import re
+from decimal import Context, Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+_GAP = r"(?:[ \u00a0\u202f\u2009'’]|\\[, ])"
+_COMMA = r"(?:,\\!\s?|\{,\}|,)"
+NUMERAL = (
+    rf"(?:[0-9]{{1,3}}(?:{_GAP}[0-9]{{3}}(?![0-9]|/[0-9]{{3}}\b))+|[0-9]+|(?<![\w.)])(?=\.[0-9]))"
+    rf"(?:(?:\.|{_COMMA})[0-9]+)*"
+    r"(?:[.,]?\\(?:overline|bar)\{[0-9]+\}|[.,]\([0-9]+\)|(?<=[.,][0-9])\([0-9]\)(?!\s*[-+*/=(]))?"
+    r"(?:[eE][-+]?[0-9]+)?"
+)
+_MOST_DIGITS = 1000
+_PARTS = re.compile(r"([0-9.,]+?)(?:(?:\\[a-z]+\{|\()([0-9]+)[})])?(?:[eE]([-+]?[0-9]{1,3}))?")
+_DECORATION = re.compile(rf"{_GAP}|\\!|\{{(?=,)|(?<=,)\}}|\s")
+_POINT_STYLE = re.compile(r"(?:[0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{2,3})*,[0-9]{3})(?:\.[0-9]*)?")
+_COMMA_STYLE = re.compile(r"(?:[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,[0-9]*)?")
+_SHOWN_DIGITS = Context(prec=12)
+
+
+class Numeral(NamedTuple):
+    value: Fraction
+    step: Fraction  # what the last digit is worth; 0 when the number cannot be a rounded one
+
+
+_ONE = Fraction(1)
+
+
+def read_numeral(text: str, *, decimal_comma: bool) -> list[Numeral]:
+    """Every way to read it, the likelier first: `1,250` is two numbers, and `1.2.3` is none."""
+    if len(text) > _MOST_DIGITS:
+        return []
+    if text.isdigit():
+        return [Numeral(Fraction(int(text)), _ONE)]
+    parts = _PARTS.fullmatch(_DECORATION.sub("", text))
+    if parts is None:
+        return []
+    digits, period, exponent = parts.groups()
+    spellings = []
+    if _POINT_STYLE.fullmatch(digits):
+        spellings.append(digits.replace(",", ""))
+    if _COMMA_STYLE.fullmatch(digits) and (decimal_comma or not spellings):
+        spellings.insert(0 if "," in digits else len(spellings), digits.replace(".", "").replace(",", "."))
+    return [_exact(spelling, period, int(exponent or 0)) for spelling in dict.fromkeys(spellings)]
+
+
+def _exact(spelling: str, period: str | None, exponent: int) -> Numeral:
+    whole, _, decimals = spelling.partition(".")
+    step = Fraction(10) ** (exponent - len(decimals))
+    value = int(whole + decimals or 0) * step
+    if period:
+        return Numeral(value + step * Fraction(int(period), 10 ** len(period) - 1), Fraction(0))
+    return Numeral(value, step)
+
+
+def show(value: Fraction) -> str:
+    """In full when its decimals end soon, else to twelve digits."""
+    if value.denominator == 1 and abs(value) < 10**60:
+        return str(value.numerator)
+    numerator, denominator = Decimal(value.numerator), Decimal(value.denominator)
+    if 10**12 % value.denominator == 0 and abs(value) < 10**60:
+        return f"{Context(prec=80).divide(numerator, denominator):f}"
+    room = Context(prec=len(str(int(abs(value)))) + 4) if 10**8 < abs(value) < 10**60 else _SHOWN_DIGITS
+    return f"{room.divide(numerator, denominator):g}"

@@ -1,0 +1,73 @@
+"""What the prompt asks: a value or a solution that we can work out ourselves, or a word problem."""
+
+import re
+from dataclasses import dataclass
+
+from localfact.checks.math.chains import Side, scan
+from localfact.checks.math.equations import Equation
+from localfact.checks.math.tokens import Kind
+from localfact.checks.math.tree import literal
+from localfact.types import Span
+
+_LONGEST = 1000
+# A prompt with any other word may ask for something else: "the last digit of 7^4", "the remainder of 17 / 5".
+_INSTRUCTION = re.compile(
+    r"(?:\b(?:what(?:['’]s)?|is|are|does|equals?|how|much|calculate|compute|evaluate|simplify|solve|find|determine|work"
+    r"|out|the|value|of|result|following|this|expression|equation|please|can|could|you|tell|me|your|show|steps?|by|it"
+    r"|answer|question|exactly|and|let['’]s|think|сколько|будет|чему|равн[оыа]|равен|(?:вычисли|посчитай|реши|найди)(?:те)?"
+    r"|значение|выражени[ея]|уравнени[ея]|пример|корень|пожалуйста)\b"
+    r"|请问?|计算|求解?|解方程|方程|的值|的结果|等于|多少|几|是|[\W_])*",
+    re.IGNORECASE,
+)
+_NAMED_UNKNOWN = re.compile(
+    r"\b(?:for|find|of|is) (?:\$|\\\()? ?[a-z] ?(?:\$|\\\))?(?: (?:if|when|in|given)\b|(?= ?(?:[:.,?]|$)))"
+)
+_BLANK = re.compile(r"\s*[=＝]\s*(?:[?？]|_+|多少|几)?\s*[?？]?\s*$")
+_QUANTITY = re.compile(
+    r"\d|[?？]|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice|half|dozen|how (?:many|much)|сколько)\b|多少",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    expression: Side | None = None
+    equation: Equation | None = None
+    is_word_problem: bool = False
+
+
+def read_question(prompt: str) -> Question:
+    if not _QUANTITY.search(prompt):
+        return Question()
+    word_problem = Question(is_word_problem=True)
+    text = _BLANK.sub("", _NAMED_UNKNOWN.sub(" ", prompt)) if len(prompt) <= _LONGEST else ""
+    # Reading words is cheaper than reading mathematics, and settles most prompts.
+    if not text or _has_story(text):
+        return word_problem
+    found = scan(text)
+    tokens = found.tokens
+    if len(found.chains) == 1 and len(found.chains[0].sides) == 2:
+        left, right = found.chains[0].sides
+        names = left.variables | right.variables
+        if len(names) == 1 and _stands_alone(text, Span(left.span.start, right.span.end)):
+            return Question(equation=Equation.of(min(names), left.node, right.node, Span(0, 0)))
+    first = next(
+        (place for place, token in enumerate(tokens) if token.kind not in (Kind.WORDS, Kind.STOP, Kind.BREAK)), 0
+    )
+    side = found.opening([token for token in tokens[first:] if token.kind not in (Kind.STOP, Kind.BREAK)])
+    if side and not side.variables and not literal(side.node) and _stands_alone(text, side.span):
+        return Question(expression=side)
+    return word_problem
+
+
+def _has_story(text: str) -> bool:
+    return len(re.findall(r"(?<![\\\w])[^\W\d_]{3,}", text)) > 20
+
+
+def _stands_alone(text: str, span: Span) -> bool:
+    inside = span.of(text)
+    is_one_clause = not re.search(r"[.,;?] |\n", inside)
+    rest = f"{text[: span.start]} {text[span.end :]}"
+    return (
+        is_one_clause and not re.search("[-+*/^√%!|]", rest.replace("-by-", " ")) and bool(_INSTRUCTION.fullmatch(rest))
+    )

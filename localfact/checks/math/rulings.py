@@ -1,0 +1,47 @@
+"""What is decided about one step, and the claim that reports it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from localfact.checks.base import UNDECIDED_SCORE
+from localfact.types import Category, Cause, Claim, Method, Span, Verdict
+
+# Not fitted: the sums are exact, and what doubt is left lies in how the text was read.
+_CERTAINTY = {Method.ARITHMETIC: 0.99, Method.ALGEBRA: 0.97, Method.LLM: 0.9, Method.PROGRAMS: 0.85}
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    span: Span
+    verdict: Verdict
+    method: Method
+    reason: str
+    correction: str | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    cause: Cause = Cause.NOT_CHECKED  # when unverified
+
+    def claim(self, text: str, span: Span | None) -> Claim:
+        certainty = _CERTAINTY.get(self.method, UNDECIDED_SCORE)
+        scores = {
+            Verdict.SUPPORTED: certainty,
+            Verdict.REFUTED: round(1 - certainty, 2),
+            Verdict.UNVERIFIED: UNDECIDED_SCORE,
+        }
+        start, end = span or (None, None)
+        return Claim(
+            text=text,
+            start=start,
+            end=end,
+            category=Category.MATH,
+            verdict=self.verdict,
+            cause=self.cause if self.verdict is Verdict.UNVERIFIED else None,
+            score=scores.get(self.verdict),
+            method=self.method,
+            reason=self.reason,
+            correction=self.correction,
+            details=self.details,
+        )
+
+
+def unchecked(span: Span, reason: str) -> Ruling:
+    return Ruling(span, Verdict.UNVERIFIED, Method.NONE, reason)

@@ -1,0 +1,197 @@
+"""Reading a solution from top to bottom: what each variable holds, and which equation is being solved."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from localfact.checks.math import wording
+from localfact.checks.math.arithmetic import Arithmetic
+from localfact.checks.math.chains import Chain, Side, scan
+from localfact.checks.math.doubts import Link
+from localfact.checks.math.equations import Equation, is_identity, substitute
+from localfact.checks.math.numerals import show
+from localfact.checks.math.polynomials import degree, polynomial
+from localfact.checks.math.rulings import Ruling
+from localfact.checks.math.tokens import IS, Kind
+from localfact.checks.math.tree import Evaluator, Node, NoValue, Variable, is_operation, literal, unwrapped
+from localfact.types import Method, Span, Verdict
+
+_LONGEST_GAP = 300
+_EQUATIONS_KEPT = 6
+_ALTERNATIVE = re.compile(r"[\W\s]*(?:\\q?quad|\\text|or|and|или|и|或者?|和|[\W\s])*")
+_HAS_WORDS = re.compile(r"(?<![\\\w])[^\W\d_]{2,}")
+_SUBSCRIPT = re.compile(r"_?[12₁₂]$")
+
+
+@dataclass(slots=True)
+class Steps:
+    rulings: list[Ruling] = field(default_factory=list)
+    unread: list[Span] = field(default_factory=list)
+
+
+def read_steps(text: str, prompt: str = "", given: Equation | None = None) -> Steps:
+    """`given` is the equation that the prompt asks to solve."""
+    found = scan(text)
+    reader = _Reader(Arithmetic(text, prompt, found), found.chains, given)
+    return Steps([ruling for chain in found.chains for ruling in reader.read(chain)], found.unread)
+
+
+def _assigned_name(chain: Chain) -> str | None:
+    node = unwrapped(chain.sides[0].node)
+    return node.name if isinstance(node, Variable) and chain.relations[0] != IS else None
+
+
+class _Reader:
+    def __init__(self, arithmetic: Arithmetic, chains: list[Chain], given: Equation | None) -> None:
+        self._arithmetic = arithmetic
+        self._text = arithmetic.text
+        self._values: dict[str, Fraction] = {}
+        self._supposed: set[str] = set()  # "if x = 2" holds for a case only
+        self._equations: dict[str, list[Equation]] = defaultdict(list)
+        self._last_assignment = {_assigned_name(chain): chain.sides[0].span.start for chain in chains}
+        self._previous_end = 0
+        if given is not None:
+            self._equations[given.unknown].append(given)
+
+    def read(self, chain: Chain) -> Iterator[Ruling]:
+        name = _assigned_name(chain)
+        for place in range(len(chain.relations)):
+            link = Link(chain, place)
+            if not (link.left.variables or link.right.variables):
+                ruling = self._arithmetic.judge(link, {})
+            elif link.relation == IS:
+                ruling = None
+            elif name and place == 0:
+                ruling = self._assignment(link, name)
+            else:
+                ruling = self._with_variables(link)
+            if ruling:
+                yield ruling
+        if name:
+            self._assign(name, chain)
+        self._previous_end = chain.sides[-1].span.end
+
+    def _assign(self, name: str, chain: Chain) -> None:
+        """It takes the value that the response ends on, so that one slip is reported once."""
+        span, earlier = chain.sides[0].span, self._values.pop(name, None)
+        with suppress(NoValue):
+            self._values[name] = Evaluator(variables=self._values).value(chain.sides[-1].node)
+        lead = self._text[max(self._previous_end, span.start - 40) : span.start].rpartition(". ")[2]
+        is_changed = earlier is not None and earlier != self._values.get(name) and not _HAS_WORDS.search(lead)
+        if is_changed or wording.SUPPOSITION.search(lead) or chain.sides[-1].variables & self._supposed:
+            self._supposed.add(name)
+
+    def _assignment(self, link: Link, name: str) -> Ruling | None:
+        if name in link.right.variables:
+            return self._with_variables(link)
+        unknown = name if name in self._equations else _SUBSCRIPT.sub("", name)
+        if unknown not in self._equations or not link.right.variables <= self._values.keys():
+            return None
+        return self._step(link, Equation.of(unknown, Variable(unknown), self._known(link.right), link.span))
+
+    def _known(self, side: Side) -> Node:
+        return substitute(side.node, {name: self._values[name] for name in side.variables})
+
+    def _with_variables(self, link: Link) -> Ruling | None:
+        left, right = link.left, link.right
+        names = left.variables | right.variables
+        if left.variables and right.variables and is_identity(left.node, right.node, names):
+            return Ruling(link.span, Verdict.SUPPORTED, Method.ALGEBRA, "The sides are equal for any values.")
+        if isinstance(unwrapped(right.node), Variable) and not left.variables:
+            return self._step(link, Equation.of(min(names), right.node, left.node, link.span))
+        if names <= self._values.keys():
+            ruling = self._arithmetic.judge(link, self._values)
+            if ruling and (ruling.verdict is Verdict.SUPPORTED or self._is_substitution(link, names)):
+                return ruling
+        if len(names) > 1:
+            return None
+        equation = Equation.of(min(names), left.node, right.node, link.span)
+        return self._miscollected(link, equation) or self._step(link, equation)
+
+    def _is_substitution(self, link: Link, names: frozenset[str]) -> bool:
+        """The variables surely still hold their values: this is no new equation that reuses the letters."""
+        if link.right.variables or any(self._last_assignment.get(name, 0) > link.span.start for name in names):
+            return False
+        sentence = wording.sentence_around(self._text, link.span)
+        if names & self._supposed:
+            return all(self._last_assignment[name] >= sentence.start for name in names) and bool(
+                wording.CONNECTIVE.search(link.lead)
+            )
+        return not wording.UNSOLVED.search(self._text, sentence.start, sentence.end)
+
+    def _miscollected(self, link: Link, equation: Equation) -> Ruling | None:
+        """`2x + 3x = 6x` is a slip, since nobody sets up an equation like that."""
+        sides = [polynomial(side.node, Variable("")) for side in (link.left, link.right)]
+        if not (equation.terms and link.left.variables and link.right.variables) or None in sides:
+            return None
+        only_multiples = all(terms is not None and degree(terms) <= 1 and not any(terms[:1]) for terms in sides)
+        is_collected = is_operation(unwrapped(link.left.node), "+", "-") and not is_operation(link.right.node, "+", "-")
+        if not (only_multiples and is_collected) or wording.is_disowned(self._text, link.span):
+            return None
+        if self._last_assignment.get(equation.unknown, 0) > link.span.start and self._ends_in_zero(equation.unknown):
+            return None
+        value = Evaluator(variables={equation.unknown: Fraction(1)}).value(link.left.node)
+        expression, collected = link.left.span.of(self._text), f"{show(value)}{equation.unknown}"
+        details = {"expression": expression, "value": collected, "stated": link.right.span.of(self._text)}
+        reason = f"{expression} is {collected}, not {details['stated']}."
+        return Ruling(link.span, Verdict.REFUTED, Method.ALGEBRA, reason, f"{expression} = {collected}", details)
+
+    def _ends_in_zero(self, name: str) -> bool:
+        return re.match(r"\S+\s*=\s*0(?![.,]\d)", self._text[self._last_assignment[name] :][:20]) is not None
+
+    def _step(self, link: Link, equation: Equation) -> Ruling | None:
+        history = self._equations[equation.unknown]
+        ruling = self._against(history, link, equation)
+        if not equation.is_solved or history:
+            history.append(equation)
+        # In `2x = 22 - 8 = 15` the next step may go on from the 15.
+        last = link.chain.sides[-1]
+        if link.continues and link.left.variables and literal(last.node):
+            history.append(
+                Equation.of(equation.unknown, equation.left, last.node, Span(link.span.start, last.span.end))
+            )
+        del history[:-_EQUATIONS_KEPT]
+        return ruling
+
+    def _against(self, history: list[Equation], link: Link, equation: Equation) -> Ruling | None:
+        for earlier in reversed(history):
+            if equation.follows_from(earlier):
+                reason = f"It follows from {self._quote(earlier)}."
+                return Ruling(link.span, Verdict.SUPPORTED, Method.ALGEBRA, reason, None, self._details(earlier))
+        source = self._source(history, link, equation)
+        if source is None or equation.follows_from(source) is not False or wording.is_disowned(self._text, link.span):
+            return None
+        solved = source.describe_solutions()
+        reason = f"It does not follow from {self._quote(source)}" + (f", which gives {solved}." if solved else ".")
+        return Ruling(link.span, Verdict.REFUTED, Method.ALGEBRA, reason, solved or None, self._details(source))
+
+    def _source(self, history: list[Equation], link: Link, equation: Equation) -> Equation | None:
+        """The equation that this one is plainly derived from."""
+        if not history or history[-1].span.end != self._previous_end or not link.opens:
+            return None
+        source, gap = history[-1], self._text[self._previous_end : link.span.start]
+        if source.is_solved:
+            # The second root of "x = 2 or x = 4", or the value of an "x = 15/3" just before.
+            unsolved = [earlier for earlier in history if not earlier.is_solved]
+            is_root = (
+                unsolved and len(unsolved[-1].solutions) == 2 and _ALTERNATIVE.fullmatch(gap[:40]) and len(gap) < 40
+            )
+            if equation.is_solved and is_root:
+                return unsolved[-1]
+            if literal(source.right) or not equation.is_solved or not literal(equation.right):
+                return None
+        if len(gap) > _LONGEST_GAP or wording.NEW_EQUATION.search(gap.rstrip(" \n$\\([")):
+            return None
+        if _HAS_WORDS.search(gap):
+            return source if wording.DERIVATION.search(gap) else None
+        is_listed = any(token.kind is Kind.STOP and token.text in ",;-." for token in link.left.before[:1])
+        return None if is_listed and not equation.is_solved else source
+
+    def _quote(self, equation: Equation) -> str:
+        return equation.span.of(self._text) if equation.span.end else "the prompt's equation"
+
+    def _details(self, source: Equation) -> dict[str, str]:
+        return {"equation": self._quote(source)} | ({"value": source.describe_solutions()} if source.solutions else {})

@@ -1,0 +1,129 @@
+"""Words that say how a calculation is meant, in English, Russian and Chinese."""
+
+import re
+
+from localfact.types import Span
+
+_SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[。！？\n]")
+_SENTENCE_ROOM = 300
+
+
+def _cue(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+LABEL = _cue(
+    r"(?:\b(?:step|day|week|month|year|case|option|part|round|item|problem|question|example|level|grade|group|plan|page"
+    r"|chapter|line|row|term|number|no|шаг|день|вариант|пример|задача|действие)s?|第|步骤)$"
+)
+CONNECTIVE = _cue(
+    r"(?:\b(?:so|is|are|was|be|that|since|as|because|then|thus|hence|therefore|get|gets|have|has|gives|and|but|write"
+    r"|calculate|compute|то|так|как|что|значит|тогда|получаем|получим)|所以|因为|得|是|即)$"
+)
+# The number that follows is only a part of the quantity: "5 more than 3 * 4", "a third of 6 + 3".
+PARTIAL = _cue(
+    r"(?:\b(?:than|double|triple|thrice|half|times|plus|minus|negative|over|divided by|multiplied by|out of"
+    r"|(?:third|quarter|fourth|fifth|sixth|eighth|tenth|percent|root|square|cube|reciprocal|inverse|average|mean"
+    r"|remainder|quotient|digit|floor|ceiling|part|logarithm|factorial|absolute value|numerator|denominator|factor"
+    r"|divisor|derivative|determinant|opposite)s? (?:of|when|in|from)|минус|плюс|треть|четверть|остаток от деления)"
+    r"|分之|倍|负)(?: the)?$"
+)
+NAMES_A_RESULT = _cue(r"(?:\b(?:result|value|total|sum|product|answer) (?:of|to))$")
+PREPOSITION = _cue(r"\b(?:of|in|for|to|from|with|by|on|at|between|after|before|when|из|от|в|на|для|у|с)$")
+COMPARATIVE = _cue(
+    r"^(?:\S+ )?(?:(?:more|less|fewer|greater|larger|smaller|higher|lower|bigger) than|(?:out of|over|in|to|times)$"
+    r"|short of|away from|times (?:the|as|that|more|less|larger|greater)|больше|меньше)|^(?:分之|倍)"
+    r"|^(?:halves|thirds?|fourths?|fifths?|sixths?|eighths?|tenths?|hundredths?)\b"
+)
+CLOCK = _cue(r"^(?:[ap]\.?m\b|o.clock|утра|вечера|点|bce?\b)")
+REMAINDER = _cue(
+    r"[^\d\n=.;]{0,24}?(?:remainder(?: of| is)?|\brem\b\.?|\br\b|(?<=\d)r|ост(?:атком|аток|\.)?|余数?[为是]?|…+|\.{3,}|\\[cl]?dots)"
+    r"[\s:=}$]*(?:\\\()?(\d{1,30})(?![.,]?\d)"
+)
+ROUNDED_UP = _cue(r"round(?:ed|ing|s)?(?: \w+)? up|ceiling|в большую|округл\w+ вверх|向上取整|进一")
+ROUNDED = _cue(r"round|nearest|approx|estimat|roughly|significant|округл|примерно|приблиз|约|四舍五入")
+DISOWNED = _cue(
+    r"\b(?:false|untrue|not (?:true|correct|right|possible|valid|equal|the case|a (?:valid )?solution)|incorrect(?:ly)?"
+    r"|wrong(?:ly)?|mistaken?|erroneous|contradict\w*|impossible|absurd|(?:does not|doesn't|cannot|can't) (?:hold|work"
+    r"|satisfy|equal|be)|(?:check|see|verify|test) (?:if|whether)|claims? that|неверн\w+|ошиб\w+|противореч\w+|ложн\w+"
+    r"|не (?:верно|подходит|выполняется))\b|错|不成立|不正确|不对|矛盾|\\neq?\b|≠|❌|✗"
+)
+OTHER_ARITHMETIC = _cue(
+    r"\bmod(?:ulo|ular)?\b|\\pmod|\\equiv|≡|\bbinary\b(?! op)|\boctal|\bhexadecimal|\bbase[- ]\$?(?:\d|two|eight)|\bxor\b"
+    r"|\bboolean|по модулю|двоичн|восьмеричн|进制"
+)
+OWN_OPERATOR = _cue(
+    r"\bdefine[ds]?\b[^.]{0,80}(?:\*|\\ast)|\boperation\b[^.]{0,40}(?:\*|\\ast)|(?:\*|\\ast)[^.]{0,40}defined"
+)
+NEW_EQUATION = _cue(
+    r"\b(?:solve(?! for| this| the equation for| it)|case|or|if|when|suppose|assume|try|another|other|second|third|next"
+    r" (?:equation|problem)|consider|similarly|likewise|also|and$|while|whereas|but|however|let(?!'s| us)|set|setting|need"
+    r"|must|want|example|problem|exercise|for the|line|asymptote|intercept|at|check|instead"
+    r"|реши\w*|или|если|случа\w+|пусть|друг\w+|втор\w+|при|пример)\b|或|如果|若|当|另|解方程|设|第二"
+)
+DERIVATION = _cue(
+    r"\b(?:so|then|thus|hence|therefore|gives?|get|obtain|yields?|becomes?|have|find|means|implies|leads|simplif\w+"
+    r"|solv\w+|subtract\w*|add\w*|divid\w+|multipl\w+|combin\w+|expand\w*|distribut\w+|factor\w*|rearrang\w+|isolat\w+"
+    r"|solutions?|roots?|answer|тогда|значит|отсюда|откуда|следовательно|получ\w+|перен[ео]с\w+|раздел\w+|выч\w+|упрост\w+"
+    r"|раскр\w+|ответ|корн\w+|поэтому)\b|所以|得|则|因此|移项|化简|两边|即|答"
+)
+UNSOLVED = _cue(
+    r"\b(?:solve|equation|if|when|suppose|need|must|should|want|requires?|given|such that|condition|find|line|реши\w*"
+    r"|уравнени\w+|если)\b|方程|如果|若"
+)
+SUPPOSITION = _cue(
+    r"\b(?:if|when|for|at|try|trying|test\w*|check\w*|case|suppose|assume|or|при|если|или)\b|当|若|如果|或"
+)
+OPERATION_WORDS = {
+    "+": _cue(
+        r"\+|\b(?:add\w*|plus|sum\w*|total\w*|(?:al)?together|combin\w+|more|increas\w+|in all|прибав\w+|слож\w+"
+        r"|сумм\w+|всего|вместе)\b|加|共|和"
+    ),
+    "-": _cue(
+        r"\b(?:subtract\w*|minus|less|fewer|left|leav\w+|remain\w*|away|difference|decreas\w+|выч[еи]\w+|отн[яи]\w+"
+        r"|оста\w+|разност\w+)\b|减|剩|差"
+    ),
+    "*": _cue(
+        r"[*×%]|\b(?:multipl\w+|times|product|each|per|twice|doubl\w+|tripl\w+|умнож\w+|произведени\w+|по)\b|乘|每|倍"
+    ),
+    "/": _cue(
+        r"[/÷]|\b(?:divid\w+|split\w*|shar\w+|quotient|hal[fv]\w*|equally|evenly|(?:раз|по)?дел[иея]\w+|поровну)\b|除|平均"
+    ),
+    "^": _cue(r"\^|\b(?:power|squar\w+|cub\w+|степен\w+|квадрат\w+)\b|平方|次方"),
+}
+NUMBER_WORDS = {
+    word: value
+    for value, words in enumerate(
+        (
+            "two twice half double doubling два две вдвое",
+            "three triple tripling три втрое",
+            "four четыре",
+            "five пять",
+            "six шесть",
+            "seven семь",
+            "eight восемь",
+            "nine девять",
+            "ten десять",
+            "eleven",
+            "twelve dozen",
+        ),
+        start=2,
+    )
+    for word in words.split()
+}
+
+
+def sentence_around(text: str, span: Span) -> Span:
+    floor = max(0, span.start - _SENTENCE_ROOM)
+    start = max((match.end() for match in _SENTENCE_END.finditer(text, floor, span.start)), default=floor)
+    ending = _SENTENCE_END.search(text, span.end, span.end + _SENTENCE_ROOM)
+    end = ending.end() if ending else min(len(text), span.end + _SENTENCE_ROOM)
+    stretch = text[start:end]
+    return Span(start + len(stretch) - len(stretch.lstrip()), start + len(stretch.rstrip()))
+
+
+def is_disowned(text: str, span: Span) -> bool:
+    """Whether the writer says, here or in the next breath, that the equality is false or yet to be tested."""
+    sentence = sentence_around(text, span)
+    sequel = re.match(r"[\s\\\]$]*((?:[Ww]hich|This|That|But|However|Это|Но|这)[^.\n]*)?", text[sentence.end :][:200])
+    return bool(DISOWNED.search(sentence.of(text)) or (sequel and DISOWNED.search(sequel[1] or "")))
