@@ -2,5 +2,17 @@
 
 from localfact.sandbox.runner import Outcome, Sandbox
 from localfact.sandbox.session import Fault, Opaque, Session, Step, Stopped
+from localfact.sandbox.testing import CodeStopped, TestFailure, run_tests
 
-__all__ = ["Fault", "Opaque", "Outcome", "Sandbox", "Session", "Step", "Stopped"]
+__all__ = [
+    "CodeStopped",
+    "Fault",
+    "Opaque",
+    "Outcome",
+    "Sandbox",
+    "Session",
+    "Step",
+    "Stopped",
+    "TestFailure",
+    "run_tests",
+]

@@ -3,14 +3,15 @@
 import os
 import site
 import sys
-from collections.abc import Coroutine, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from types import ModuleType
 from typing import Any
 
-from .channel import SOURCE_NAME, Channel, Printed, describe, describe_fault
+from .channel import MAX_PRINTED, SOURCE_NAME, Channel, Printed, describe, describe_fault
 from .lockdown import lock_down
-from .values import encode
+from .remote import Peer
+from .values import encode, plain_content, settle
 
 _MAX_YIELDED = 100_000
 
@@ -22,16 +23,10 @@ def main() -> None:
         lock_down(plan)
     except (OSError, ValueError) as error:
         sys.exit(str(error))
-    printed = _furnish(plan)
-    # Not "__main__", so that a demonstration under the usual guard runs only when it is asked for.
-    module = sys.modules["solution"] = sys.modules["__main__"] = ModuleType("solution")
+    server = _Server(channel, _furnish(plan))
     channel.send({"ready": True})
     while True:
-        request = channel.receive()
-        try:
-            channel.send({"value": _perform(request, vars(module), channel), "printed": printed.take()})
-        except BaseException as error:
-            channel.send({"fault": describe_fault(error), "printed": printed.take()})
+        server.answer(channel.receive())
 
 
 def _furnish(plan: dict[str, Any]) -> Printed:
@@ -50,33 +45,48 @@ def _furnish(plan: dict[str, Any]) -> Printed:
     return printed
 
 
-def _perform(request: dict[str, Any], names: dict[str, Any], channel: Channel) -> Any:
-    match request:
-        case {"execute": source, "as_main": as_main}:
-            names["__name__"] = "__main__" if as_main else "solution"
-            exec(compile(source, SOURCE_NAME, "exec", dont_inherit=True), names)
-            return None
-        case {"json": expression}:
-            return eval(expression, names)
-        case {"evaluate": expression}:
-            return encode(_settle(eval(expression, names)), _opaque)
-    raise ValueError("unknown request")
+class _Server:
+    def __init__(self, channel: Channel, printed: Printed) -> None:
+        self._channel = channel
+        self._printed = printed
+        # Not named "__main__", so that a demonstration under the usual guard runs only when it is asked for.
+        module = sys.modules["solution"] = sys.modules["__main__"] = ModuleType("solution")
+        self._names = vars(module)
+        self._peer = Peer(channel, printed, wary=False)
 
+    def answer(self, request: dict[str, Any]) -> None:
+        try:
+            if "peer" in request:
+                self._peer.serve(request["peer"])
+            else:
+                self._channel.send({"value": self._perform(request), "printed": self._printed.take()})
+        except BaseException as error:
+            self._channel.send({"fault": describe_fault(error), "printed": self._printed.take()})
 
-def _settle(value: Any) -> Any:
-    if isinstance(value, Coroutine):
-        import asyncio
+    def _perform(self, request: dict[str, Any]) -> Any:
+        names = self._names
+        match request:
+            case {"execute": source, "as_main": as_main}:
+                names["__name__"] = "__main__" if as_main else "solution"
+                exec(compile(source, SOURCE_NAME, "exec", dont_inherit=True), names)
+                return None
+            case {"json": expression}:
+                return eval(expression, names)
+            case {"evaluate": expression}:
+                return encode(settle(eval(expression, names)), _opaque)
+            case {"offer": wanted}:
+                offered = {name: names[name] for name in wanted if name in names}
+                return self._peer.pack({k: v for k, v in offered.items() if not isinstance(v, ModuleType)})
+            case {"tests": _}:
+                from .tester import Tester
 
-        return asyncio.run(value)
-    return value
+                return Tester(Peer(self._channel, self._printed, wary=True), names).run(**request)
+        raise ValueError("unknown request")
 
 
 def _opaque(value: Any) -> list[Any]:
     """An object that is not data travels as its printed form, with its content where it is a kind of data."""
-    text, content = describe(value), None
+    text, content = describe(value, limit=MAX_PRINTED), plain_content(value)
     if isinstance(value, Iterator) or type(value).__name__ in ("dict_keys", "dict_values", "dict_items"):
-        text, content = f"<{type(value).__name__}>", list(islice(value, _MAX_YIELDED))
-    for base in (int, float, str, list, tuple, set, dict):
-        if isinstance(value, base):
-            content = base(value)
+        content = list(islice(value, _MAX_YIELDED))
     return ["object", text, encode(content, _opaque)]

@@ -5,7 +5,10 @@ import sys
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 from collections.abc import Callable
 from functools import lru_cache
+from types import CoroutineType
 from typing import Any
+
+DATA_TYPES = (int, float, str, list, tuple, set, dict)
 
 _MAX_DEPTH = 100
 _MAX_SAME_HASH = 200
@@ -44,6 +47,22 @@ def encode(value: Any, other: Callable[[Any], Any], depth: int = 0) -> Any:
     if kind in (range, slice):
         return [kind.__name__, each((value.start, value.stop, value.step))]
     return _encode_library_value(value, each) or other(value)
+
+
+def plain_content(value: Any) -> Any:
+    """An instance of a subclass of a built-in type as that type, or else None."""
+    if isinstance(value, str):
+        return "".join(value)  # str() of an enumeration's member is its name
+    return next((kind(value) for kind in DATA_TYPES if isinstance(value, kind)), None)
+
+
+def settle(value: Any) -> Any:
+    """The result of a coroutine, or any other value as it is."""
+    if type(value) is CoroutineType:
+        import asyncio
+
+        return asyncio.run(value)
+    return value
 
 
 def _has_methods(kind: type) -> bool:

@@ -1,0 +1,62 @@
+"""How often the code check agrees with the labels: python benchmarks/code_verdicts.py DATA_FOLDER [options]."""
+
+import argparse
+import json
+import os
+import time
+from collections import Counter
+from pathlib import Path
+
+from localfact.checks.base import Resources
+from localfact.checks.code import CodeCheck
+from localfact.config import CodeSettings, LlmSettings, load_profile
+from localfact.models.llm import LlmClient
+from localfact.models.shelf import Shelf
+from localfact.types import Record, Verdict, overall_verdict
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds the evaluation sets")
+    parser.add_argument("--set", default="code-humaneval")
+    parser.add_argument("--tests", action="store_true", help="pass gold.tests as the record's tests")
+    parser.add_argument("--limit", type=int)
+    parser.add_argument("--llm", help="the address of an LLM server")
+    parser.add_argument("--solutions", type=int, default=CodeSettings().solutions)
+    parser.add_argument("--disagreements", action="store_true", help="list the rows that differ from their label")
+    options = parser.parse_args()
+
+    lines = (options.data / f"{options.set}.jsonl").read_text(encoding="utf-8").split("\n")
+    rows = [json.loads(line) for line in lines if line][: options.limit]
+    records = [
+        Record(
+            prompt=row["prompt"],
+            response=row["response"],
+            entry_point=row.get("entry_point"),
+            tests=row["gold"]["tests"] if options.tests else None,
+        )
+        for row in rows
+    ]
+    profile = load_profile().model_copy(update={"code": CodeSettings(solutions=options.solutions)})
+    llm = LlmClient(LlmSettings(url=options.llm, timeout_seconds=900)) if options.llm else None
+    started = time.monotonic()
+    findings = CodeCheck(Resources(profile, Shelf(profile), time.gmtime().tm_year, llm)).check(records)
+    wall, cpu = time.monotonic() - started, sum(os.times()[:4])
+
+    counts: Counter[tuple[bool, Verdict]] = Counter()
+    for row, found in zip(rows, findings, strict=True):
+        right, verdict = row["gold"]["factual"], overall_verdict(found.claims)
+        counts[right, verdict] += 1
+        if options.disagreements and verdict is not (Verdict.SUPPORTED if right else Verdict.REFUTED):
+            print(row["id"], "right" if right else "wrong", verdict, *(claim.reason for claim in found.claims))
+    for right in (False, True):
+        verdicts = {str(verdict): count for (label, verdict), count in sorted(counts.items()) if label == right}
+        share = counts[right, Verdict.REFUTED] / max(1, sum(verdicts.values()))
+        print(f"{'right' if right else 'wrong'} solutions: {share:.1%} flagged {verdicts}")
+    agreeing = sum(count for (right, verdict), count in counts.items() if right != (verdict is Verdict.REFUTED))
+    print(f"flagged or not agrees with the label: {agreeing} of {len(rows)} ({agreeing / len(rows):.1%})")
+    print(f"{wall:.0f} s, {cpu:.0f} s of CPU (without the LLM's)")
+
+
+if __name__ == "__main__":
+    main()

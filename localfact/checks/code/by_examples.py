@@ -1,0 +1,219 @@
+"""The examples in the prompt, in docstrings and in the response's prose."""
+
+import ast
+import builtins
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from localfact.checks.code.blocks import Kind
+from localfact.checks.code.examples import Example, find_examples
+from localfact.checks.code.literals import same, same_text, show
+from localfact.checks.code.loading import Loaded, cannot_run, load
+from localfact.checks.code.program import Program
+from localfact.checks.code.ruling import Ruling, mismatch
+from localfact.checks.code.syntax import bound_by, names_in, parse_expression
+from localfact.sandbox import Opaque, Sandbox, Step, Stopped
+from localfact.types import Method, Verdict
+
+_SURELY_ROUNDED = 4  # an expected float with this many decimals is a rounded one, whatever the text says
+_ANY_ORDER = re.compile(r"\bany order\b|\border (?:\w+ ){0,4}(?:does not|doesn't) matter", re.IGNORECASE)
+_UNREPEATABLE = re.compile(r"random\b|\b(?:time|perf_counter|timeit|now|utcnow|today|getcwd|getpid|getsizeof|id|hash)$")
+_PRESCRIBES = re.compile(r"should|must|expect|instead of|rather than|==|>>>", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One expectation, tried. `passed` is None when it could not be told."""
+
+    example: Example
+    passed: bool | None
+    actual: str = ""
+    excuse: str | None = None
+
+
+def callables(program: Program) -> set[str]:
+    own = {name for piece in program.pieces for node in piece.definitions for name in bound_by(node)}
+    return own | (
+        {program.entry.name}
+        if program.entry and (program.entry.name in program.defined or program.entry.owner)
+        else set()
+    )
+
+
+def is_unrepeatable(program: Program) -> bool:
+    nodes = [node for piece in program.pieces for node in ast.walk(piece.tree)]
+    modules = {
+        getattr(n, "module", None) or getattr(n, "name", "") for n in nodes if isinstance(n, ast.alias | ast.ImportFrom)
+    }
+    called = {ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)}
+    return bool(modules & {"random", "secrets", "uuid"}) or any(map(_UNREPEATABLE.search, called))
+
+
+def known_examples(program: Program) -> list[Example]:
+    names, record = callables(program), program.record
+    found = find_examples(record.prompt, "prompt", names, program.entry)
+    for text in _remarks(program):
+        found += find_examples(text, "response", names, program.entry)
+    versions = [node.name for piece in program.pieces for node in piece.definitions]
+    versions += [name for name in re.findall(r"\bdef (\w+)", record.prompt) if name not in program.asked]
+    docstrings = "".join(re.findall(r'"{3}.*?"{3}|\'{3}.*?\'{3}', record.prompt + record.response, re.DOTALL))
+    examples: list[Example] = []
+    for example in found:
+        # Where there are two versions, "f(3) returns 5" may be a complaint about the old one.
+        if versions.count(example.code.partition("(")[0]) > 1 and not _PRESCRIBES.search(example.quote):
+            if example.quote not in docstrings:
+                continue
+        if example.in_session or not any(_repeats(example, earlier) for earlier in examples):
+            examples.append(example)
+    in_prompt = [example.quote.split() for example in examples if example.origin == "prompt"]
+    copied = all(example.quote.split() in in_prompt for example in examples if example.in_session)
+    return [example for example in examples if example.origin == "prompt" or not (example.in_session and copied)]
+
+
+def _repeats(example: Example, earlier: Example) -> bool:
+    return example.code == earlier.code and show(_expected(example)) == show(_expected(earlier))
+
+
+def _remarks(program: Program) -> list[str]:
+    """The response's prose, docstrings and lines of comment. What its statements claim is checked by running them."""
+    response, position, prose = program.record.response, 0, []
+    code = {piece.block for piece in program.pieces if piece.block.kind is Kind.PYTHON} | set(program.skipped)
+    for block in sorted(code | {b for b in program.blocks if b.kind is Kind.FOREIGN}, key=lambda block: block.span):
+        prose.append(response[position : block.outer.start])
+        position = max(position, block.outer.end)
+    remarks = ["\n\n".join([*prose, response[position:]])]
+    for piece in program.pieces:
+        for node in ast.walk(piece.tree):
+            is_docstring = isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
+            if is_docstring and node.lineno > piece.borrowed_lines:  # type: ignore[attr-defined]
+                remarks.append(ast.get_source_segment(piece.source, node) or "")
+        remarks += re.findall(r"(?:^#.*\n?)+", piece.block.text, re.MULTILINE)
+    return remarks
+
+
+def _expected(example: Example) -> str:
+    if example.raises:
+        return f"an exception, {example.raises}"
+    return show(example.value.value) if example.value else example.text or ""
+
+
+def try_examples(program: Program, examples: Sequence[Example], sandbox: Sandbox) -> list[Trial]:
+    if not any(example.expects for example in examples):
+        return []
+    with sandbox.open() as session:
+        return try_loaded(load(program, session), examples)
+
+
+def try_loaded(loaded: Loaded, examples: Sequence[Example]) -> list[Trial]:
+    trials = []
+    for example in examples:
+        try:
+            trial = _try(loaded, example)
+        except Stopped as stop:
+            if not stop.timed_out:
+                raise
+            trials.append(Trial(example, False, f"nothing: it {stop}"))
+            break
+        if example.expects:
+            trials.append(trial)
+    return _without_notation(trials)
+
+
+def _try(loaded: Loaded, example: Example) -> Trial:
+    node, session = parse_expression(example.code), loaded.session
+    argument = None
+    if example.loose and isinstance(node, ast.Call) and node.args:
+        session.execute(f"_argument = {ast.unparse(node.args[0])}")
+        node.args[0] = ast.Name("_argument")
+        step = session.evaluate(ast.unparse(node))
+        argument = session.evaluate("_argument").value
+    else:
+        step = session.evaluate(example.code) if node else session.execute(example.code)
+    if fault := step.fault:
+        if example.raises in fault.kinds:
+            return Trial(example, True)
+        unknown = re.match(r"name '(\w+)'", fault.message) if "NameError" in fault.kinds else None
+        if unknown and unknown[1] in re.findall(r"\w+", example.code):
+            return Trial(example, None)  # it is of something else
+        excuse = loaded.excuse(fault)
+        return Trial(example, None if excuse else False, f"an exception, {fault}", excuse)
+    if node and example.in_session and not names_in(node) & {*loaded.program.defined, *callables(loaded.program)}:
+        if not any(isinstance(inner, ast.Name) and inner.id not in dir(builtins) for inner in ast.walk(node)):
+            return Trial(example, None)  # it shows Python, not the code
+    actual = step.printed.strip() if step.value is None and step.printed.strip() else show(step.value)
+    return Trial(example, agrees(step, example, loaded.program, argument), actual)
+
+
+def agrees(step: Step, example: Example, program: Program, argument: object = None) -> bool | None:
+    if example.raises:
+        return False
+    if example.value is None:
+        matched = _text_agrees(step, example.text or "")
+    else:
+        expected, any_order = example.value.value, bool(_ANY_ORDER.search(program.record.prompt))
+        matched = same(step.value, expected, 1 if example.approximate else _SURELY_ROUNDED, any_order)
+        if not matched and step.value is None and (example.loose or example.in_session):
+            matched = (bool(step.printed) and same_text(step.printed, show(expected))) or (
+                argument is not None and same(argument, expected)
+            )
+        if not matched and example.loose and step.value is not None:
+            matched = isinstance(step.value, tuple | Opaque) and same_text(
+                re.sub(r"^\((.*)\)$", r"[\1]", show(step.value)), show(expected)
+            )
+        if not matched and same(step.value, expected, 2, any_order):
+            return None  # 0.33 for a third: rounded for the reader, or the code should round
+    if matched is False and is_unrepeatable(program):
+        return None
+    return matched
+
+
+def _text_agrees(step: Step, text: str) -> bool | None:
+    value = step.value
+    forms = [""] if value is None else [value.text] if isinstance(value, Opaque) else [_repr_or_empty(value), value]
+    lines = text.split("\n")
+    for output in (f"{step.printed}{form}".strip() for form in forms if isinstance(form, str)):
+        # Prose often follows an example with no blank line between.
+        if output and (same_text(output, text) or same_text(output, "\n".join(lines[: output.count("\n") + 1]))):
+            return True
+    is_prose = not step.printed and len(re.findall(r"\b[A-Za-z]+\b ", lines[0])) >= 2 and not isinstance(value, str)
+    return None if is_prose or isinstance(value, Opaque) and " at 0x" in value.text else False
+
+
+def _repr_or_empty(value: object) -> str:
+    try:
+        return repr(value)
+    except ValueError:
+        return ""
+
+
+def _without_notation(trials: list[Trial]) -> list[Trial]:
+    """`f(2) = 1` beside `f(2) = [0, 1, 1]` is a term of the sequence that `f` lists, not a second example."""
+
+    def is_list(trial: Trial) -> bool:
+        return trial.example.value is not None and isinstance(trial.example.value.value, list)
+
+    if not any(map(is_list, trials)):
+        return trials
+    return [t for t in trials if is_list(t) or not (t.example.equation and t.actual.startswith("["))]
+
+
+def rule_on(trials: Sequence[Trial]) -> Ruling | None:
+    """None when the trials say nothing."""
+    for trial in trials:
+        if trial.passed is False:
+            example = trial.example
+            ruling = mismatch(
+                Method.EXAMPLES, example.code, _expected(example), trial.actual, example.origin, example.quote
+            )
+            failed = sum(other.passed is False for other in trials)
+            return replace(ruling, details={**ruling.details, "examples": len(trials), "failed": failed})
+    if excuse := next((trial.excuse for trial in trials if trial.excuse), None):
+        return cannot_run(excuse, Method.EXAMPLES)
+    passed = [trial.example for trial in trials if trial.passed]
+    if not passed:
+        return None
+    origins = " and the ".join(dict.fromkeys(example.origin for example in passed))
+    reason = f"The code gives what is expected in {len(passed)} example{'s' * (len(passed) > 1)} from the {origins}."
+    quotes = tuple((example.origin, example.quote) for example in passed)
+    return Ruling(Verdict.SUPPORTED, Method.EXAMPLES, reason, {"examples": len(trials), "failed": 0}, quotes)

@@ -1,0 +1,89 @@
+"""Loads a program into a sandbox, statement by statement, so that a demonstration cannot stop it."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from localfact.checks.code.program import Program
+from localfact.checks.code.ruling import Ruling, not_run
+from localfact.checks.code.static import is_left_to_the_reader
+from localfact.checks.code.syntax import Definition, Import, is_main_guard
+from localfact.sandbox import Fault, Session, Stopped
+from localfact.types import Method, Verdict
+
+
+class Undecidable(Exception):
+    """Running the code ended before the evidence could speak."""
+
+    def __init__(self, ruling: Ruling) -> None:
+        self.ruling = ruling
+
+
+@dataclass
+class Loaded:
+    program: Program
+    session: Session
+    obstacle: str | None = None  # what kept a top-level statement from running
+
+    def excuse(self, fault: Fault) -> str | None:
+        """Why an exception says nothing against the code."""
+        unknown = re.match(r"name '(\w+)' is not defined", fault.message) if "NameError" in fault.kinds else None
+        if unknown and is_left_to_the_reader(unknown[1], self.program):
+            return f"it uses `{unknown[1]}`, which the response leaves to the reader"
+        return fault.obstacle or (self.obstacle if unknown else None)
+
+
+def source_of(node: ast.stmt, program: Program) -> str:
+    everything = [*program.given, *(inner for piece in program.pieces for inner in piece.tree.body[:3])]
+    postponed = any(isinstance(inner, ast.ImportFrom) and inner.module == "__future__" for inner in everything)
+    return "from __future__ import annotations\n" * postponed + ast.unparse(node)
+
+
+def load(program: Program, session: Session) -> Loaded:
+    loaded = Loaded(program, session)
+    try:
+        for node in _setup(program):
+            fault = session.execute(source_of(node, program)).fault
+            if fault is None:
+                continue
+            excuse = loaded.excuse(fault)
+            if (
+                isinstance(node, Definition | Import)
+                and node not in program.given
+                and not _imports_itself(node, program)
+            ):
+                reason = f"Loading the code raises {fault}."
+                details = {
+                    "input": ast.unparse(node).partition("\n")[0],
+                    "expected": "no exception",
+                    "actual": str(fault),
+                }
+                raise Undecidable(
+                    cannot_run(excuse) if excuse else Ruling(Verdict.REFUTED, Method.STATIC, reason, details)
+                )
+            loaded.obstacle = loaded.obstacle or excuse
+        if (entry := program.entry) and entry.owner and entry.name not in program.defined:
+            session.execute(f"def {entry.name}(*a, **k):\n    return {entry.owner}().{entry.name}(*a, **k)")
+    except Stopped as stop:
+        raise Undecidable(Ruling(Verdict.ERROR, Method.NONE, f"While it was being loaded, the code {stop}.")) from None
+    return loaded
+
+
+def cannot_run(excuse: str, method: Method = Method.NONE) -> Ruling:
+    return not_run(f"The code cannot be run here: {excuse}.", method)
+
+
+def _imports_itself(node: ast.stmt, program: Program) -> bool:
+    """`from my_module import f`, in a block that shows how to use `f`."""
+    own = {definition.name for piece in program.pieces for definition in piece.definitions}
+    return isinstance(node, ast.ImportFrom) and all(alias.name in own for alias in node.names)
+
+
+def _setup(program: Program) -> Iterator[ast.stmt]:
+    yield from program.given
+    for piece in program.pieces:
+        for node in piece.tree.body:
+            prints = isinstance(node, ast.Expr) and ast.unparse(node).startswith("print(")
+            if not (prints or isinstance(node, ast.Assert) or is_main_guard(node)):
+                yield node

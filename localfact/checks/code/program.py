@@ -1,0 +1,281 @@
+"""Puts a response's blocks and its prompt's code together into one program."""
+
+import ast
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from localfact.checks.code.blocks import Block, Kind, find_blocks, whole_block
+from localfact.checks.code.syntax import (
+    Definition,
+    Function,
+    Import,
+    bound_by,
+    is_stub,
+    names_in,
+    parse,
+    parse_or_fail,
+)
+from localfact.types import Record
+
+_NOTEBOOK_LINE = re.compile(r"^(?:[!%]\w|\$ |pip3? install ).*", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A block as Python. `source` begins with the prompt's signature when the block only completes it."""
+
+    block: Block
+    source: str
+    tree: ast.Module
+    borrowed_lines: int = 0
+
+    @property
+    def definitions(self) -> list[Definition]:
+        return [node for node in self.tree.body if isinstance(node, Definition)]
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    node: Function | None = None  # None for a class, or for what is assigned or imported
+    owner: str | None = None  # the class of which it is a method
+
+    @property
+    def parameters(self) -> list[str]:
+        names = [slot.arg for slot in (*self.node.args.posonlyargs, *self.node.args.args)] if self.node else []
+        return names[1:] if self.owner and names[:1] in (["self"], ["cls"]) else names
+
+    def accepts(self, count: int) -> bool:
+        if self.node is None:
+            return False
+        least = len(self.parameters) - len(self.node.args.defaults)
+        return least <= count and (count <= len(self.parameters) or self.node.args.vararg is not None)
+
+
+@dataclass(frozen=True)
+class Program:
+    record: Record
+    blocks: Sequence[Block]
+    given: Sequence[ast.stmt] = ()  # the prompt's imports, constants and helpers
+    asked: Sequence[str] = ()  # the functions that the prompt leaves empty
+    pieces: Sequence[Piece] = ()
+    broken: Sequence[tuple[Block, SyntaxError]] = ()
+    skipped: Sequence[Block] = ()  # fragments that are no part of the program
+    entry: Entry | None = None
+    defined: frozenset[str] = field(default_factory=frozenset)
+
+    @property
+    def main_block(self) -> Block | None:
+        """The block that a verdict on the program points at."""
+        holders = [p for p in self.pieces if self.entry and (self.entry.owner or self.entry.name) in _bound(p.tree)]
+        ranked = holders[::-1] or [piece for piece in self.pieces if piece.definitions] or self.pieces
+        return self.broken[0][0] if self.broken else ranked[0].block if ranked else None
+
+
+def assemble(record: Record) -> Program:
+    blocks = find_blocks(record.response)
+    prompt_sources = _prompt_sources(record.prompt)
+    prompt_nodes = [node for source in prompt_sources for node in _parse_unfinished(source).body]
+    asked = [node.name for node in prompt_nodes if isinstance(node, Function) and is_stub(node)]
+    opening = _unfinished_tail(prompt_sources[-1]) if prompt_sources else None
+    pieces, broken, skipped = _read_blocks(_candidates(record, blocks, opening), opening)
+    defined = frozenset(name for piece in pieces for name in _bound(piece.tree))
+    given = _given(prompt_nodes, asked, defined, record)
+    program = Program(record, blocks, given, asked, pieces, broken, skipped, None, defined)
+    return replace(program, entry=_find_entry(program))
+
+
+def _bound(tree: ast.Module) -> set[str]:
+    nested = [
+        n
+        for s in tree.body
+        if isinstance(s, ast.If | ast.Try)
+        for n in ast.walk(s)
+        if isinstance(n, Definition | Import)
+    ]
+    return {name for node in (*tree.body, *nested) for name in bound_by(node)}
+
+
+def _prompt_sources(prompt: str) -> list[str]:
+    whole = textwrap.dedent(whole_block(prompt).text)
+    if any(isinstance(node, Definition | Import) for node in _parse_unfinished(whole).body):
+        return [whole]
+    return [textwrap.dedent(block.text) for block in find_blocks(prompt) if block.kind is Kind.PYTHON]
+
+
+def _parse_unfinished(source: str) -> ast.Module:
+    return parse(source) or parse(f"{source}\n{' ' * 16}pass") or ast.Module([], [])
+
+
+def _unfinished_tail(source: str) -> str | None:
+    """The prompt's last definition, which a bare body would complete."""
+    nodes = _parse_unfinished(source).body
+    if not nodes or not isinstance(last := nodes[-1], Definition):
+        return None
+    first_line = min(node.lineno for node in (last, *last.decorator_list))
+    tail = "\n".join(source.split("\n")[first_line - 1 :])
+    return re.sub(r"\n\s*(?:pass|\.\.\.|raise NotImplementedError.*)\s*$", "", tail.rstrip())
+
+
+def _candidates(record: Record, blocks: list[Block], opening: str | None) -> list[Block]:
+    """The blocks that may be Python. A response that parses as a whole is one block, whatever its strings hold."""
+    whole = whole_block(record.response)
+    tree = parse(textwrap.dedent(whole.text))
+    if tree and any(not isinstance(n, ast.Expr | ast.AnnAssign) or "(" in ast.unparse(n) for n in tree.body):
+        return [whole]
+    python = [block for block in blocks if block.kind is Kind.PYTHON]
+    sessions = [
+        block for block in blocks if block.kind is Kind.SESSION and re.search(r">>> (?:def|class) ", block.text)
+    ]
+    python += [
+        replace(b, text="\n".join(re.findall(r"^\s*(?:>>>|\.\.\.) ?(.*)", b.text, re.MULTILINE))) for b in sessions
+    ]
+    if opening is None or any(block.span != block.outer for block in python):
+        return python
+    name = re.findall(r"def (\w+)", opening)[-1:]
+    if name and any(re.search(rf"^\s*def {name[0]}\b", block.text, re.MULTILINE) for block in python):
+        return python
+    return [body] if (body := _bare_body(record.response, opening)) else python
+
+
+def _bare_body(response: str, opening: str) -> Block | None:
+    """The longest stretch of paragraphs that completes the prompt; else all that is indented, to be found broken."""
+    cuts = [match.start() for match in re.finditer(r"\n\s*\n(?=\S)|\n```|\n(?=[A-Z]\w*\b[ ,:])", response)][:20]
+    indented = re.search(r"^[ \t]+\S", response, re.MULTILINE)
+    starts = dict.fromkeys([0, indented.start() if indented else 0])
+    stretches = [(start, end) for start in starts for end in (len(response), *cuts[::-1]) if end > start]
+    for start, end in stretches:
+        block = whole_block(response, end)
+        span = block.span._replace(start=start)
+        block = Block(span, span, whole_block(response[start:end]).text, Kind.PYTHON)
+        if re.search(r"\b(?:return|yield)\b|[=(]", block.text) and _complete(block, opening):
+            return block
+    looks_like_body = re.match(r"\s*?^[ \t]+\S", response, re.MULTILINE) and re.search(r"\breturn\b", response)
+    return whole_block(response, cuts[0] if cuts else None) if looks_like_body else None
+
+
+def _bodies(text: str, opening: str) -> Iterator[str]:
+    signature = list(re.finditer(r"^([ \t]*)(?:async )?(?:def|class) ", opening, re.MULTILINE))[-1]
+    last_line = opening.rpartition("\n")[2]
+    indent = signature[1] + "    " if last_line.endswith(":") else last_line[: -len(last_line.lstrip())]
+    if text[:1].isspace():
+        yield text
+    yield textwrap.indent(textwrap.dedent(text), indent)
+    yield indent + text.lstrip()  # only the first line lost its indentation
+
+
+def _complete(block: Block, opening: str) -> Piece | None:
+    for body in _bodies(block.text, opening):
+        if tree := parse(source := f"{opening}\n{body}"):
+            return Piece(block, source, tree, opening.count("\n") + 1)
+    return None
+
+
+def _read_block(block: Block, opening: str | None) -> Piece:
+    source = textwrap.dedent(_NOTEBOOK_LINE.sub("", block.text) if parse(block.text) is None else block.text)
+    tree = parse(source)
+    if opening and not (tree and any(isinstance(node, Definition | Import) for node in tree.body)):
+        is_body = (
+            tree is None or block.text[:1].isspace() or not names_in(tree) & set(re.findall(r"def (\w+)", opening))
+        )
+        if is_body and (piece := _complete(block, opening)):
+            return piece
+        if tree is None and re.search(r"^return\b", source, re.MULTILINE) and "def " not in source:
+            try:
+                parse_or_fail(f"{opening}\n{next(_bodies(block.text, opening))}")
+            except SyntaxError as error:
+                error.lineno = max(1, (error.lineno or 0) - opening.count("\n") - 1)
+                raise
+    return Piece(block, source, tree or parse_or_fail(source))
+
+
+def _read_blocks(
+    blocks: list[Block], opening: str | None
+) -> tuple[list[Piece], list[tuple[Block, SyntaxError]], list[Block]]:
+    pieces: list[Piece] = []
+    broken: list[tuple[Block, SyntaxError]] = []
+    skipped: list[Block] = []
+    awaited = re.findall(r"def (\w+)", opening or "")[-1:]
+    if awaited and any(re.search(rf"^\s*def {awaited[0]}\b", block.text, re.MULTILINE) for block in blocks):
+        opening = None
+    for block in blocks:
+        if any(_is_excerpt(block, other) for other in blocks if other is not block):
+            continue
+        try:
+            pieces.append(_read_block(block, None if any(piece.borrowed_lines for piece in pieces) else opening))
+        except SyntaxError as error:
+            broken.append((block, error))
+    for block, error in list(broken):
+        names = set(re.findall(r"^\s*(?:async )?(?:def|class) (\w+)", block.text, re.MULTILINE))
+        later = {d.name for piece in pieces if piece.block.span > block.span for d in piece.definitions}
+        # Beside a whole program, a fragment illustrates; and a broken version may be shown before the mended one.
+        if any(piece.definitions for piece in pieces) and names <= later:
+            broken.remove((block, error))
+            skipped.append(block)
+    return pieces, broken, skipped
+
+
+def _is_excerpt(block: Block, other: Block) -> bool:
+    lines, others = ([line.strip() for line in b.text.split("\n") if line.strip()] for b in (block, other))
+    is_whole = re.match(r"\s*(?:def|class) ", block.text) and parse(textwrap.dedent(block.text))
+    return len(lines) < len(others) and not is_whole and "\n".join(lines) in "\n".join(others)
+
+
+def _given(nodes: list[ast.stmt], asked: list[str], defined: frozenset[str], record: Record) -> list[ast.stmt]:
+    words = set(re.findall(r"\w+", f"{record.response} {record.tests or ''}"))
+    words |= {name for node in nodes if isinstance(node, Definition) for name in names_in(node)}
+    given: list[ast.stmt] = []
+    for node in nodes:
+        names = set(bound_by(node))
+        if isinstance(node, Import):
+            wanted = bool(names & (words | {"*", "annotations"}))
+        elif isinstance(node, Definition):
+            wanted = node.name not in asked and node.name != record.entry_point
+        else:
+            wanted = isinstance(node, ast.Assign | ast.AnnAssign) and not names_in(node) & {*asked, *defined} - names
+        given += [node] * wanted
+    return given
+
+
+def _find_entry(program: Program) -> Entry | None:
+    definitions = [node for piece in program.pieces for node in piece.definitions]
+    entries = {
+        node.name: Entry(node.name, node, owner.name)
+        for owner in definitions
+        if isinstance(owner, ast.ClassDef) and _needs_no_arguments(owner)
+        for node in owner.body
+        if isinstance(node, Function) and (owner.name == "Solution" or node.name == _short(program.record.entry_point))
+    }
+    entries |= {node.name: Entry(node.name, node if isinstance(node, Function) else None) for node in definitions}
+    if name := _short(program.record.entry_point):
+        return entries.get(name) or Entry(name)
+    if program.asked:
+        return entries.get(program.asked[-1]) or Entry(program.asked[-1])
+    callers = [entry.node for entry in entries.values() if entry.node and not entry.name.startswith(("main", "test"))]
+    used = {name for node in callers for name in set(re.findall(r"\w+", ast.unparse(node))) - {node.name}}
+
+    def rank(entry: Entry) -> tuple[bool, ...]:
+        called = re.compile(rf"\b{re.escape(entry.name)}\(")
+        return (
+            not entry.name.startswith(("_", "test")) and entry.name not in ("main", "Solution"),
+            bool(called.search(program.record.tests or "")),
+            bool(called.search(program.record.prompt)) or f"`{entry.name}`" in program.record.prompt,
+            entry.name not in used,
+            entry.name in re.findall(r"\w+", program.record.prompt),
+            entry.node is not None,
+        )
+
+    return max(reversed(entries.values()), key=rank, default=None)
+
+
+def _short(entry_point: str | None) -> str | None:
+    """`Solution().add` and `Solution.add` name the method `add`."""
+    name = (entry_point or "").strip().removesuffix("()").rpartition(".")[2]
+    return name if name.isidentifier() and name != "null" else None
+
+
+def _needs_no_arguments(owner: ast.ClassDef) -> bool:
+    constructors = [node for node in owner.body if isinstance(node, Function) and node.name == "__init__"]
+    return all(Entry("", node, owner.name).accepts(0) for node in constructors)

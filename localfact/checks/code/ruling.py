@@ -1,0 +1,71 @@
+"""What one kind of evidence says about a program."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from localfact.checks.base import UNDECIDED_SCORE
+from localfact.types import Category, Cause, Claim, Evidence, Method, Span, Stance, Verdict
+
+# Set by judgement, not fitted: how often code is right after passing, and after failing, each kind of evidence.
+_SCORES = {
+    Method.TESTS: (0.97, 0.01),
+    Method.EXAMPLES: (0.8, 0.08),
+    Method.SOLUTIONS: (0.75, 0.2),
+    Method.STATIC: (UNDECIDED_SCORE, 0.03),
+}
+
+
+@dataclass(frozen=True)
+class Ruling:
+    verdict: Verdict
+    method: Method
+    reason: str
+    details: dict[str, Any] = field(default_factory=dict)
+    quotes: tuple[tuple[str, str], ...] = ()  # source and text
+    cause: Cause | None = None
+
+    def as_claim(self, text: str, span: Span | None) -> Claim:
+        passed, failed = _SCORES.get(self.method, (UNDECIDED_SCORE, UNDECIDED_SCORE))
+        score, stance = {
+            Verdict.SUPPORTED: (passed, Stance.SUPPORTS),
+            Verdict.REFUTED: (failed, Stance.REFUTES),
+            Verdict.UNVERIFIED: (UNDECIDED_SCORE, Stance.NEUTRAL),
+            Verdict.ERROR: (None, Stance.NEUTRAL),
+        }[self.verdict]
+        return Claim(
+            text=text,
+            start=span.start if span else None,
+            end=span.end if span else None,
+            category=Category.CODE,
+            verdict=self.verdict,
+            cause=self.cause,
+            score=score,
+            method=self.method,
+            reason=_encodable(self.reason),
+            evidence=tuple(Evidence(text=quote, stance=stance, source=source) for source, quote in self.quotes),
+            details={key: _encodable(value) for key, value in self.details.items()},
+        )
+
+
+def _encodable(value: Any) -> Any:
+    """Code can put a lone surrogate in a message, and no JSON Lines file can hold one."""
+    if isinstance(value, list):
+        return [_encodable(item) for item in value]
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+
+
+def not_run(reason: str, method: Method = Method.NONE) -> Ruling:
+    return Ruling(Verdict.UNVERIFIED, method, reason, cause=Cause.NOT_CHECKED)
+
+
+def mismatch(method: Method, call: str, expected: str, actual: str, source: str, quote: str | None = None) -> Ruling:
+    """`source` completes "... expects", and `quote` is its very words."""
+    who = {"tests": "the tests expect", "solutions": "most solutions give"}.get(source, f"the {source} says")
+    reason = f"{_one_line(call)} gives {_one_line(actual)}; {who} {_one_line(expected)}."
+    details = {"input": call, "expected": expected, "actual": actual}
+    return Ruling(Verdict.REFUTED, method, reason, details, ((source, quote),) if quote else ())
+
+
+def _one_line(text: str, limit: int = 160) -> str:
+    line = text.strip().replace("\n", "\\n")
+    return line if len(line) <= limit else line[:limit] + "…"
