@@ -13,7 +13,6 @@ _ACCENT = re.compile(
     r"""\\([`'^~=."]|[urHvdckb](?![A-Za-z]))\s*(?:\{\s*(\\[ij]|[^\W\d_])\s*\}|(\\[ij](?![A-Za-z]) ?|[^\W\d_]))"""
 )
 _COMMAND = re.compile(r"\\(?:([A-Za-z]+)(\s*)(?=(\{[^}])?)|(.))|[{}$~]", re.DOTALL)
-_TEX_SIGN = re.compile(r"[\\{}$~]")
 _SWITCHES = frozenset(
     {"em", "it", "bf", "rm", "sf", "tt", "sc", "sl", "cal", "left", "right", "small", "large", "relax", "protect"}
     | {"itshape", "bfseries", "scshape", "boldmath", "displaystyle", "xspace", "newblock"}
@@ -22,8 +21,10 @@ _SWITCHES = frozenset(
 
 def untex(text: str) -> str:
     """Resolve accents and symbols, drop braces and formatting, and put it on one line."""
-    if _TEX_SIGN.search(text):
+    if "\\" in text:
         text = _COMMAND.sub(_command, _ACCENT.sub(_accented, text))
+    else:
+        text = text.replace("{", "").replace("}", "").replace("$", "").replace("~", " ")
     return " ".join(text.split())
 
 

@@ -1,8 +1,8 @@
 """A catalogue on disk: a Tantivy index of title words and exact keys, with each work stored as JSON."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import fields
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,6 @@ from localfact.errors import SetupError
 from localfact.index.catalogue.titles import FUNCTION_WORDS, main_titles, title_key, title_similarity, title_words
 from localfact.index.catalogue.venues import venue_key
 from localfact.sources.papers import Kind, Work
-from localfact.text.names import parse_name
 
 CATALOGUE_FORMAT = 1
 
@@ -22,9 +21,23 @@ _MOST_NAMESAKES = 200
 _CANDIDATES = 30
 _QUERY_WORDS = 8
 _POSTINGS_BUDGET = 150_000  # a query takes its rarest words until their lists add up to this
-_INDEXED_AUTHORS = 10
+_INDEXED_AUTHORS = 3
 _LONGEST_KEY = 400
-_FIELDS = [field.name for field in fields(Work)]
+_STORED = (
+    "source",
+    "title",
+    "authors",
+    "more_authors",
+    "years",
+    "venues",
+    "kind",
+    "dois",
+    "arxiv",
+    "date",
+    "retracted",
+)
+_stored_values = attrgetter(*_STORED)
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
 
 
 def _schema() -> tantivy.Schema:
@@ -32,15 +45,17 @@ def _schema() -> tantivy.Schema:
     builder.add_text_field("words", tokenizer_name="whitespace", index_option="freq")
     builder.add_text_field("keys", tokenizer_name="raw", index_option="basic")
     builder.add_bytes_field("work", stored=True, indexed=False)
+    builder.add_bytes_field("abstract", stored=True, indexed=False)
     return builder.build()
 
 
-def _key(kind: str, *parts: object) -> str:
-    return "|".join((kind, *map(str, parts)))[:_LONGEST_KEY]
+def _key(kind: str, value: str, detail: object = "") -> str:
+    return f"{kind}|{value[:_LONGEST_KEY]}|{detail}".encode(errors="replace").decode()
 
 
-def _family_words(authors: Iterable[str]) -> list[str]:
-    return [f"@{name.family[-1]}" for name in map(parse_name, authors) if name.family]
+def _author_words(authors: Sequence[str]) -> list[str]:
+    """Given names too: telling them from family names would halve the speed of a build."""
+    return [f"@{word}" for word in title_words(" ".join(authors[:_INDEXED_AUTHORS])) if len(word) > 1]
 
 
 def _check_format(folder: Path) -> None:
@@ -79,12 +94,12 @@ class CatalogueWriter:
         for venue in filter(None, dict.fromkeys(map(venue_key, work.venues))):
             keys += [_key("venue", venue), *(_key("prefix", venue, prefix) for prefix in prefixes)]
             keys += [_key("year", venue, year) for year in work.years[:1] if work.kind is not Kind.PREPRINT]
-        stored = {name: value for name in _FIELDS if (value := getattr(work, name))}
         document = tantivy.Document()
-        document.add_text("words", " ".join(searchable + _family_words(work.authors[:_INDEXED_AUTHORS])))
+        document.add_text("words", " ".join(searchable + _author_words(work.authors)))
         for key in keys:
-            document.add_text("keys", key.encode(errors="replace").decode())
-        document.add_bytes("work", json.dumps(stored, ensure_ascii=False).encode(errors="replace"))
+            document.add_text("keys", key)
+        document.add_bytes("work", _ENCODER.encode(_stored_values(work)).encode(errors="replace"))
+        document.add_bytes("abstract", work.abstract.encode(errors="replace"))
         self._writer.add_document(document)
         self.count += 1
 
@@ -119,14 +134,14 @@ class Catalogue:
         """`kind` is doi or arxiv."""
         return self._with_key(_key(kind, value.lower()))
 
-    def with_title(self, title: str, authors: Iterable[str] = ()) -> list[Work]:
+    def with_title(self, title: str, authors: Sequence[str] = ()) -> list[Work]:
         """Works with this title, with or without a subtitle. Among very many, these authors' come first."""
         key = title_key(title)
         return [work for kind in ("title", "main") if key for work in self._with_key(_key(kind, key), authors)]
 
-    def search(self, title: str, limit: int = 10, authors: Iterable[str] = ()) -> list[tuple[Work, float]]:
+    def search(self, title: str, limit: int = 10, authors: Sequence[str] = ()) -> list[tuple[Work, float]]:
         """The nearest titles with their similarity from 0 to 1, best first. Authors help to find candidates."""
-        words = {*title_words(title), *_family_words(list(authors)[:3])}
+        words = {*title_words(title), *_author_words(authors)}
         counted = sorted((count, word) for word in words if (count := self._searcher.doc_freq("words", word)))
         chosen: list[str] = []
         postings = 0
@@ -150,21 +165,19 @@ class Catalogue:
     def _any_of(self, words: Iterable[str]) -> list[tuple[tantivy.Occur, tantivy.Query]]:
         return [(tantivy.Occur.Should, tantivy.Query.term_query(self._schema, "words", word, "freq")) for word in words]
 
-    def _with_key(self, key: str, authors: Iterable[str] = ()) -> list[Work]:
+    def _with_key(self, key: str, authors: Sequence[str] = ()) -> list[Work]:
         exact = (tantivy.Occur.Must, tantivy.Query.term_query(self._schema, "keys", key, "basic"))
         crowded = self._searcher.doc_freq("keys", key) > _MOST_NAMESAKES
-        preferred = self._any_of(_family_words(authors)) if crowded else []
+        preferred = self._any_of(_author_words(authors)) if crowded else []
         works = self._works(tantivy.Query.boolean_query([exact, *preferred]), _MOST_NAMESAKES)
         return sorted(works, key=lambda work: work.source)
 
     def _works(self, query: tantivy.Query, limit: int) -> list[Work]:
         hits = self._searcher.search(query, limit, count=False).hits
-        return [_restore(json.loads(self._searcher.doc(address)["work"][0])) for _, address in hits]
+        return [_restore(self._searcher.doc(address)) for _, address in hits]
 
 
-def _restore(stored: dict[str, Any]) -> Work:
-    values: dict[str, Any] = {
-        name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()
-    }
-    values["kind"] = Kind(values["kind"])
-    return Work(**values)
+def _restore(document: tantivy.Document) -> Work:
+    stored = (tuple(value) if isinstance(value, list) else value for value in json.loads(document["work"][0]))
+    values: dict[str, Any] = dict(zip(_STORED, stored, strict=True))
+    return Work(**values | {"kind": Kind(values["kind"]), "abstract": document["abstract"][0].decode()})

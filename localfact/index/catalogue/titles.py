@@ -9,10 +9,13 @@ from localfact.text.names import fold
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_CJK}]+|[^\W_{_CJK}]+")
+_ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _GREEK = {
     code: unicodedata.name(chr(code)).split()[-1].lower().replace("lamda", "lambda") for code in range(0x3B1, 0x3CA)
 }
-_SUBTITLE_START = re.compile(r"\s*(?:[:：—]|--+|\s[-–]\s|[?!]\s|(?<=\w{3})\.\s|\s\((?=[^()]*\)$))\s*")
+_SUBTITLE_START = re.compile(
+    r"[:：—(?!.–-](?:(?<=[:：—])|(?<=-)-+|(?<=\s[-–])\s|(?<=[?!])\s|(?<=\w{3}\.)\s|(?<=\s\()(?=[^()]*\)$))"
+)
 FUNCTION_WORDS = frozenset(
     {"a", "an", "and", "as", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "via", "with"}
 )
@@ -22,7 +25,7 @@ def title_words(title: str) -> list[str]:
     """Without case, accents or punctuation. Chinese and Japanese give overlapping pairs of characters."""
     text = fold(title).replace("&", " and ").replace("++", " plusplus ")
     if text.isascii():
-        return _WORD.findall(text)
+        return text.encode().translate(_ASCII_WORDS).decode().split()
     words: list[str] = []
     for word in _WORD.findall(text.translate(_GREEK)):
         is_cjk = "\u3040" <= word[0] <= "\u9fff"
@@ -37,7 +40,7 @@ def title_key(title: str) -> str:
 
 def main_titles(title: str) -> list[str]:
     """What is left when a subtitle is dropped."""
-    return [title[: start.start()] for start in _SUBTITLE_START.finditer(title) if start.start()][:3]
+    return [title[: start.start()].rstrip() for start in _SUBTITLE_START.finditer(title) if start.start()][:3]
 
 
 def title_similarity(one: str, other: str) -> float:

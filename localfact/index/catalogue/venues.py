@@ -66,6 +66,7 @@ _SERIES = re.compile(
     re.IGNORECASE,
 )
 _SEGMENT_END = re.compile(r"[,:;()\[\]/]|\s[-–—]+\s|['’]?\d+(?:st|nd|rd|th)?")
+_NUMBERS = re.compile(r"\d[\d\W]*")
 _ACRONYM = re.compile(r"\b[A-Z][a-z]{0,3}[A-Z][A-Za-z]*")
 _JOURNAL = re.compile(r"\b(?:j|journal|trans|transactions|letters|lett|review|rev)\b", re.IGNORECASE)
 
@@ -101,9 +102,13 @@ def looks_like_journal(venue: str) -> bool:
     return bool(_JOURNAL.search(venue)) or _known_key(venue) in ("jmlr", "tmlr", "tpami", "tacl", "cacm")
 
 
-@lru_cache(maxsize=1 << 16)
 def venue_key(venue: str) -> str:
     """Much the same for a venue's editions and abbreviations. For counting, never for verdicts."""
+    return _key_without_numbers(_NUMBERS.sub("0", venue))
+
+
+@lru_cache(maxsize=1 << 16)
+def _key_without_numbers(venue: str) -> str:
     names = _names(venue)
     if not names:
         return ""

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from email.utils import parsedate
 from typing import Any, TextIO
 
 from lxml import etree
 
-from localfact.sources.papers.identifiers import arxiv_month, identifiers_in
+from localfact.sources.papers.identifiers import arxiv_id, arxiv_month, identifiers_in
 from localfact.sources.papers.streams import child_texts, json_has, json_records, xml_records
 from localfact.sources.papers.work import Kind, OnMalformed, Work, convert
 from localfact.text.tex import untex
 
 _ET_AL = re.compile(r"\bet\.? ?al\b\.?")
+_MAIL_DATE = re.compile(r"(\d\d?) (\w{3}) (\d{4})")
+_MONTHS = {
+    name: f"{number:02}" for number, name in enumerate(re.findall("...", "JanFebMarAprMayJunJulAugSepOctNovDec"), 1)
+}
 _AFFILIATION = re.compile(r"\([^()]*\)")
 _JOURNAL_YEAR = re.compile(r"(?<![\w-])(?:19|20)\d\d(?![\d-])")
 _WITHDRAWN = re.compile(
@@ -75,7 +78,7 @@ def _from_oai(record: etree._Element) -> Work | None:
 
 
 def _work(fields: dict[str, Any], authors: Sequence[str], version_dates: Sequence[str]) -> Work:
-    identifier = identifiers_in(f"arXiv:{fields['id'].strip()}")[1]
+    identifier = arxiv_id(fields["id"])
     if identifier is None:
         raise ValueError("its id is no arXiv id")
     byline = fields.get("authors") or ""
@@ -90,7 +93,7 @@ def _work(fields: dict[str, Any], authors: Sequence[str], version_dates: Sequenc
         source=f"arxiv:{identifier}",
         title=untex(fields.get("title") or ""),
         authors=tuple(filter(None, map(untex, authors))) or _split_byline(byline),
-        more_authors=bool(_ET_AL.search(byline)) or "ollaboration" in byline,
+        more_authors=("al" in byline and bool(_ET_AL.search(byline))) or "ollaboration" in byline,
         years=tuple(dict.fromkeys(years)),
         venues=(journal,) if journal else (),
         kind=Kind.PREPRINT,
@@ -103,10 +106,9 @@ def _work(fields: dict[str, Any], authors: Sequence[str], version_dates: Sequenc
 
 
 def _iso_date(date: str) -> str | None:
-    if re.match(r"\d{4}-\d\d-\d\d", date):
-        return date[:10]
-    parts = parsedate(date)
-    return f"{parts[0]}-{parts[1]:02}-{parts[2]:02}" if parts else None
+    if (mail := _MAIL_DATE.search(date)) and mail[2] in _MONTHS:
+        return f"{mail[3]}-{_MONTHS[mail[2]]}-{mail[1].zfill(2)}"
+    return date[:10] if re.match(r"\d{4}-\d\d-\d\d", date) else None
 
 
 def _split_byline(byline: str) -> tuple[str, ...]:

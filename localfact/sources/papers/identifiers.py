@@ -22,6 +22,7 @@ _IDENTIFIER = re.compile(
     rf"|{_DOI_LEAD}(?<![\d.])(?P<doi>10\.\d{{4,9}}(?:/|%2f)(?:[!#-;=?-\\^_a-z~]|<[\w.:-]+>)+)",
     re.IGNORECASE,
 )
+_ARXIV_FIELD = re.compile(rf"\s*(?:arxiv:)?({_NEW_ID}|{_OLD_ID})(?:v\d+)?\s*", re.IGNORECASE)
 _PAGE_SUFFIX = re.compile(r"(?:/(?:full|abstract|pdf|epdf|meta)|\.pdf|[?&]\w+=.*|#[a-z].*)$", re.IGNORECASE)
 
 
@@ -35,8 +36,7 @@ def find_identifiers(text: str) -> Iterator[Identifier]:
     """arXiv's own DOIs count as arXiv ids."""
     for match in _IDENTIFIER.finditer(text):
         if match["arxiv"]:
-            value = re.sub(r"\.[a-z-]+/", "/", match["arxiv"].lower())
-            yield Identifier("arxiv", value, Span(*match.span()))
+            yield Identifier("arxiv", _without_subject(match["arxiv"]), Span(*match.span()))
             continue
         written = _without_sentence_punctuation(match["doi"])
         value = _PAGE_SUFFIX.sub("", unquote(written).replace("\\", "")).lower()
@@ -49,6 +49,17 @@ def identifiers_in(*texts: str | None) -> tuple[tuple[str, ...], str | None]:
     found = list(find_identifiers(" ".join(filter(None, texts))))
     dois = tuple(dict.fromkeys(one.value for one in found if one.kind == "doi"))
     return dois, next((one.value for one in found if one.kind == "arxiv"), None)
+
+
+def arxiv_id(text: str) -> str | None:
+    """The id in a field that holds nothing else."""
+    match = _ARXIV_FIELD.fullmatch(text)
+    return _without_subject(match[1]) if match else None
+
+
+def _without_subject(identifier: str) -> str:
+    """math.GT/0309136 is math/0309136."""
+    return re.sub(r"\.[a-z-]+/", "/", identifier.lower()) if "/" in identifier else identifier.lower()
 
 
 def arxiv_month(identifier: str) -> tuple[int, int]:

@@ -17,6 +17,7 @@ CHUNK = 1 << 20
 LONGEST_RECORD = 32 << 20
 
 _HEAD = 1 << 16
+_DECODER = json.JSONDecoder(strict=False)
 _LIST_START = re.compile(r'"(?:items|results)"\s*:\s*\[')
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 _JSON_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[{}]')
@@ -89,7 +90,7 @@ def _json_lines(lines: Iterator[str], on_malformed: OnMalformed) -> Iterator[tup
     for number, line in enumerate(lines, 1):
         if line := line.strip("\ufeff\x1a, \t\n"):
             try:
-                value = json.loads(line, strict=False)
+                value = _DECODER.decode(line)
             except (ValueError, RecursionError):
                 on_malformed(f"line {number}: it is not valid JSON")
             else:
@@ -97,7 +98,7 @@ def _json_lines(lines: Iterator[str], on_malformed: OnMalformed) -> Iterator[tup
 
 
 def _unwrap(value: Any) -> list[Any]:
-    if isinstance(value, dict):
+    if isinstance(value, dict) and "title" not in value:
         value = value["message"] if isinstance(value.get("message"), dict) else value
         value = next((value[key] for key in ("items", "results") if isinstance(value.get(key), list)), value)
     return value if isinstance(value, list) else [value]
@@ -110,7 +111,6 @@ class _JsonValues:
         self._buffer, self._position = head, 0
         self._text = text
         self._on_malformed = on_malformed
-        self._decoder = json.JSONDecoder(strict=False)
         self._count = 0
 
     def records(self) -> Iterator[tuple[str, Any]]:
@@ -127,7 +127,7 @@ class _JsonValues:
     def _values(self, in_list: bool) -> Iterator[tuple[str, Any]]:
         while (character := self._next_character()) not in ("", "]"):
             try:
-                value, self._position = self._decoder.raw_decode(self._buffer, self._position)
+                value, self._position = _DECODER.raw_decode(self._buffer, self._position)
             except (ValueError, RecursionError):
                 end = self._end_of_object()
                 if end is None and len(self._buffer) < LONGEST_RECORD and self._refill():

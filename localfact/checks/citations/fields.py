@@ -1,0 +1,188 @@
+"""Comparing each cited field with the versions of one work: its preprint, and where it was published."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import regex
+
+from localfact.checks.citations.citation import Citation
+from localfact.index.catalogue.venues import is_series, looks_like_journal, same_venue
+from localfact.sources.papers import Kind, Work
+from localfact.sources.papers.bibtex import is_preprint_venue
+from localfact.text.names import Likeness, is_group, likeness
+from localfact.text.scripts import main_script
+
+# A paper is seldom published later than this after its preprint.
+_PUBLICATION_DELAY = 3
+# bioRxiv, SSRN, Research Square, Zenodo, OSF, TechRxiv, ChemRxiv, Preprints.org, and ACM's stand-in for works with no DOI.
+_SECOND_DOI_PREFIXES = (
+    "10.1101",
+    "10.2139",
+    "10.21203",
+    "10.5281",
+    "10.31219",
+    "10.36227",
+    "10.26434",
+    "10.20944",
+    "10.5555",
+)
+_TIDY_JOURNAL_REFERENCE = regex.compile(r"[\p{L}.&' ]{3,70},?\s?\(?\d")
+_MOST_SHOWN_AUTHORS = 12
+
+
+class Fit(IntEnum):
+    AGREES = 0
+    UNCHECKED = 1  # the catalogue lacks it
+    DOUBTFUL = 2  # it does not agree, but there may be an innocent reason
+    DIFFERS = 3
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    fit: Fit
+    cited: str = ""
+    actual: str = ""
+    remark: str = ""
+
+
+def show_authors(names: Sequence[str], more: bool) -> str:
+    cut = more or len(names) > _MOST_SHOWN_AUTHORS
+    return join_names(names[:_MOST_SHOWN_AUTHORS]) + (" et al." if cut else "")
+
+
+def join_names(names: Sequence[str]) -> str:
+    return ", ".join(" ".join(reversed(name.split(", ", 1))) for name in names)
+
+
+def pair_names(cited: Sequence[str], held: Sequence[str]) -> dict[int, tuple[int, Likeness]]:
+    """For each cited name that fits one of the held, that one's place and how well it fits."""
+    pairs: dict[int, tuple[int, Likeness]] = {}
+    free = dict(enumerate(held))
+    for wanted in (Likeness.SAME, Likeness.DOUBTFUL):
+        for place, name in enumerate(cited):
+            if place in pairs:
+                continue
+            nearest_first = sorted(free, key=lambda other: abs(other - place))
+            match = next((other for other in nearest_first if likeness(name, free[other]) >= wanted), None)
+            if match is not None:
+                pairs[place] = (match, wanted)
+                del free[match]
+    return pairs
+
+
+def compare_authors(citation: Citation, versions: Sequence[Work]) -> Field:
+    fields = [_compare_byline(citation, work) for work in versions if work.authors]
+    return min(fields, key=lambda field: field.fit, default=Field("authors", Fit.UNCHECKED))
+
+
+def _compare_byline(citation: Citation, work: Work) -> Field:
+    def field(fit: Fit, remark: str = "") -> Field:
+        cited = show_authors(citation.authors, citation.more_authors)
+        return Field("authors", fit, cited, show_authors(work.authors, work.more_authors), remark)
+
+    pairs = pair_names(citation.authors, work.authors)
+    matched = {place for place, _ in pairs.values()}
+    strangers = [name for place, name in enumerate(citation.authors) if place not in pairs and not is_group(name)]
+    missing = [name for place, name in enumerate(work.authors) if place not in matched and not is_group(name)]
+    as_group = any(map(is_group, citation.authors))
+    if not pairs and (not strangers or all(map(is_group, work.authors))):
+        both_groups = as_group and all(map(is_group, work.authors))
+        return field(Fit.DOUBTFUL, "a group's name is cited otherwise") if both_groups else field(Fit.UNCHECKED)
+    if strangers and main_script(" ".join(strangers)) != main_script(" ".join(work.authors)):
+        return field(Fit.DOUBTFUL, "the names are in another script")
+    if strangers and work.more_authors and not missing:
+        return field(Fit.UNCHECKED)
+    if strangers:
+        return field(Fit.DIFFERS, f"not among its authors: {show_authors(strangers, False)}" if pairs else "")
+    if missing and not citation.more_authors and not as_group:
+        return field(Fit.DIFFERS, f"left out with no 'et al.': {show_authors(missing, False)}")
+    unsure = [citation.authors[place] for place, (_, fit) in pairs.items() if fit is Likeness.DOUBTFUL]
+    if unsure:
+        fit = Fit.DIFFERS if len(unsure) > max(1, len(pairs) / 2) else Fit.DOUBTFUL
+        return field(fit, f"spelled otherwise: {join_names(unsure)}")
+    if citation.more_authors and work.authors[0] in missing:
+        return field(Fit.DOUBTFUL, "the first author is not named")
+    return field(Fit.AGREES)
+
+
+def compare_venue(citation: Citation, versions: Sequence[Work]) -> Field:
+    cited = citation.venue or ""
+    held = [work for work in versions if work.venues]
+    actual = "; ".join(dict.fromkeys(work.venues[0] for work in held))
+    if is_preprint_venue(cited):
+        return Field(
+            "venue", Fit.AGREES if any(w.kind is Kind.PREPRINT or w.arxiv for w in versions) else Fit.UNCHECKED
+        )
+    answers = [same_venue(cited, venue) for work in held for venue in work.venues]
+    if any(answers):
+        return Field("venue", Fit.AGREES)
+    if is_series(cited) or all(is_series(venue) for work in held for venue in work.venues):
+        return Field("venue", Fit.UNCHECKED)
+    # arXiv's journal references are free text.
+    untidy = any(work.kind is Kind.PREPRINT and not _TIDY_JOURNAL_REFERENCE.match(work.venues[0]) for work in held)
+    if None in answers or untidy:
+        return Field("venue", Fit.DOUBTFUL, cited, actual, "they may be two names of one venue")
+    if _may_be_journal_version(citation, held):
+        return Field("venue", Fit.DOUBTFUL, cited, actual, "it may be a later journal version")
+    return Field("venue", Fit.DIFFERS, cited, actual)
+
+
+def _may_be_journal_version(citation: Citation, held: Sequence[Work]) -> bool:
+    return looks_like_journal(citation.venue or "") and all(
+        work.kind is Kind.OTHER and work.years and 0 < (citation.year or 0) - work.years[0] <= _PUBLICATION_DELAY
+        for work in held
+    )
+
+
+def compare_year(citation: Citation, versions: Sequence[Work], venue: Field | None) -> Field:
+    years = sorted({year for work in versions for year in work.years})
+    cited = citation.year or 0
+    if not years or cited in years:
+        return Field("year", Fit.AGREES if years else Fit.UNCHECKED)
+
+    def field(fit: Fit, remark: str = "") -> Field:
+        return Field("year", fit, str(cited), " or ".join(map(str, years)), remark)
+
+    preprint_held = any(work.kind is Kind.PREPRINT for work in versions)
+    publication_held = any(work.kind is not Kind.PREPRINT or (work.venues and len(work.years) > 1) for work in versions)
+    cites_preprint = is_preprint_venue(citation.venue or "") or (citation.arxiv is not None and venue is None)
+    if not preprint_held and 0 < years[0] - cited <= _PUBLICATION_DELAY:
+        if cites_preprint:
+            return field(Fit.UNCHECKED)
+        if years[0] - cited == 1 and (venue is None or any(work.kind is Kind.JOURNAL for work in versions)):
+            return field(Fit.DOUBTFUL, "it may be the year of a preprint or an early online version")
+    if not publication_held and not cites_preprint and 0 < cited - years[0] <= _PUBLICATION_DELAY:
+        if venue is not None and venue.fit is Fit.UNCHECKED:
+            return field(Fit.UNCHECKED)
+        if cited - years[0] < _PUBLICATION_DELAY and not any(work.venues for work in versions):
+            return field(Fit.DOUBTFUL, "only the preprint is held, and it may have been published then")
+    if venue and venue.fit is Fit.DOUBTFUL and 0 < cited - years[-1] <= _PUBLICATION_DELAY:
+        return field(Fit.DOUBTFUL)
+    if cited - years[-1] == 1 and any(w.kind is Kind.JOURNAL and w.source.startswith("openalex:") for w in versions):
+        return field(Fit.DOUBTFUL, "OpenAlex gives the year online, and print may have followed")
+    return field(Fit.DIFFERS)
+
+
+def compare_identifier(
+    kind: str, value: str, versions: Sequence[Work], owners: Sequence[Work], is_foreign: Callable[[str], bool]
+) -> Field:
+    """`owners` are the works that the catalogues hold under this identifier."""
+    own = [one for work in versions for one in (work.dois if kind == "doi" else filter(None, [work.arxiv]))]
+    actual = ", ".join(dict.fromkeys(own))
+    if value in own:
+        return Field(kind, Fit.AGREES)
+    if owners:
+        return Field(kind, Fit.DIFFERS, value, actual, f"it belongs to '{owners[0].title}'")
+    if kind == "arxiv":
+        return Field(kind, Fit.DIFFERS if own else Fit.UNCHECKED, value, actual)
+    prefix = value.partition("/")[0]
+    if any(not doi.startswith(_SECOND_DOI_PREFIXES) for doi in own):
+        second = prefix in _SECOND_DOI_PREFIXES
+        return Field(
+            kind, Fit.DOUBTFUL if second else Fit.DIFFERS, value, actual, "it may be a preprint's" if second else ""
+        )
+    if prefix not in _SECOND_DOI_PREFIXES and is_foreign(prefix):
+        return Field(kind, Fit.DOUBTFUL, value, actual, f"no other work of this venue has the prefix {prefix}")
+    return Field(kind, Fit.UNCHECKED)

@@ -1,0 +1,118 @@
+"""Citations that the rules missed, found by the LLM. Only what stands in the response is kept."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import regex
+from pydantic import BaseModel, Field
+
+from localfact.checks.citations.bylines import BYLINE, YEAR, split_byline
+from localfact.checks.citations.citation import Citation
+from localfact.checks.citations.extraction import without
+from localfact.models.llm import Failure, LlmClient, Request
+from localfact.text.sentences import split_sentences
+from localfact.types import Span
+
+_LONGEST_PART = 1200
+_MOST_A_PART = 10
+_REPLY_TOKENS = 700
+_NEARBY = 200
+_HINT = regex.compile(rf"{YEAR}|\bet al\b|(?i:\b(?:papers?|stud(?:y|ies)|articles?|titled|стать\w+|работ\w+)\b)|论文")
+_BYLINE = regex.compile(BYLINE)
+
+
+class _Cited(BaseModel):
+    title: str = Field(max_length=300)
+    authors: str = Field(max_length=300)
+    year: str = Field(max_length=4)
+    venue: str = Field(max_length=150)
+
+
+class _Reply(BaseModel):
+    citations: list[_Cited] = Field(max_length=_MOST_A_PART)
+
+
+@dataclass
+class Extraction:
+    citations: list[Citation]
+    failures: list[tuple[Span, str]] = field(default_factory=list)
+
+
+def extend_by_llm(llm: LlmClient, responses: Sequence[str], found: Sequence[list[Citation]]) -> list[Extraction]:
+    extractions = [Extraction(list(citations)) for citations in found]
+    parts = [(place, span) for place, text in enumerate(responses) for span in _unread_parts(text, found[place])]
+    requests = [
+        Request("citations_extract", {"text": span.of(responses[place])}, _Reply, _REPLY_TOKENS)
+        for place, span in parts
+    ]
+    for (place, span), outcome in zip(parts, llm.ask(requests), strict=True):
+        extraction = extractions[place]
+        if isinstance(outcome, Failure):
+            extraction.failures.append((span, outcome.message))
+            continue
+        for cited in outcome.value.citations:
+            if citation := _anchored(responses[place], span, cited, extraction.citations):
+                kept = [other for other in extraction.citations if not other.span.overlaps(citation.span)]
+                extraction.citations = sorted([*kept, citation], key=lambda one: one.span)
+    return extractions
+
+
+def _unread_parts(text: str, citations: Sequence[Citation]) -> Iterator[Span]:
+    """Runs of sentences, outside lists and BibTeX that the rules have read, which hint at a further citation."""
+    listed = without(
+        text, (one.span for one in citations if one.form == "bibtex" or (one.form == "reference" and one.title))
+    )
+    unread = without(text, (one.span for one in citations if one.title or one.form == "bibtex"))
+    parts: list[Span] = []
+    for sentence in split_sentences(listed):
+        if parts and sentence.end - parts[-1].start <= _LONGEST_PART:
+            parts[-1] = Span(parts[-1].start, sentence.end)
+        else:
+            parts.append(sentence)
+    return (part for part in parts if _HINT.search(part.of(unread)))
+
+
+def _anchored(text: str, part: Span, cited: _Cited, known: Sequence[Citation]) -> Citation | None:
+    unread = without(text, (one.span for one in known if one.title or one.form == "bibtex"))
+    title = _find(unread, cited.title.strip(" .,\"'"), part, part.start)
+    if title is None or len(title.of(text)) < 8 or regex.search(rf"\bet al\b|\({YEAR}\)", title.of(text)):
+        return None
+    unread = without(unread, [title])
+    near = Span(max(part.start, title.start - _NEARBY), min(part.end, title.end + _NEARBY))
+    authors, year, venue = (
+        _find(unread, value, near, title.start) for value in (cited.authors, cited.year, cited.venue)
+    )
+    year = year if regex.fullmatch(YEAR, cited.year) else None
+    # The response says where the list of authors ends: the LLM may have cut it short.
+    byline = _BYLINE.match(unread, authors.start) if authors else None
+    if byline is None and year is None:
+        return None
+    authors = Span(*byline.span()) if byline else None
+    venue = venue if venue and not any(venue.overlaps(other) for other in (authors, year) if other) else None
+    spans = [span for span in (title, authors, year, venue) if span]
+    whole = Span(min(span.start for span in spans), max(span.end for span in spans))
+    replaced = [one for one in known if one.span.overlaps(whole)]
+    if any(one.title or one.form == "bibtex" for one in replaced):
+        return None
+    names, more = split_byline(byline[0] if byline else "")
+    if authors and regex.search(r"\p{Lu}[\w.]*,?\s(?:and\s|&\s)?$", unread[max(0, authors.start - 40) : authors.start]):
+        more = True  # names may stand before those that the LLM copied
+    return Citation(
+        whole,
+        "llm",
+        title=" ".join(title.of(text).split()),
+        authors=names,
+        more_authors=more,
+        year=int(cited.year) if year else None,
+        venue=venue.of(text) if venue else None,
+        dois=tuple(doi for one in replaced for doi in one.dois),
+        arxiv=next((one.arxiv for one in replaced if one.arxiv), None),
+    )
+
+
+def _find(text: str, wanted: str, within: Span, near: int) -> Span | None:
+    if not wanted.strip():
+        return None
+    pattern = r"\s{1,20}".join(map(regex.escape, wanted.split()))
+    spans = [Span(*match.span()) for match in regex.compile(pattern, regex.IGNORECASE).finditer(text, *within)]
+    return min(spans, key=lambda span: abs(span.start - near), default=None)

@@ -1,0 +1,257 @@
+"""Which work in the catalogues a citation means, if any."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import regex
+
+from localfact.checks.citations.citation import Citation
+from localfact.checks.citations.fields import (
+    Field,
+    Fit,
+    compare_authors,
+    compare_identifier,
+    compare_venue,
+    compare_year,
+    pair_names,
+)
+from localfact.index.catalogue import Catalogue
+from localfact.index.catalogue.titles import FUNCTION_WORDS, main_titles, title_key, title_similarity, title_words
+from localfact.index.catalogue.venues import same_venue
+from localfact.sources.papers import Kind, Work
+
+# Words that many titles share, so that they do not make one distinctive.
+_GENERIC_WORDS = FUNCTION_WORDS | {
+    "survey", "review", "introduction", "overview", "editorial", "preface", "challenges", "opportunities", "study",
+    "applications", "analysis", "systematic", "comprehensive", "future", "directions", "recent", "advances", "its",
+}  # fmt: skip
+_DISTINCTIVE_WORDS = 4
+_SERIAL = regex.compile(r"\d+|[ivx]{1,4}|plusplus|v\d|erratum|corrigendum|addendum|comments?|reply|supplement\w*")
+# How alike a garbled title must be, by the number of authors who agree: the fewer, the likelier a coincidence.
+_NEAR_MISS = {1: 0.88, 2: 0.8, 3: 0.74}
+_SAME_IDENTIFIER_SIMILARITY = 0.7
+_MOST_COMPARED = 5
+_NEAREST = 3
+# A venue with this many works and no DOI has none to compare with; then the whole catalogue's are used.
+_WELL_KNOWN_VENUE = 100
+_MANY_DOIS = 1000
+
+
+class Held(NamedTuple):
+    index: str
+    work: Work
+
+
+@dataclass(frozen=True)
+class Match:
+    """A citation beside the work that it means, or beside the nearest titles when there is none."""
+
+    citation: Citation
+    versions: tuple[Held, ...] = ()  # the deciding records, the cited version first
+    overruled: tuple[Held, ...] = ()  # the same versions in indexes named later
+    fields: tuple[Field, ...] = ()
+    nearest: tuple[Held, ...] = ()
+
+    def named(self, fit: Fit) -> list[Field]:
+        return [field for field in self.fields if field.fit is fit]
+
+    @property
+    def misfit(self) -> tuple[bool, int, int]:
+        return not self.versions, len(self.named(Fit.DIFFERS)), len(self.named(Fit.DOUBTFUL))
+
+
+class Library:
+    """The catalogues in the order in which their indexes were named."""
+
+    def __init__(self, catalogues: Sequence[tuple[str, Catalogue]]) -> None:
+        self.catalogues = catalogues
+
+    def match(self, citation: Citation) -> Match:
+        readings = [citation]
+        readings += [replace(other, dois=citation.dois, arxiv=citation.arxiv) for other in citation.alternatives]
+        exact = [match for reading in readings if (match := self._by_title(reading))]
+        if exact:
+            return min(exact, key=lambda match: match.misfit)
+        near = [
+            (Held(index, work), similarity)
+            for index, catalogue in self.catalogues
+            for work, similarity in (
+                catalogue.search(citation.title, authors=citation.authors) if citation.title else ()
+            )
+        ]
+        nearest = [held for held, _ in sorted(near, key=lambda pair: -pair[1])]
+        garbled = [
+            match
+            for reading in readings
+            if (match := self._by_identifier(reading) or self._near_miss(reading, nearest))
+        ]
+        if garbled:
+            return min(garbled, key=lambda match: match.misfit)
+        owners = {identifier: self._owners(*identifier) for identifier in citation.identifiers}
+        taken = [
+            compare_identifier(*identifier, (), [one.work for one in held], lambda _: False)
+            for identifier, held in owners.items()
+            if held
+        ]
+        shown = [held[0] for held in owners.values() if held] + nearest[:_NEAREST]
+        return Match(citation, fields=tuple(taken), nearest=tuple(dict.fromkeys(shown)))
+
+    def compare(self, citation: Citation, works: Sequence[Work], others: Sequence[Work] = ()) -> tuple[Field, ...]:
+        """`others` are overruled records of the same work, which may still supply an identifier."""
+        fields = []
+        if citation.title:
+            agrees = any(_has_title(citation.title, work) for work in works)
+            fields.append(Field("title", Fit.AGREES if agrees else Fit.DIFFERS, citation.title, works[0].title))
+        if citation.authors:
+            fields.append(compare_authors(citation, works))
+        venue = compare_venue(citation, works) if citation.venue else None
+        if citation.year:
+            fields.append(compare_year(citation, works, venue))
+        fields += [venue] if venue else []
+        other_version = venue is not None and venue.fit is Fit.DOUBTFUL
+        for kind, value in citation.identifiers:
+            owners = [held.work for held in self._owners(kind, value)]
+            holders = works if any(work.dois if kind == "doi" else work.arxiv for work in works) else [*works, *others]
+            field = compare_identifier(kind, value, holders, owners, lambda prefix: self._is_foreign(prefix, works))
+            excused = other_version and kind == "doi" and not owners and field.fit is Fit.DIFFERS
+            fields.append(replace(field, fit=Fit.DOUBTFUL) if excused else field)
+        return (*fields, *(Field(name, Fit.UNCHECKED) for name in citation.other_fields))
+
+    def _owners(self, kind: str, value: str) -> list[Held]:
+        return [Held(index, work) for index, one in self.catalogues for work in one.with_identifier(kind, value)]
+
+    def _titled(self, title: str, authors: Sequence[str]) -> list[Held]:
+        return [Held(index, work) for index, one in self.catalogues for work in one.with_title(title, authors)]
+
+    def _by_title(self, citation: Citation) -> Match | None:
+        titled = self._titled(citation.title, citation.authors) if citation.title else []
+        theirs = [
+            held
+            for held in titled
+            if pair_names(citation.authors, held.work.authors) or _shares_identifier(citation, held.work)
+        ]
+        whole = [held for held in titled if title_key(held.work.title) == title_key(citation.title or "")]
+        candidates = sorted(
+            theirs or whole or (() if citation.authors else titled),
+            key=lambda held: citation.year not in held.work.years,
+        )
+        matches = [self._against(citation, held) for held in candidates[:_MOST_COMPARED]]
+        if not theirs:
+            ambiguous = any(not _same_work(held.work, candidates[0].work) for held in candidates[1:_MOST_COMPARED])
+            matches = [match for match in matches if _is_no_namesake(match, ambiguous)]
+        return min(matches, key=lambda match: match.misfit, default=None)
+
+    def _by_identifier(self, citation: Citation) -> Match | None:
+        for held in (held for identifier in citation.identifiers for held in self._owners(*identifier)):
+            if (
+                citation.title is None
+                or title_similarity(citation.title, held.work.title) >= _SAME_IDENTIFIER_SIMILARITY
+                or (citation.authors and compare_authors(citation, [held.work]).fit is Fit.AGREES)
+            ):
+                return self._against(citation, held)
+        return None
+
+    def _near_miss(self, citation: Citation, nearest: Iterable[Held]) -> Match | None:
+        """Only the same authors in the same year make a similar title a garbled one: people write sequels."""
+        title = citation.title or ""
+        for held in nearest if citation.authors else ():
+            needed = _NEAR_MISS[min(len(citation.authors), max(_NEAR_MISS))]
+            if _closeness(title, held.work.title) < needed or _serials(title) != _serials(held.work.title):
+                continue
+            match = self._against(citation, held)
+            fits = {field.name: field.fit for field in match.fields}
+            dated = fits.get("year", Fit.UNCHECKED) is Fit.AGREES or (
+                citation.year is None and len(citation.authors) > 1
+            )
+            if (
+                fits["authors"] is Fit.AGREES
+                and dated
+                and all(fits[name] <= Fit.UNCHECKED for name in fits.keys() - {"title"})
+            ):
+                return match
+        return None
+
+    def _against(self, citation: Citation, anchor: Held) -> Match:
+        work = anchor.work
+        related = [
+            *self._titled(work.title, work.authors),
+            *(held for doi in work.dois[:3] for held in self._owners("doi", doi)),
+        ]
+        related += self._owners("arxiv", work.arxiv) if work.arxiv else []
+        order = [index for index, _ in self.catalogues]
+        records = [held for held in dict.fromkeys([anchor, *related]) if held == anchor or _same_work(work, held.work)]
+        versions: list[Held] = []
+        overruled: list[Held] = []
+        for held in sorted(records, key=lambda held: order.index(held.index)):
+            decided = any(held.index != other.index and _same_version(held.work, other.work) for other in versions)
+            (overruled if decided else versions).append(held)
+        versions.sort(key=lambda held: _distance(citation, held.work))
+        fields = self.compare(citation, [held.work for held in versions], [held.work for held in overruled])
+        return Match(citation, tuple(versions), tuple(overruled), fields)
+
+    def _is_foreign(self, prefix: str, works: Sequence[Work]) -> bool:
+        venues = [venue for work in works for venue in work.venues]
+        catalogues = [catalogue for _, catalogue in self.catalogues]
+        pairs = [(catalogue, venue) for catalogue in catalogues for venue in venues]
+        if any(catalogue.count_dois(venue) for catalogue, venue in pairs):
+            return not any(catalogue.count_dois(venue, prefix) for catalogue, venue in pairs)
+        known = any(one.count(venue) >= _WELL_KNOWN_VENUE and one.count_dois() >= _MANY_DOIS for one, venue in pairs)
+        return known and not any(catalogue.count_dois(prefix=prefix) for catalogue in catalogues)
+
+
+def _has_title(title: str, work: Work) -> bool:
+    return title_key(title) in map(title_key, [work.title, *main_titles(work.title)])
+
+
+def _shares_identifier(citation: Citation, work: Work) -> bool:
+    return bool(set(citation.dois) & set(work.dois)) or (work.arxiv is not None and work.arxiv == citation.arxiv)
+
+
+def _is_no_namesake(match: Match, ambiguous: bool) -> bool:
+    """With no author in common, the rest must show that this work is meant and not another of the same title."""
+    fits = {field.name: field.fit for field in match.fields}
+    words = set(title_words(match.citation.title or "")) - _GENERIC_WORDS
+    weight = len(words) + (fits.get("year") is Fit.AGREES) + 2 * (fits.get("venue") is Fit.AGREES)
+    if max(fits.values()) <= Fit.UNCHECKED:
+        return weight > 1 or not match.citation.authors
+    return weight >= _DISTINCTIVE_WORDS and not (ambiguous and fits.get("year") is not Fit.AGREES)
+
+
+def _closeness(cited: str, held: str) -> float:
+    """Similarity, with or without the subtitle; a real title with words added is a near miss however many."""
+    cited_words, held_words = f" {' '.join(title_words(cited))} ", f" {' '.join(title_words(held))} "
+    contained = min(cited_words, held_words, key=len).count(" ") > 4 and (
+        cited_words in held_words or held_words in cited_words
+    )
+    titles = [held, *(main for main in main_titles(held) if len(main.split()) > 3)]
+    return max(_NEAR_MISS[1] if contained else 0, *(title_similarity(cited, title) for title in titles))
+
+
+def _serials(title: str) -> set[str]:
+    return {word for word in title_words(title) if _SERIAL.fullmatch(word)}
+
+
+def _same_work(one: Work, other: Work) -> bool:
+    if set(one.dois) & set(other.dois) or (one.arxiv and one.arxiv == other.arxiv):
+        return True
+    if (one.arxiv and other.arxiv) or title_key(one.title) != title_key(other.title):
+        return False
+    first, second = one.authors[:10], other.authors[:10]
+    return bool(first and second) and 2 * len(pair_names(first, second)) > min(len(first), len(second))
+
+
+def _same_version(one: Work, other: Work) -> bool:
+    if Kind.PREPRINT in (one.kind, other.kind):
+        return one.kind is other.kind
+    if set(one.dois) & set(other.dois) or not (one.venues and other.venues):
+        return True
+    return bool(same_venue(one.venues[0], other.venues[0])) or (one.kind, one.years[:1]) == (
+        other.kind,
+        other.years[:1],
+    )
+
+
+def _distance(citation: Citation, work: Work) -> tuple[bool, bool, bool]:
+    at_venue = citation.venue is not None and compare_venue(citation, [work]).fit is Fit.AGREES
+    return not at_venue, citation.year not in work.years, work.kind is Kind.PREPRINT

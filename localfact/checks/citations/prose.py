@@ -1,0 +1,298 @@
+"""Citations in running prose: a title in quotation marks or italics, and what is said around it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import regex
+
+from localfact.checks.citations.bylines import BYLINE, ET_AL, HAN_BYLINE, YEAR, has_initials, split_byline
+from localfact.checks.citations.citation import Citation
+from localfact.sources.papers.identifiers import find_identifiers
+from localfact.types import Span
+
+_TITLE = regex.compile(
+    r"""\*{0,3}(?:"(?=\S)(?P<title>[^"\n]{2,400})"|[“„](?P<title>[^“”\n]{2,400})[”“]|«(?P<title>[^«»\n]{2,400})»
+        |《(?P<title>[^《》\n]{2,400})》
+        |(?<![\p{Latin}\d'’])['‘](?=[^\s'])(?P<title>(?:[^\n'’]|['’](?=\w)|(?<=s)['’](?=\ (?!by\ |\()[^\n'‘’]{1,200}['’](?:\ by\ |\ \(|[,.]))
+            |(?<=\s)'[^'\n]{1,60}'){2,400}+)['’])\*{0,3}
+      |(?<![\w*])(?P<emphasis>\*{1,3}|_{1,2})(?P<title>[^\s*_"“][^*_\n]{2,400})(?P=emphasis)(?![\w*])
+      |\[(?P<title>\p{Lu}[^\[\]\n]{8,400})\](?=\(http)
+      |(?<=\b(?:en)?titled:?\ |\b(?:paper|article)\ |^[\ \t]*(?:\d{1,3}[.)]|[-*•])\ )(?P<bare>)
+        (?P<title>\p{Lu}[^\n"“*.()]{8,250}?)(?=,?\ by\ \p{Lu}|\ \([^()\n]{0,80}\d{4}\)|\ [-–—]\ \p{Lu}[^\n]{0,80}\d{4})""",
+    regex.VERBOSE | regex.MULTILINE,
+)
+_VENUE_WORD = r"(?:\p{Lu}\p{L}{0,6}\.(?=\s?\p{Lu}\p{L}*\.|\s?\p{Lu}\b)|\p{Lu}[\p{Latin}\p{Cyrillic}&/-]*+(?:\.(?=,|\s\(?\d|\sin\s))?|arXiv|[a-z]{1,4}\p{Lu}\p{L}+|\d+(?:st|nd|rd|th))"
+_VENUE = rf"(?!(?:The|This|It|DOI|January|February|March|April|May|June|July|August|September|October|November|December)\b(?!\s\p{{Lu}})){_VENUE_WORD}(?:(?:\s(?:(?:of|on|and|for|in|the|&|{YEAR})\s){{0,3}}|(?<=\.)){_VENUE_WORD}){{0,15}}+(?:\s\(\p{{Lu}}\p{{L}}{{1,9}}\))?"
+_NAMED_VENUE = rf"(?:the\s)?(?:(?:journal|conference|журнале|конференции)\s)?[*_«]?(?P<venue>{_VENUE})[*_»]?"
+_MONTH = r"(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w{0,6}\.?\s(?:of\s|\d\d?,\s)?)"
+_WHEN = rf"{_MONTH}?(?P<year>{YEAR})[a-z]?(?:\s?年|\s?г(?:оду|ода|\.))?"
+_APPEARED = r"(?:published|presented|appeared|appearing|released|posted|accepted|опубликован\w*|вышл[аи]|вышедш\w+|представлен\w*)"
+_LINKING = r"(?:(?:(?:which|that|and)\s)?(?:was|were|is|был[аи]?)\s)?(?:first\s|originally\s)?"
+_HAN_VENUE = (
+    r"(?:发表|刊登|刊载|载)[在于]\s?(?:《(?P<venue>[^《》]{1,80})》|(?P<venue>"
+    + _VENUE
+    + r"))|在\s?《(?P<venue>[^《》]{1,80})》(?:杂志|期刊)?上"
+)
+# What may follow a title, in any order.
+_ATTRIBUTE = regex.compile(
+    rf"""[\ ,，;*]{{0,4}}(?:
+        {_LINKING}(?:(?:(?:co-?)?authored|written|published)\s)?(?:by|[-–—]|(?i:authors?|авторы?|作者)\s?[:：是为—]?|由)\s?(?:[Tt]he\s)?(?P<byline>{BYLINE}|{HAN_BYLINE})
+      | {_LINKING}(?:{_APPEARED}\s)?(?:(?:in|в|于)\s?)?{_WHEN}(?=\s*(?:[^\w\s]|$)|\s\p{{Ll}}|\p{{Han}})
+      | {_LINKING}{_APPEARED}\s(?:in|at|on|to|в|на)\s(?:the\s{_WHEN}\s)?{_NAMED_VENUE}
+      | (?:in|at)\s{_NAMED_VENUE}(?=,?\s(?:in\s)?\(?{YEAR}|[.,;)]|$) | {_HAN_VENUE} | (?:发表)?于\s?{_WHEN}
+      | (?P<byline>{BYLINE})(?<={ET_AL}|\p{{Lu}}\.\s?\w+|\s\p{{Lu}}\.(?:\s?\p{{Lu}}\.)?)
+      | (?<=[,，]["”'’]?\s?)[*_]?(?P<venue>{_VENUE})[*_]?(?=[,，]?\s?\(?{YEAR})
+    )""",
+    regex.VERBOSE,
+)
+_BRACKET = regex.compile(r"[ ,*]{0,3}[(（\[]((?:[^()（）\[\]\n]|\([^()\n]*\)){2,300})[)）\]]")
+_BRACKETED = regex.compile(
+    rf"(?:(?P<byline>{BYLINE}|{HAN_BYLINE})[,，;]?\s?)??(?:[*_]?(?P<venue>{_VENUE})[*_]?[,，]?\s?)??(?:{_WHEN})?"
+    rf"(?:[,，;]\s?[*_]?(?P<venue>{_VENUE})[*_]?)?(?:,\spp?\.\s?[\d–-]+)?[\s,;]*"
+)
+_VENUE_NOT_NAME = regex.compile(
+    r"\p{Lu}\p{Ll}*\p{Lu}{2}|arXiv|^(?:Nature|Science|Cell|Lancet)\b|Journal|Review|Letters|Proc|Conference"
+)
+_LEAD_BYLINE = regex.compile(rf"(?<![\p{{Latin}}\p{{Cyrillic}}.'’-])(?:{BYLINE})|{HAN_BYLINE}")
+_LEAD_VENUE = regex.compile(
+    rf"{_APPEARED}\s(?:in\s{YEAR}\s)?(?:in|at|в|на)\s{_NAMED_VENUE}|{_HAN_VENUE}|(?<=\b(?:[Tt]he|their|his|her|an?|'s|{YEAR})\s)(?P<venue>{_VENUE})(?=\s(?:{YEAR}\s)?(?:paper|article))"
+)
+_IS_VENUE = regex.compile(
+    r"(?:(?:published|appeared) in(?: the)?(?: journal)?|journal|журнале|(?:发表|刊登|刊载|载)[在于])\s?$"
+)
+_PAPER_WORDS = (
+    r"\b(?:papers?|stud(?:y|ies)|articles?|preprints?|publications?|surveys?|thesis|dissertation|meta-analysis|journal|"
+    r"proceedings|literature|стать\w+|работ[аеыу]|исследовани\w+|препринт\w*|публикаци\w+)\b|论文|文献|文章|研究|一文|期刊"
+)
+_PAPER_WORD = regex.compile(_PAPER_WORDS, regex.IGNORECASE)
+_INTRODUCES_TITLE = regex.compile(
+    rf"(?:{_PAPER_WORDS}|\b(?:en)?titled|\b(?:work|review|report|book|wrote|published|authored|in)\b|发表[了的]?|[在的]|题为|названием)"
+    r"(?:\s(?:called|named|is|was))?[\s,:：]*$",
+    regex.IGNORECASE,
+)
+_NAMES_A_PAPER = regex.compile(
+    r"(?:\b(?:paper|preprint|стать[яеию]|препринте?)|论文|\b(?:paper|study|article|preprint|thesis)\b[^.\"]{0,80}\b(?:en)?titled)[\s,:：]*$",
+    regex.IGNORECASE,
+)
+_OTHER_MEDIA = regex.compile(
+    r"\b(?:films?|movies?|songs?|albums?|singles?|novels?|novellas?|poems?|plays|episodes?|band|singer|tv|sitcom|musical|"
+    r"opera|paintings?|memoirs?|books?|stor(?:y|ies)|newspaper|magazine|directed|starring|recorded|sung|tracks?|hits?|"
+    r"фильм\w*|роман\w*|песн\w+|альбом\w*|книг\w+|повест\w+|рассказ\w*)\b|电影|小说|歌曲|专辑|电视剧|名著|一书",
+    regex.IGNORECASE,
+)
+_SENTENCE_END = regex.compile(r"(?r)(?<!\b(?:al|\p{Lu}|e\.g|i\.e|др|г|Jr|Dr|vs))[.!?][\"'”’)]?\s|[\n。！？；]")
+_CLAUSE_END = regex.compile(_SENTENCE_END.pattern.removeprefix("(?r)"))
+_LATER_FIELDS = regex.compile(
+    rf"\s*(?:It|(?:The|This) (?:paper|study|article|work))(?=\s{_LINKING}(?:published|presented|appeared|written|authored))"
+)
+_SHARED_YEARS = regex.compile(
+    rf",? (?:both|all) published in ({YEAR})|published in ({YEAR})(?:,? (?:and )?({YEAR}))+,? respectively"
+)
+_LOOK_BACK = 400
+_LONGEST_GAP = 90
+_YEAR = regex.compile(YEAR)
+
+
+@dataclass
+class _Fields:
+    byline: str = ""
+    year: int | None = None
+    venue: str | None = None
+    dois: tuple[str, ...] = ()
+    arxiv: str | None = None
+
+    def take(self, match: regex.Match[str]) -> bool:
+        """False when the match repeats a field, and so belongs to something else."""
+        found = {name: value for name, value in match.groupdict().items() if value}
+        if any(getattr(self, name) for name in found):
+            return False
+        for name, value in found.items():
+            setattr(self, name, int(value) if name == "year" else value)
+        return True
+
+    def take_identifiers(self, text: str) -> str:
+        """The text without them."""
+        for identifier in reversed(list(find_identifiers(text))):
+            if identifier.kind == "doi":
+                self.dois = (identifier.value, *self.dois)
+            else:
+                self.arxiv = identifier.value
+            text = text[: identifier.span.start] + text[identifier.span.end :]
+        return text
+
+
+def find_in_prose(text: str) -> list[Citation]:
+    citations: list[Citation] = []
+    position = 0
+    while title := _TITLE.search(text, position):
+        citation = _read(text, title, citations[-1].span.end if citations else 0)
+        citations += [citation] if citation else []
+        # Emphasis that is no title may hold one.
+        quoted = title["emphasis"] is None and title["bare"] is None and text[title.start()] not in "'‘"
+        position = citation.span.end if citation else title.end() if quoted else title.start("title") + 1
+    return list(_with_shared_years(text, citations))
+
+
+def _read(text: str, title: regex.Match[str], earliest: int) -> Citation | None:
+    stop = _SENTENCE_END.search(text, max(0, title.start() - _LOOK_BACK), title.start())
+    sentence_start = stop.end() if stop else max(0, title.start() - _LOOK_BACK)
+    lead_start = max(earliest, sentence_start)
+    lead = text[lead_start : title.start()]
+    words = title["title"].strip(" ,.;:，。")
+    if (
+        _IS_VENUE.search(lead)
+        or text.startswith(("杂志", "期刊", "上发表"), title.end())
+        or not regex.search(r"\p{L}{2}", words)
+    ):
+        return None
+    fields = _Fields()
+    end = _read_following(text, title.end(), fields)
+    start = lead_start + _read_lead(lead, fields)
+    stop = _CLAUSE_END.search(text, max(title.end(), end - 1), end + _LOOK_BACK)
+    sentence_end = stop.end() if stop else min(len(text), end + _LOOK_BACK)
+    if later := _LATER_FIELDS.match(text, sentence_end):
+        _read_following(text, later.end(), fields)
+    around = text[sentence_start : title.start()] + " " + text[title.end() : sentence_end]
+    scholarly = _is_scholarly(
+        words, fields, lead, around, text[max(0, title.start() - 1500) : title.start()] + " " + text[end : end + 300]
+    )
+    if scholarly is None or not _is_title(title, words, fields, lead):
+        return None
+    names, more = split_byline(fields.byline)
+    return Citation(
+        Span(start, end),
+        "prose",
+        words,
+        names,
+        more,
+        fields.year,
+        fields.venue,
+        fields.dois,
+        fields.arxiv,
+        scholarly=scholarly,
+    )
+
+
+def _read_following(text: str, position: int, fields: _Fields) -> int:
+    while True:
+        identifier = next(find_identifiers(text[position : position + 200]), None)
+        gap = text[position : position + identifier.span.start] if identifier else ""
+        if identifier and regex.fullmatch(r"[\s,.;，]{0,4}(?:(?i:available (?:at|on|from)|with|link|url):?\s)?", gap):
+            fields.take_identifiers(text[position : position + identifier.span.end])
+            position += identifier.span.end
+        elif (bracket := _BRACKET.match(text, position)) and _read_bracket(bracket[1], fields):
+            position = bracket.end()
+        elif (attribute := _ATTRIBUTE.match(text, position)) and fields.take(attribute):
+            position = attribute.end()
+        else:
+            return position
+
+
+def _read_bracket(inside: str, fields: _Fields) -> bool:
+    rest = fields.take_identifiers(inside).strip(" ,;")
+    if not rest or regex.fullmatch(r"https?://\S+", rest):
+        return True
+    if (match := _BRACKETED.fullmatch(rest)) and (match["year"] or regex.search(ET_AL, rest) or rest != inside):
+        byline, venue = match["byline"], match["venue"]
+        alone = (byline or venue) if not (byline and venue) else None
+        if alone:  # one name before the year: an author, or a venue
+            is_venue = bool(fields.byline) or (bool(_VENUE_NOT_NAME.search(alone)) and not regex.search(ET_AL, alone))
+            byline, venue = (None, alone) if is_venue else (alone, None)
+        fields.byline = fields.byline or byline or ""
+        fields.venue = fields.venue or venue
+        fields.year = fields.year or (int(match["year"]) if match["year"] else None)
+        return True
+    return _read_following(rest, 0, fields) > 0 or rest != inside
+
+
+def _read_lead(lead: str, fields: _Fields) -> int:
+    """Take authors, year and venue from the words before a title. Returns where they start."""
+    start = len(lead)
+    introduced = bool(_INTRODUCES_TITLE.search(lead))
+    if introduced and (venue := _LEAD_VENUE.search(lead, max(0, len(lead) - 2 * _LONGEST_GAP))):
+        fields.venue, start = fields.venue or venue["venue"], venue.start()
+        first, last = venue.span("venue")
+        lead = lead[:first] + " " * (last - first) + lead[last:]
+    for byline in reversed([] if fields.byline else list(_LEAD_BYLINE.finditer(lead))):
+        gap = " ".join(lead[byline.end() :].split())
+        adjacent = regex.fullmatch(rf"(?:['’]s)?[\s,:]*(?:\(?{YEAR}[a-z]?\)?)?[\s,:.–—-]*", gap)
+        if len(gap) <= _LONGEST_GAP and (introduced or adjacent) and _is_author(lead[: byline.start()], byline[0], gap):
+            fields.byline, start = byline[0], min(start, byline.start())
+            break
+    years = list(_YEAR.finditer(lead, max(0, min(start, len(lead) - _LONGEST_GAP // 2) - 10)))
+    if years and fields.year is None and (introduced or start < len(lead)):
+        fields.year, start = int(years[-1][0]), min(start, years[-1].start())
+    return start
+
+
+def _is_author(before: str, name: str, after: str) -> bool:
+    if len(name) < 2 or regex.search(r"\b(?:at|from|University of)\s(?:the\s)?$", before):
+        return False
+    return bool(
+        regex.search(rf"{ET_AL}|\b\p{{Lu}}\.", name)
+        or regex.search(
+            r"(?:\b(?:paper|study|article|work|review|book|written|authored)\sby\s(?:the\s)?|\b(?:стать|работ)\w+\s|由)$",
+            before,
+        )
+        or regex.match(
+            rf"[(（]{YEAR}|['’]s\b|,?\s?in (?:his|her|their)\b|(?:wrote|published|(?:co-?)?authored)\b|[在于]\s?{YEAR}|发表|的论文",
+            after,
+        )
+    )
+
+
+def _is_title(match: regex.Match[str], title: str, fields: _Fields, lead: str) -> bool:
+    """As opposed to a quotation, a term or a heading that stands next to a source."""
+    words = title.split()
+    introduced = bool(_NAMES_A_PAPER.search(lead))
+    attributed = bool(regex.match(r",?\s(?:written |authored )?by\s", match.string[match.end() : match.end() + 16]))
+    if regex.search(ET_AL + "$", title) or regex.search(
+        r"\b(?:said|says|stat(?:es|ed|ing)|that|noted?|argued?)[,:]?\s$", lead
+    ):
+        return False
+    if match["bare"] is not None:
+        capitalised = sum(word[0].isupper() for word in words if len(word) > 3) >= 0.8 * sum(len(w) > 3 for w in words)
+        return len(words) > 2 and bool(fields.byline) and (capitalised or lead.rstrip(": ").endswith("titled"))
+    if introduced or attributed or regex.search(r"\p{Han}", title):
+        return True
+    return (len(words) > 2 or (match["emphasis"] is None and bool(fields.byline and fields.year))) and not words[
+        0
+    ].islower()
+
+
+def _is_scholarly(title: str, fields: _Fields, lead: str, sentence: str, nearby: str) -> bool | None:
+    """None when it is no citation at all."""
+    if fields.dois or fields.arxiv or regex.search(ET_AL, fields.byline):
+        return True
+    if _NAMES_A_PAPER.search(lead) and (len(title.split()) > 2 or fields.year or fields.byline or not title.isascii()):
+        return True
+    dated = bool(fields.year or fields.venue)
+    paper, other = bool(_PAPER_WORD.search(sentence)), bool(_OTHER_MEDIA.search(sentence))
+    if not (fields.byline or (dated and paper and not other)):
+        return None
+    if paper and not other:
+        return True
+    if other and not paper and not regex.search(r"(?i)\bbooks?\b|книг|一书", sentence):
+        return None
+    if other or _OTHER_MEDIA.search(nearby) and not _PAPER_WORD.search(nearby):
+        return False
+    return bool(
+        _PAPER_WORD.search(nearby)
+        or fields.venue
+        or (dated and (has_initials(fields.byline) or len(title.split()) > 4))
+    )
+
+
+def _with_shared_years(text: str, citations: list[Citation]) -> Iterator[Citation]:
+    """For "A and B, both published in 2010" and "published in 1994 and 2003 respectively"."""
+    years: dict[int, int] = {}
+    for shared in _SHARED_YEARS.finditer(text):
+        before = [
+            place for place, citation in enumerate(citations) if 0 < shared.start() - citation.span.start < _LOOK_BACK
+        ]
+        listed = [int(year) for year in _YEAR.findall(shared[0])]
+        if shared[1]:
+            years |= {place: listed[0] for place in before if citations[place].year is None}
+        else:
+            years |= dict(zip(reversed(before), reversed(listed), strict=False))
+    return (replace(citation, year=years.get(place, citation.year)) for place, citation in enumerate(citations))

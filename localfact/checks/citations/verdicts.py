@@ -1,0 +1,212 @@
+"""From a match to a claim: the verdict, its reason, the correction and the evidence."""
+
+from typing import Any, NamedTuple
+
+from localfact.checks.base import UNDECIDED_SCORE
+from localfact.checks.citations.citation import Citation
+from localfact.checks.citations.fields import Field, Fit, join_names, show_authors
+from localfact.checks.citations.matching import Held, Library, Match
+from localfact.index.catalogue.venues import venue_key
+from localfact.sources.papers import Kind, Work
+from localfact.sources.papers.identifiers import arxiv_month
+from localfact.types import Category, Cause, Claim, Evidence, Method, Span, Stance, Verdict
+
+# Set by judgement, not fitted to labels.
+_SUPPORTED_SCORE = 0.98
+_PARTLY_CHECKED_SCORE = 0.9
+_DOUBTFUL_SCORE = 0.4
+_ABSENT_SCORE = 0.3
+_ABSENT_THOUGH_COVERED_SCORE = 0.1
+_REFUTED_SCORE = 0.02
+# With this many works of one year, a catalogue probably holds the venue whole.
+_COVERED_VENUE = 100
+_COVERED_ARXIV = 20_000
+_LABELS = {"doi": "DOI", "arxiv": "arXiv id"}
+
+
+class _Ruling(NamedTuple):
+    verdict: Verdict
+    score: float | None
+    reason: str
+    cause: Cause | None = None
+    method: Method = Method.CATALOGUE
+
+
+def make_claim(text: str, span: Span | None, match: Match, library: Library, year: int) -> Claim:
+    citation = match.citation
+    differences = _with_impossibilities(match, year)
+    ruling = _rule(match, differences, library)
+    retracted = is_retracted(match)
+    details: dict[str, Any] = {
+        "title": citation.title,
+        "authors": list(citation.authors),
+        "et_al": citation.more_authors,
+        "year": citation.year,
+        "venue": citation.venue,
+        "doi": citation.dois[0] if citation.dois else None,
+        "arxiv": citation.arxiv,
+        "form": citation.form,
+        "differs": _as_json(differences),
+        "doubtful": _as_json(match.named(Fit.DOUBTFUL)),
+        "unchecked": [field.name for field in match.named(Fit.UNCHECKED)],
+        "searched": [index for index, _ in library.catalogues] if citation.names_a_work else [],
+        "nearest": [held.work.title for held in match.nearest],
+        "retracted": retracted,
+    }
+    start, end = span or (None, None)
+    return Claim(
+        text=text,
+        start=start,
+        end=end,
+        category=Category.SCIENTIFIC,
+        verdict=ruling.verdict,
+        cause=ruling.cause,
+        score=ruling.score,
+        method=ruling.method,
+        reason=ruling.reason + (" The catalogue records this work as retracted or withdrawn." if retracted else ""),
+        correction=format_work(match.versions[0].work) if differences and match.versions else None,
+        evidence=_evidence(match, ruling.verdict, library),
+        details=details,
+    )
+
+
+def is_retracted(match: Match) -> bool:
+    """A withdrawn preprint does not retract the published paper."""
+    works = [held.work for held in (*match.versions, *match.overruled)]
+    published = [work for work in works if work.kind is not Kind.PREPRINT]
+    return any(work.retracted for work in published or works)
+
+
+def format_work(work: Work) -> str:
+    byline = join_names(work.authors) + (" et al." if work.more_authors else "")
+    if len(work.authors) > 30:
+        byline = show_authors(work.authors, True)
+    parts = [
+        " ".join(filter(None, (byline, f"({work.years[0]})" if work.years else ""))),
+        work.title,
+        *work.venues[:1],
+        *(f"doi:{doi}" for doi in work.dois[:1]),
+        f"arXiv:{work.arxiv}" if work.arxiv else "",
+    ]
+    return " ".join(part if part.endswith((".", "?", "!")) else f"{part}." for part in parts if part)
+
+
+def _with_impossibilities(match: Match, year: int) -> list[Field]:
+    citation = match.citation
+    fields = {field.name: field for field in match.fields}
+    impossible = {}
+    if citation.year and citation.year > year:
+        impossible["year"] = (str(citation.year), f"that is in the future, as it is now {year}")
+    if citation.arxiv and (fault := _arxiv_fault(citation.arxiv, year)):
+        impossible["arxiv"] = (citation.arxiv, fault)
+    differences = [field for field in match.named(Fit.DIFFERS) if field.name not in impossible]
+    for name, (cited, remark) in impossible.items():
+        compared = fields.get(name, Field(name, Fit.UNCHECKED))
+        if compared.fit is not Fit.AGREES:  # a journal's issue may be dated next year
+            differences.append(Field(name, Fit.DIFFERS, cited, compared.actual, remark))
+    return differences
+
+
+def _arxiv_fault(identifier: str, year: int) -> str | None:
+    issued, month = arxiv_month(identifier)
+    number = identifier.partition(".")[2]
+    if not 1 <= month <= 12:
+        return f"an id begins with a year and a month, and there is no month {month}"
+    if issued > year:
+        return "it would have been issued in the future"
+    if "/" not in identifier and (not number.isdigit() or len(number) > 5 or (issued, month) < (2007, 4)):
+        return "arXiv has issued no id of this form"
+    return None
+
+
+def _rule(match: Match, differences: list[Field], library: Library) -> _Ruling:
+    citation = match.citation
+    if citation.problem:
+        reason = f"This BibTeX entry cannot be read: {citation.problem}; mend it and check again."
+        return _Ruling(Verdict.ERROR, None, reason, method=Method.NONE)
+    if differences:
+        lead = "The work exists, but the citation gets it wrong. " if match.versions else ""
+        method = Method.CATALOGUE if match.versions or match.fields else Method.COMPARISON
+        return _Ruling(Verdict.REFUTED, _REFUTED_SCORE, lead + " ".join(map(_describe, differences)), method=method)
+    if not library.catalogues:
+        reason = (
+            "No index holds a catalogue of papers; build one with `localfact index build` and name it with --index."
+        )
+        return _Ruling(Verdict.UNVERIFIED, UNDECIDED_SCORE, reason, Cause.NOT_CHECKED, Method.NONE)
+    if not citation.names_a_work:
+        reason = "It gives no title or identifier that can be read, so there is nothing to look up."
+        if citation.authors:
+            reason = "An author and a year with no title or identifier cannot be confirmed: a namesake would fit too."
+        return _Ruling(Verdict.UNVERIFIED, UNDECIDED_SCORE, reason, Cause.NO_EVIDENCE, Method.NONE)
+    if not match.versions:
+        return _absent(match, library)
+    if doubts := match.named(Fit.DOUBTFUL):
+        reason = "The work exists, but the citation cannot be confirmed. " + " ".join(map(_describe, doubts))
+        return _Ruling(Verdict.UNVERIFIED, _DOUBTFUL_SCORE, reason, Cause.NOT_IN_CATALOGUE)
+    agreed, unchecked = (_listed(match.named(fit)) for fit in (Fit.AGREES, Fit.UNCHECKED))
+    reason = f"The work is in {match.versions[0].index}, with the same {agreed}."
+    if unchecked:
+        return _Ruling(Verdict.SUPPORTED, _PARTLY_CHECKED_SCORE, f"{reason} Not checked: {unchecked}.")
+    return _Ruling(Verdict.SUPPORTED, _SUPPORTED_SCORE, reason)
+
+
+def _absent(match: Match, library: Library) -> _Ruling:
+    citation = match.citation
+    sought = _listed(
+        [Field(name, Fit.UNCHECKED) for name in ["title"] * bool(citation.title) + list(dict(citation.identifiers))],
+        "or",
+    )
+    searched = ", ".join(f"{index} ({len(catalogue):,} works)" for index, catalogue in library.catalogues)
+    by_whom = " by these authors" if citation.title and citation.authors else ""
+    reason = f"No work{by_whom} with this {sought} is in {searched}."
+    venue, year = _cited_volume(citation)
+    count = max(catalogue.count(venue, year) for _, catalogue in library.catalogues) if venue and year else 0
+    coverage = min(1.0, count / (_COVERED_ARXIV if venue_key(venue) == "arxiv" else _COVERED_VENUE))
+    if coverage == 1:
+        reason += f" That is telling, as {count:,} works of {venue} {year} are held."
+    else:
+        reason += " Absence is not proof: it may lie outside what is held."
+    if match.nearest:
+        reason += f" The nearest title is '{match.nearest[0].work.title}'."
+    score = round(_ABSENT_SCORE - coverage * (_ABSENT_SCORE - _ABSENT_THOUGH_COVERED_SCORE), 3)
+    return _Ruling(Verdict.UNVERIFIED, score, reason, Cause.NOT_IN_CATALOGUE)
+
+
+def _cited_volume(citation: Citation) -> tuple[str, int | None]:
+    venue = citation.venue or ""
+    if "arxiv" in venue.lower() or (citation.arxiv and not venue):
+        return "arXiv", arxiv_month(citation.arxiv)[0] if citation.arxiv else citation.year
+    return venue, citation.year
+
+
+def _describe(field: Field) -> str:
+    label = _LABELS.get(field.name, field.name.capitalize())
+    actual = f", actual '{field.actual}'" if field.actual else ""
+    return f"{label}: cited '{field.cited}'{actual}" + (f" ({field.remark})." if field.remark else ".")
+
+
+def _listed(fields: list[Field], conjunction: str = "and") -> str:
+    names = list(dict.fromkeys(_LABELS.get(field.name, field.name) for field in fields))
+    return f" {conjunction} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def _as_json(fields: list[Field]) -> dict[str, dict[str, str | None]]:
+    return {field.name: {"cited": field.cited, "actual": field.actual or None} for field in fields}
+
+
+def _evidence(match: Match, verdict: Verdict, library: Library) -> tuple[Evidence, ...]:
+    stance = {Verdict.SUPPORTED: Stance.SUPPORTS, Verdict.REFUTED: Stance.REFUTES}.get(verdict, Stance.NEUTRAL)
+    evidence = [quote(held, format_work(held.work), stance) for held in match.versions]
+    for held in match.overruled:
+        worst = max(field.fit for field in library.compare(match.citation, [held.work]))
+        own_stance = {Fit.DIFFERS: Stance.REFUTES, Fit.DOUBTFUL: Stance.NEUTRAL}.get(worst, Stance.SUPPORTS)
+        evidence.append(quote(held, format_work(held.work), own_stance))
+    for place, held in enumerate(match.nearest):
+        owns_identifier = place < len(match.fields)
+        evidence.append(quote(held, format_work(held.work), Stance.REFUTES if owns_identifier else Stance.NEUTRAL))
+    return tuple(evidence)
+
+
+def quote(held: Held, text: str, stance: Stance) -> Evidence:
+    work = held.work
+    return Evidence(text=text, stance=stance, title=work.title, source=work.source, index=held.index, date=work.date)
