@@ -1,4 +1,4 @@
-"""Builds an index in three passes: read the sources, index the words, embed the passages."""
+"""Builds an index in two passes: read the sources and index their words, then embed the passages."""
 
 import sqlite3
 import warnings
@@ -7,16 +7,16 @@ from contextlib import closing
 from pathlib import Path
 
 from localfact.errors import LocalfactError
-from localfact.index import terms
 from localfact.index.folder import replacing
 from localfact.index.intake import Intake, Progress
-from localfact.index.manifest import Chunking, Manifest, file_sizes
-from localfact.index.passages import TARGET_WORDS
+from localfact.index.manifest import Manifest, file_sizes
 from localfact.index.store import Store
 from localfact.index.vectors import write_vectors
-from localfact.index.words import write_words
 from localfact.models.shelf import Shelf
 from localfact.models.store import locate
+
+_FINISHING = "Writing the word index"
+_EMBEDDING = "Embedding"
 
 
 def build_index(
@@ -54,29 +54,14 @@ def _build(
     paths: list[Path], folder: Path, models: Shelf | None, progress: Progress, warn: Callable[[str], None]
 ) -> Manifest:
     with closing(Intake(folder)) as intake:
-        entries = tuple(intake.read(path, progress, warn) for path in paths)
-        if not any(entry.documents or entry.works for entry in entries):
-            raise LocalfactError(f"{paths[0]} holds redirects but no articles; name a dump that has articles too.")
-        catalogue = intake.finish_catalogue()
-        digest = intake.store.finish()
-    total, language = intake.store.passages, intake.language()
-    analysis = terms.analysis_for(language)
-    embedded = None
-    with closing(Store(folder)) as store:
-        write_words(folder, store, analysis, lambda done: progress("Indexing words", done, total))
-        if total:
-            progress("Indexing words", total, total)
-        if models and total:
-            progress("Embedding", 0, total)
-            embedded = write_vectors(folder, store, models.embedder(), lambda done: progress("Embedding", done, total))
-    return Manifest(
-        language=language,
-        passages=total,
-        sources=entries,
-        chunking=Chunking(words=TARGET_WORDS),
-        analysis=analysis,
-        vectors=embedded,
-        catalogue=catalogue,
-        content_sha256=digest,
-        files=file_sizes(folder),
-    )
+        for path in paths:
+            intake.read(path, progress, warn)
+        progress(_FINISHING, 0, None)
+        manifest = intake.finish()
+        progress(_FINISHING, 1, 1)
+    embedded, total = None, manifest.passages
+    if models and total:
+        progress(_EMBEDDING, 0, total)
+        with closing(Store(folder)) as store:
+            embedded = write_vectors(folder, store, models.embedder(), lambda done: progress(_EMBEDDING, done, total))
+    return manifest.model_copy(update={"vectors": embedded, "files": file_sizes(folder)})

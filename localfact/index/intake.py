@@ -1,4 +1,4 @@
-"""The first pass of a build: everything that the sources hold goes to the store or the catalogue."""
+"""The first pass of a build: what the sources hold goes to the store, the word index and the catalogue."""
 
 import hashlib
 from collections import Counter
@@ -8,10 +8,11 @@ from pathlib import Path
 
 from localfact.errors import LocalfactError
 from localfact.index.catalogue import CATALOGUE_FORMAT, CatalogueWriter
-from localfact.index.manifest import CATALOGUE, CatalogueEntry, SourceEntry
-from localfact.index.store import StoreWriter
-from localfact.index.terms import guess_language
-from localfact.index.words import write_errors
+from localfact.index.manifest import CATALOGUE, CatalogueEntry, Chunking, Manifest, SourceEntry
+from localfact.index.passages import TARGET_WORDS, in_context
+from localfact.index.store import Stored, StoreWriter
+from localfact.index.terms import analysis_for, guess_language
+from localfact.index.words import WordsWriter, write_errors
 from localfact.sources.documents import Block, Document, Problems, Redirect
 from localfact.sources.formats import Item, start_reading
 from localfact.sources.papers import Work
@@ -24,22 +25,43 @@ _SAMPLED_DOCUMENTS = 200
 _SAMPLED_CHARACTERS = 500
 
 
+class _Sample:
+    """The start of a source, to tell its language by."""
+
+    def __init__(self) -> None:
+        self.texts: list[str] = []
+        self.documents = 0
+        self._declared: str | None = None
+
+    def add(self, document: Document) -> None:
+        self.documents += 1
+        if self.documents <= _SAMPLED_DOCUMENTS:
+            self._declared = self._declared or document.language
+            self.texts.append(" ".join(document.blocks[0].lines[:5])[:_SAMPLED_CHARACTERS])
+
+    def language(self) -> str | None:
+        # Tools that cut samples paste an English header over pages in any language.
+        if self._declared not in (None, "en"):
+            return self._declared
+        return guess_language(" ".join(self.texts)) or self._declared
+
+
 class Intake:
     def __init__(self, folder: Path) -> None:
-        self.store = StoreWriter(folder)
         self._folder = folder
+        self._store = StoreWriter(folder)
+        self._words: WordsWriter | None = None
+        self._unindexed: list[Stored] = []
         self._catalogue: CatalogueWriter | None = None
-        self._catalogue_hash = hashlib.sha256()
+        self._sources: list[SourceEntry] = []
         self._languages: Counter[str | None] = Counter()
-        # Of the current source.
-        self._declared: Counter[str | None] = Counter()
-        self._sample: list[str] = []
+        self._sample = _Sample()
 
-    def read(self, path: Path, progress: Progress, warn: Callable[[str], None]) -> SourceEntry:
+    def read(self, path: Path, progress: Progress, warn: Callable[[str], None]) -> None:
         name = path.name.encode(errors="replace").decode()
-        problems, stage, size = Problems(name), f"Reading {name}", path.stat().st_size or None
+        problems, stage, size = Problems(name), f"Indexing {name}", path.stat().st_size or None
         counts: Counter[type] = Counter()
-        self._declared, self._sample = Counter(), []
+        self._sample = _Sample()
         with open_stream(path, problems) as stream:
             reading = start_reading(stream, problems)
             reported = 0
@@ -56,60 +78,89 @@ class Intake:
             raise LocalfactError(f"{path} {fault}; check that it is the right file, and whole.")
         progress(stage, size or reported, size or reported)
         problems.sum_up()
-        guessed = guess_language(" ".join(self._sample))
-        for declared, count in self._declared.items():
-            # Tools that cut samples paste an English header over pages in any language.
-            self._languages[(guessed or declared) if declared in (None, "en") else declared] += count
-        if counts[Work]:
-            self._catalogue_hash.update(stream.digest().encode())
-        return SourceEntry(
-            name=name,
-            format=reading.format,
-            sha256=stream.digest(),
-            documents=counts[Document],
-            redirects=counts[Redirect],
-            works=counts[Work],
-            skipped=problems.skipped,
-            incomplete=problems.incomplete,
+        self._languages[self._sample.language()] += self._sample.documents
+        if self._unindexed:
+            self._index_words()
+        self._sources.append(
+            SourceEntry(
+                name=name,
+                format=reading.format,
+                sha256=stream.digest(),
+                documents=counts[Document],
+                redirects=counts[Redirect],
+                works=counts[Work],
+                skipped=problems.skipped,
+                incomplete=problems.incomplete,
+            )
         )
 
     def _add(self, item: Item) -> None:
         if isinstance(item, Redirect):
-            self.store.add_redirect(item)
+            self._store.add_redirect(item)
         elif isinstance(item, Document):
             self._add_document(item)
         else:
             self._add_work(item)
 
     def _add_document(self, document: Document) -> None:
-        self.store.add_document(document)
-        self._declared[document.language] += 1
-        if len(self._sample) < _SAMPLED_DOCUMENTS:
-            self._sample.append(" ".join(document.blocks[0].lines[:5])[:_SAMPLED_CHARACTERS])
+        self._sample.add(document)
+        self._unindexed += self._store.add_document(document)
+        # The stemmer goes by the language, so the first passages wait until that is known.
+        if self._sample.documents >= _SAMPLED_DOCUMENTS:
+            self._index_words()
+
+    def _index_words(self) -> WordsWriter:
+        self._words = self._words or WordsWriter(self._folder, analysis_for(self._sample.language()))
+        for stored in self._unindexed:
+            self._words.add(stored.id, stored.page, in_context(stored.passage))
+        self._unindexed.clear()
+        return self._words
 
     def _add_work(self, work: Work) -> None:
-        with write_errors():
+        try:
             self._catalogue = self._catalogue or CatalogueWriter(self._folder / CATALOGUE)
             self._catalogue.add(work)
+        except ValueError as error:  # how Tantivy reports a full disk
+            raise OSError(str(error)) from error
         if work.abstract:
-            title, source, abstract = (_storable(text) for text in (work.title, work.source, work.abstract))
+            title, source, abstract = map(_storable, (work.title, work.source, work.abstract))
             day = work.date if work.date and work.date.count("-") == 2 else None
             self._add_document(Document(title, source, [Block("prose", None, [abstract], keep_lines_whole=True)], day))
 
-    def language(self) -> str | None:
-        """That of most documents."""
-        return max(self._languages, key=self._languages.__getitem__, default=None)
+    def finish(self) -> Manifest:
+        """Complete a word-only index, and describe it but for its files."""
+        if not any(source.documents or source.works for source in self._sources):
+            raise LocalfactError(f"{self._sources[0].name} holds only redirects; name a dump that has articles too.")
+        digest = self._store.finish()
+        words = self._index_words()
+        for passage, page, aliases in self._store.aliased_pages():
+            words.add(passage, page, " ".join(dict.fromkeys(aliases.split())))
+        words.finish()
+        return Manifest(
+            language=self._languages.most_common(1)[0][0],
+            passages=self._store.passages,
+            sources=tuple(self._sources),
+            chunking=Chunking(words=TARGET_WORDS),
+            analysis=words.analysis,
+            vectors=None,
+            catalogue=self._finish_catalogue(),
+            content_sha256=digest,
+            files={},
+        )
 
-    def finish_catalogue(self) -> CatalogueEntry | None:
+    def _finish_catalogue(self) -> CatalogueEntry | None:
         writer, self._catalogue = self._catalogue, None
         if writer is None:
             return None
         with write_errors():
             writer.close()
-        return CatalogueEntry(format=CATALOGUE_FORMAT, works=writer.count, sha256=self._catalogue_hash.hexdigest())
+        digest = hashlib.sha256("".join(source.sha256 for source in self._sources if source.works).encode())
+        return CatalogueEntry(format=CATALOGUE_FORMAT, works=writer.count, sha256=digest.hexdigest())
 
     def close(self) -> None:
-        self.store.close()
+        self._store.close()
+        if self._words:
+            self._words.abandon()
         if self._catalogue:
             with suppress(ValueError):  # the build has failed already, and that is the error to report
                 self._catalogue.abandon()

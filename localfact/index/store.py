@@ -17,8 +17,12 @@ from localfact.sources.documents import Document, Redirect
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
 PRAGMA page_size = 16384;
-CREATE TABLE pages (id INTEGER PRIMARY KEY, site TEXT, title TEXT, source TEXT NOT NULL, date TEXT, first INTEGER, last INTEGER);
-CREATE TABLE passages (id INTEGER PRIMARY KEY, page INTEGER NOT NULL, section TEXT, kind TEXT NOT NULL, text TEXT NOT NULL);
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY, site TEXT, title TEXT, source TEXT NOT NULL, date TEXT, first INTEGER, last INTEGER
+);
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY, page INTEGER NOT NULL, section TEXT, kind TEXT NOT NULL, text TEXT NOT NULL
+);
 CREATE TABLE redirects (site TEXT, title TEXT NOT NULL, target TEXT NOT NULL, key TEXT NOT NULL);
 CREATE TABLE names (key TEXT NOT NULL, rank INTEGER NOT NULL, page INTEGER NOT NULL, name TEXT NOT NULL);
 """
@@ -36,7 +40,7 @@ CREATE INDEX aliases_by_page ON names (page, name) WHERE rank = {_ALIAS};
 """
 _QUALIFIER = re.compile(r" \([^()]*\)$")
 _PASSAGE = """
-SELECT passages.id, page, first, text, title, section, source, date, kind FROM passages JOIN pages ON pages.id = page
+SELECT passages.id, page, text, title, section, source, date, kind FROM passages JOIN pages ON pages.id = page
 """
 _ROWS_AT_ONCE = 1000
 
@@ -44,7 +48,6 @@ _ROWS_AT_ONCE = 1000
 class Stored(NamedTuple):
     id: int
     page: int
-    opens_page: bool
     passage: Passage
 
 
@@ -63,10 +66,10 @@ class StoreWriter:
         self._pages = 0
         self.passages = 0
 
-    def add_document(self, document: Document) -> None:
+    def add_document(self, document: Document) -> list[Stored]:
         passages = list(cut_into_passages(document))
         if not passages:
-            return
+            return []
         page, first, title = self._pages, self.passages, document.title
         self._pages += 1
         self.passages += len(passages)
@@ -76,6 +79,7 @@ class StoreWriter:
             keys = {name_key(_QUALIFIER.sub("", title)): _SHORT_TITLE} if title.endswith(")") else {}
             keys[name_key(title)] = _TITLE
             self._insert("names", [(key, rank, page, title) for key, rank in keys.items()])
+        return [Stored(id, page, passage) for id, passage in enumerate(passages, first)]
 
     def add_redirect(self, redirect: Redirect) -> None:
         self._insert("redirects", [(redirect.site, redirect.title, redirect.target, name_key(redirect.title))])
@@ -98,6 +102,13 @@ class StoreWriter:
         self._database.executescript(_FINISH)
         self._database.commit()
         return self._hash.hexdigest()
+
+    def aliased_pages(self) -> Iterator[tuple[int, int, str]]:
+        """After `finish`: the first passage, the id and all the aliases of each page that has some."""
+        return self._database.execute(
+            "SELECT first, page, group_concat(name, ' ') FROM names JOIN pages ON pages.id = page "
+            f"WHERE rank = {_ALIAS} GROUP BY page ORDER BY page"
+        )
 
     def close(self) -> None:
         self._database.close()
@@ -123,7 +134,7 @@ class Store:
 
     def _stored(self, condition: str, *values: object) -> list[Stored]:
         rows = self._rows(_PASSAGE + condition, *values)
-        return [Stored(id, page, id == first, Passage(*fields)) for id, page, first, *fields in rows]
+        return [Stored(id, page, Passage(*fields)) for id, page, *fields in rows]
 
     def get(self, id: int) -> Stored:
         if found := self._stored("WHERE passages.id = ?", id):
@@ -139,9 +150,6 @@ class Store:
     def aliases(self, page: int) -> tuple[str, ...]:
         rows = self._rows(f"SELECT name FROM names WHERE page = ? AND rank = {_ALIAS} ORDER BY name", page)
         return tuple(name for (name,) in rows)
-
-    def pages_with_aliases(self) -> set[int]:
-        return {page for (page,) in self._rows(f"SELECT DISTINCT page FROM names WHERE rank = {_ALIAS}")}
 
     def page_named(self, key: str) -> NamedPage | None:
         rows = self._rows(

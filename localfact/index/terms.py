@@ -46,9 +46,9 @@ def guess_language(sample: str) -> str | None:
 
 
 def analysis_for(language: str | None) -> Analysis:
-    """A stemmer leaves other scripts alone, so an index in another script gets one for its Latin words as well."""
+    """A stemmer leaves other scripts alone, so every index gets one for Latin words and one for Cyrillic."""
     own = _STEMMERS.get(language or "", "english")
-    stemmers = [own, "english" if own in _NOT_LATIN else own]
+    stemmers = [own, "english" if own in _NOT_LATIN else own, "russian"]
     return Analysis(version=_VERSION, stemmers=tuple(dict.fromkeys(stemmers)))
 
 

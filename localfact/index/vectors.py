@@ -13,7 +13,7 @@ from localfact.models.embedder import Embedder, Vectors
 
 _STRUCTURE = "IDMap,Flat"
 _SHARD_SIZE = 1 << 18
-_BATCH = 256
+_BATCH = 128
 
 
 def write_vectors(
@@ -35,7 +35,7 @@ def write_vectors(
             return VectorsEntry(embedder=embedder.spec, dimensions=embedder.dimensions, shards=tuple(shards))
         shards.append(Shard(file=f"{VECTORS}/{len(shards):06}.faiss", structure=_STRUCTURE, vectors=index.ntotal))
         # Written from Python, a full disk is an OSError.
-        (folder / shards[-1].file).write_bytes(faiss.serialize_index(index))
+        (folder / shards[-1].file).write_bytes(faiss.serialize_index(index).data)
 
 
 def _batches(passages: Iterator[Stored]) -> Iterator[list[Stored]]:

@@ -1,8 +1,8 @@
 """BM25 over the passages, in Tantivy. Queries are built from terms, so no text is ever query syntax."""
 
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import tantivy
@@ -10,11 +10,8 @@ from tantivy import Occur, Query
 
 from localfact.index import terms
 from localfact.index.manifest import WORDS, Analysis, damaged
-from localfact.index.passages import in_context
-from localfact.index.store import Store
 
 _ANALYZER = "localfact"
-_BETWEEN_REPORTS = 500
 _WRITER_MEMORY = 256_000_000
 
 
@@ -37,30 +34,42 @@ def writable_mirror(folder: Path) -> Iterator[Path]:
         yield Path(mirror)
 
 
-def write_words(folder: Path, store: Store, analysis: Analysis, advance: Callable[[int], None]) -> None:
-    schema = tantivy.SchemaBuilder()
-    schema.add_unsigned_field("id", fast=True)
-    schema.add_text_field("page", tokenizer_name="raw", index_option="basic")
-    schema.add_text_field("text", tokenizer_name=_ANALYZER, index_option="freq")
-    (folder / WORDS).mkdir()
-    index = tantivy.Index(schema.build(), str(folder / WORDS))
-    index.register_tokenizer(_ANALYZER, terms.analyzer(analysis))
-    aliased = store.pages_with_aliases()
-    with write_errors():
-        # One thread keeps the passages in order, so that equal scores rank alike in every build.
-        with index.writer(_WRITER_MEMORY, num_threads=1) as writer:
-            for stored in store:
-                text = terms.searchable(in_context(stored.passage))
-                if stored.opens_page and stored.page in aliased:
-                    words = dict.fromkeys(terms.searchable(" ".join(store.aliases(stored.page))).split())
-                    text += " " + " ".join(word for word in words if word not in text)
-                document = tantivy.Document()
-                document.add_unsigned("id", stored.id)
-                document.add_text("page", str(stored.page))
-                document.add_text("text", text)
-                writer.add_document(document)
-                if stored.id % _BETWEEN_REPORTS == 0:
-                    advance(stored.id)
+class WordsWriter:
+    """Tantivy indexes in a thread of its own, while the sources are being read."""
+
+    def __init__(self, folder: Path, analysis: Analysis) -> None:
+        self.analysis = analysis
+        schema = tantivy.SchemaBuilder()
+        schema.add_unsigned_field("id", fast=True)
+        schema.add_text_field("page", tokenizer_name="raw", index_option="basic")
+        schema.add_text_field("text", tokenizer_name=_ANALYZER, index_option="freq")
+        (folder / WORDS).mkdir()
+        with write_errors():
+            index = tantivy.Index(schema.build(), str(folder / WORDS))
+            index.register_tokenizer(_ANALYZER, terms.analyzer(analysis))
+            # One thread keeps the passages in order, so that equal scores rank alike in every build.
+            self._writer = index.writer(_WRITER_MEMORY, num_threads=1)
+
+    def add(self, passage: int, page: int, text: str) -> None:
+        """Make a passage findable by this text. A passage may have several texts."""
+        document = tantivy.Document()
+        document.add_unsigned("id", passage)
+        document.add_text("page", str(page))
+        document.add_text("text", terms.searchable(text))
+        try:
+            self._writer.add_document(document)
+        except ValueError as error:
+            raise OSError(str(error)) from error
+
+    def finish(self) -> None:
+        with write_errors():
+            self._writer.commit()
+            self._writer.wait_merging_threads()
+
+    def abandon(self) -> None:
+        with suppress(ValueError, RuntimeError):  # it has finished, or its failure is being reported already
+            self._writer.rollback()
+            self._writer.wait_merging_threads()
 
 
 class Words:
@@ -88,4 +97,7 @@ class Words:
             ids = self._searcher.fast_field_values("id", [address for _, address in hits])
         except ValueError as error:
             raise damaged(self._folder, error) from None
-        return {int(id or 0): score for id, (score, _) in zip(ids, hits, strict=True)}
+        scores: dict[int, float] = {}
+        for id, (score, _) in zip(ids, hits, strict=True):
+            scores.setdefault(int(id or 0), score)
+        return scores

@@ -43,6 +43,7 @@ class Problems:
         self._name = name
         self._held: list[str] = []
         self._warn: Callable[[str], None] = self._held.append
+        self._remarks: set[str] = set()
         self.skipped = 0
         self.incomplete = False
         self.first: str | None = None
@@ -59,6 +60,12 @@ class Problems:
         self.first = self.first or fault
         if self.skipped <= _NAMED_SKIPS:
             self._warn(f"Skipped a record of {self._name} ({fault}).")
+
+    def remark(self, line: int, what: str) -> None:
+        """Something that costs no record. It is said once, at its first line."""
+        if what not in self._remarks:
+            self._remarks.add(what)
+            self._warn(f"{self._name}, first at line {line}: {what}.")
 
     def stop_early(self, why: str) -> None:
         """The rest of the source is missing. The first cause is the root one, so only it is reported."""

@@ -15,7 +15,9 @@ _OBJECT_LINE = re.compile(rb'(?:\A|[\r\n])[\s\x1e]*\{\s*"')
 _ARRAY = re.compile(rb"\s*\[\s*\{")
 _SPREAD_OBJECT = re.compile(rb"\s*\{[ \t]*[\r\n]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\0-\x08\x0e-\x1b\x7f]")
+_DAY = re.compile(r"\s*(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 
 
 def recognises(head: bytes) -> bool:
@@ -23,7 +25,9 @@ def recognises(head: bytes) -> bool:
 
 
 def read(stream: Stream, problems: Problems) -> Iterator[Document]:
-    if _ARRAY.match(stream.head) or _SPREAD_OBJECT.match(stream.head):
+    first_line, _, rest = stream.head.strip().partition(b"\n")
+    is_stray_row = bool(rest) and first_line.rstrip().endswith(b"]")
+    if (_ARRAY.match(stream.head) and not is_stray_row) or _SPREAD_OBJECT.match(stream.head):
         query = ".[]" if _ARRAY.match(stream.head) else "."
         raise LocalfactError(
             f"{stream.path} is JSON but not JSON Lines; put one object on each line (jq -c '{query}')."
@@ -33,12 +37,12 @@ def read(stream: Stream, problems: Problems) -> Iterator[Document]:
         # Files joined with `cat` keep their byte-order marks.
         if line := line.strip().lstrip("\ufeff"):
             try:
-                yield _document(line, f"{stream.path.name}:{number}")
+                yield _document(line, stream.path.name, number, problems)
             except ValueError as error:
                 problems.skip(number, str(error))
 
 
-def _document(line: str, place: str) -> Document:
+def _document(line: str, file: str, number: int, problems: Problems) -> Document:
     if _UNDECODED.search(line):
         raise ValueError("it is not UTF-8")
     try:
@@ -55,16 +59,19 @@ def _document(line: str, place: str) -> Document:
     paragraphs = [paragraph for part in text.splitlines() if (paragraph := _tidy(part))]
     if not paragraphs:
         raise ValueError("its `text` is empty")
+    day = _day(fields.get("date"))
+    if fields.get("date") and not day:
+        problems.remark(number, "a `date` is left out because it is not a day written year first, as in 2021-03-04")
     return Document(
         title=_label(fields, "title"),
-        source=_label(fields, "id") or _label(fields, "url") or _tidy(place),
+        source=_label(fields, "id") or _label(fields, "url") or _tidy(f"{file}:{number}"),
         blocks=[Block("prose", None, paragraphs)],
-        date=_day(fields.get("date")),
+        date=day,
     )
 
 
 def _tidy(text: str) -> str:
-    return " ".join(_UNSTORABLE.sub("\ufffd", text).split())
+    return " ".join(_SURROGATE.sub("\ufffd", _CONTROL.sub("", text)).split())
 
 
 def _label(fields: dict[str, Any], key: str) -> str | None:
@@ -77,7 +84,8 @@ def _label(fields: dict[str, Any], key: str) -> str | None:
 
 
 def _day(value: object) -> str | None:
+    written = _DAY.match(str(value))
     try:
-        return date.fromisoformat(str(value)[:10]).isoformat()
+        return date(*map(int, written.groups())).isoformat() if written else None
     except ValueError:
         return None

@@ -129,7 +129,7 @@ def _describe(site: _Site, info: etree._Element) -> None:
 
 
 def _page(page: etree._Element, site: _Site) -> Document | Redirect | None:
-    title = _text(page, "title")
+    title = " ".join(_text(page, "title").split())
     # Old exports have no <ns>, only a prefix in the title.
     prefixed = ":" in title and title.partition(":")[0].lower() in site.namespaces
     if (_text(page, "ns") or ("1" if prefixed else "0")) != "0":
@@ -140,7 +140,7 @@ def _page(page: etree._Element, site: _Site) -> Document | Redirect | None:
     marker, written = page.find("{*}redirect"), _REDIRECT.match(wikitext)
     if marker is not None or written:
         target = (marker.get("title") if marker is not None else None) or (written[1] if written else "")
-        target = target.partition("#")[0].replace("_", " ").strip()
+        target = " ".join(target.partition("#")[0].replace("_", " ").split())
         return Redirect(title, target, site.name) if target else None
     if _text(revision, "model") not in ("", "wikitext"):
         return None

@@ -64,7 +64,7 @@ def open_stream(path: Path, problems: Problems) -> Iterator[Stream]:
         yield Stream(path, head, io.BufferedReader(content, _CHUNK), file.raw.tell, content.hash.hexdigest)
 
 
-def _decompress(file: io.BufferedReader, problems: Problems) -> Iterator[bytes]:
+def _decompress(file: "io.BufferedReader[_Counted]", problems: Problems) -> Iterator[bytes]:
     try:
         start = file.peek(8)
         opener = next((opener for magic, opener in _DECOMPRESSORS.items() if start.startswith(magic)), None)

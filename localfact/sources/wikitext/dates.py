@@ -24,6 +24,8 @@ def _written(year: str, month: str = "", day: str = "") -> str:
 
 
 def _date(call: Call) -> str:
+    if " " in call.at(0):  # already in words
+        return " ".join(call.filled)
     return _written(call.at(0) or call.get("year"), call.at(1) or call.get("month"), call.at(2) or call.get("day"))
 
 

@@ -79,6 +79,8 @@ def infobox_lines(call: Call, *, unless_about: str | None = None) -> list[str]:
     for raw_key, raw_value in call.named.items():
         words, number = _split_key(raw_key)
         value = plain(one_line(raw_value), line_break="; ").strip(",; ")
+        if value.count("|") == 1:  # a link's target and label, for the template to put brackets around
+            value = value.partition("|")[2].strip()
         is_readable = has_words(words[1:]) or not words.isascii()
         if is_readable and has_words(value) and not _PRESENTATION.search(words.lower()) and not _FILE.search(value):
             fields[key := _Key(words.lower(), number)] = value

@@ -27,7 +27,10 @@ _TAG = re.compile(rf"</?(?:({_BREAKING_TAGS})|({_SPACING_TAGS})|{_OTHER_TAGS})(?
 _EXTERNAL_LINK = re.compile(r"\[(?:https?:|ftp:|mailto:)?//[^\s\[\]]*+((?:[^\[\]\n]++|\[\[[^\[\]\n]*+\]\])*+)\]")
 _LINK = re.compile(r"\[\[(?!\[)((?:[^\[\]]++|\[(?!\[)|\](?!\]))*+)\]\]")
 _LINK_DEPTH = 3
-_HIDDEN_LINKS = {"file", "image", "category", "media", "файл", "изображение", "категория", "文件", "檔案", "图像", "圖像", "分类", "分類"}  # fmt: skip
+_HIDDEN_LINKS = {
+    "file", "image", "category", "media", "файл", "изображение", "категория",
+    "文件", "檔案", "图像", "圖像", "分类", "分類",
+}  # fmt: skip
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:-[a-z-]+)?|simple")
 _VARIANTS = re.compile(r"-\{(?!\{)([^{}]*+)\}-")
 _VARIANT = re.compile(r"(zh(?:-\w+)?)\s*:([^;]*)")

@@ -140,7 +140,8 @@ def _money(call: Call) -> str:
 def _coordinates(call: Call) -> str:
     if call.get("display") in ("title", "t"):
         return ""
-    halves, angle = [], []
+    halves: list[str] = []
+    angle: list[str] = []
     for value in call.filled[:8]:
         if value in ("N", "S", "E", "W"):
             halves.append("".join(number + mark for number, mark in zip(angle, "°′″", strict=False)) + value)

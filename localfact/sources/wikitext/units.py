@@ -112,7 +112,7 @@ _TABLE = {
 
 
 def _read_table() -> dict[str, Unit]:
-    units = {}
+    units: dict[str, Unit] = {}
     for measures, rows in _TABLE.items():
         for row in rows.strip().splitlines():
             codes, symbol, name, size, output = row.strip().split("|")
@@ -122,9 +122,9 @@ def _read_table() -> dict[str, Unit]:
             units |= dict.fromkeys(
                 codes.split(), Unit(symbol or plural, singular, plural, measures, float(size), 0, output)
             )
-    for code, size, zero, output in (("C", 1, 273.15, "F"), ("F", 5 / 9, 459.67, "C")):
+    for code, degree, zero, output in (("C", 1, 273.15, "F"), ("F", 5 / 9, 459.67, "C")):
         symbol = f"°{code}"
-        units[code] = units[symbol] = Unit(symbol, symbol, symbol, "temperature", size, zero, output)
+        units[code] = units[symbol] = Unit(symbol, symbol, symbol, "temperature", degree, zero, output)
     units["K"] = Unit("K", "K", "K", "temperature", 1, 0, "C")
     return units
 
