@@ -52,7 +52,10 @@ def _converted(value: float, places: int, source: Unit, target: Unit, precision:
     elif source.measures == "temperature":
         places = max(places, 0)
     else:
-        places = max(places + math.floor(math.log10(2 * target.size / source.size)), 1 - magnitude)
+        # Whole metres and kilograms give whole feet and pounds.
+        is_finer = target.symbol in ("ft", "lb") and value.is_integer()
+        ratio = 1 / source.size if is_finer else 2 * target.size / source.size
+        places = max(places + math.floor(math.log10(ratio)), 1 - magnitude)
     rounded = round(result * (1 + 1e-12), places) + 0.0  # halves go up, and there is no minus zero
     return f"{rounded:,.{max(places, 0)}f}".replace("-", "−")
 
@@ -83,10 +86,11 @@ def _convert(call: Call) -> str:
     if len(rest) >= 2 and _STARTS_AS_NUMBER.match(rest[0]) and is_unit(rest[1]):  # 5 feet 11 inches
         minor, part, whole = unit(rest[1]), _value(rest[0]), values[0]
         given += f" {_MIXED_FRACTION.sub(' ', rest[0])} {_unit_name(call, minor, rest[0])}"
-        summable = part and whole and len(values) == 1 and minor.measures == source.measures
-        values = [
-            (whole[0] * source.size / minor.size + part[0], max(part[1], 0)) if summable and part and whole else None
-        ]
+        if part and whole and len(values) == 1 and minor.measures == source.measures:
+            # The extra place makes it 1.80 m, not 1.8 m.
+            values = [(whole[0] * source.size / minor.size + part[0], max(part[1], 0) + (rest[1] == "in"))]
+        else:
+            values = [None]
         source, rest = minor._replace(usual_output=source.usual_output), rest[2:]
     if call.get("adj") == "mid" and rest and not _value(rest[-1]) and not is_unit(rest[-1]):
         given += f" {rest.pop().lstrip('-')}"
