@@ -17,7 +17,9 @@ def _initials(given):
     return " ".join("-".join(f"{part[0]}." for part in word.split("-") if part) for word in given)
 
 
-def _series(names, conjunction, pair_comma=True):
+def _series(names, conjunction, more, pair_comma=True):
+    if more:
+        return f"{', '.join(names)}, et al."
     if len(names) == 1:
         return names[0]
     return f"{', '.join(names[:-1])}{',' if pair_comma or len(names) > 2 else ''} {conjunction} {names[-1]}"
@@ -38,7 +40,11 @@ def _doi(citation, lead):
 
 def apa(citation):
     names = [", ".join(filter(None, (family, _initials(given)))) for family, given in map(_parts, citation.authors)]
-    byline = _series(names, "&") if len(names) <= 20 else f"{', '.join(names[:19])}, . . . {names[-1]}"
+    byline = (
+        _series(names, "&", citation.more_authors)
+        if len(names) <= 20
+        else f"{', '.join(names[:19])}, . . . {names[-1]}"
+    )
     return (
         f"{byline} ({citation.year}). {_stop(citation.title)} In {citation.venue}.{_doi(citation, 'https://doi.org/')}"
     )
@@ -46,38 +52,42 @@ def apa(citation):
 
 def mla(citation):
     names = [_inverted(citation.authors[0]), *citation.authors[1:]]
-    byline = _series(names, "and") if len(names) < 3 else f"{names[0]}, et al"
+    byline = _series(names, "and", citation.more_authors) if len(names) < 3 else f"{names[0]}, et al"
     return f'{_stop(byline)} "{_stop(citation.title)}" {citation.venue}, {citation.year}.'
 
 
 def chicago(citation):
     names = [_inverted(citation.authors[0]), *citation.authors[1:]]
-    byline = _series(names, "and") if len(names) <= 10 else f"{', '.join(names[:7])}, et al"
+    byline = _series(names, "and", citation.more_authors) if len(names) <= 10 else f"{', '.join(names[:7])}, et al"
     return f"{_stop(byline)} {citation.year}. “{_stop(citation.title)}” In {citation.venue}.{_doi(citation, 'https://doi.org/')}"
 
 
 def ieee(citation):
     names = [f"{_initials(given)} {family}".strip() for family, given in map(_parts, citation.authors)]
-    byline = _series(names, "and", pair_comma=False) if len(names) <= 6 else f"{names[0]} et al."
+    byline = _series(names, "and", citation.more_authors, pair_comma=False) if len(names) <= 6 else f"{names[0]} et al."
     return f'[1] {byline}, "{_stop(citation.title, ",")}" in Proc. {citation.venue}, {citation.year}{_doi(citation, "doi: ")}.'
 
 
 def vancouver(citation):
     parts = map(_parts, citation.authors)
     names = [f"{family} {''.join(filter(str.isalpha, _initials(given))).upper()}".strip() for family, given in parts]
-    byline = ", ".join(names if len(names) <= 6 else [*names[:6], "et al"])
+    byline = ", ".join(names if len(names) <= 6 and not citation.more_authors else [*names[:6], "et al"])
     return f"1. {byline}. {_stop(citation.title)} In: {citation.venue}; {citation.year}.{_doi(citation, 'doi:')}"
 
 
 def prose(citation):
     names = citation.authors
-    byline = _series(names, "and", pair_comma=False) if len(names) <= 3 else f"{_parts(names[0])[0]} et al."
+    byline = (
+        _series(names, "and", citation.more_authors, pair_comma=False)
+        if len(names) <= 3
+        else f"{_parts(names[0])[0]} et al."
+    )
     return f"One relevant paper is '{citation.title}' by {byline} ({citation.year}), published at {citation.venue}."
 
 
 def prose_author_first(citation):
     names = [_parts(name)[0] for name in citation.authors]
-    byline = " and ".join(names) if len(names) <= 2 else f"{names[0]} et al."
+    byline = " and ".join(names) if len(names) <= 2 and not citation.more_authors else f"{names[0]} et al."
     return f'A study by {byline} ({citation.year}) titled "{citation.title}" is a good start.'
 
 

@@ -30,6 +30,7 @@ _CYRILLIC = dict(
         strict=True,
     )
 )
+_RUSSIAN_ENDING = re.compile(r"(?:(?<=[ое]в|[иы]н)(?:а|у|ым|е)|(?<=[сц]к)(ого|ому|им))\b")
 _NICKNAMES = [
     set(names.split())
     for names in (
@@ -37,6 +38,11 @@ _NICKNAMES = [
         "thomas tom", "anthony tony", "andrew andy drew", "edward ted ed", "david dave", "stephen steve steven",
         "nicholas nick", "charles charlie chuck", "john jack", "elizabeth liz beth", "margaret maggie peggy",
         "katherine kate kathy katie", "alexander sasha aleksandr", "lawrence larry", "jacob jake", "daniel danny",
+        "mikhail misha michael", "dmitry dima dmitri", "evgeny zhenya eugene", "maria masha", "ekaterina katya",
+        "konstantinos kostas costas", "ioannis yannis giannis john", "georgios george yorgos", "nikolaos nikos",
+        "dimitrios dimitris", "vasileios vassilis", "panagiotis panos", "francisco paco", "jennifer jenny",
+        "rebecca becky", "susan sue", "frederick freddie", "kenneth kenny", "ronald ronnie", "zachary zack zak",
+        "geoffrey jeff", "henry harry hank", "abigail abby", "deborah debbie", "victoria vicky", "timothy timmy",
     )
 ]  # fmt: skip
 
@@ -100,6 +106,13 @@ def _name_words(text: str) -> tuple[str, ...]:
 
 def likeness(one: str, other: str) -> Likeness:
     """Initials, accents, particles, double family names and the order of a name's parts make no difference."""
+    if one == other:
+        return Likeness.SAME
+    uninflected = [_RUSSIAN_ENDING.sub(lambda end: "" if end[1] is None else "ий", name) for name in (one, other)]
+    return max(_likeness(*pair) for pair in {(one, other), (uninflected[0], other), (one, uninflected[1])})
+
+
+def _likeness(one: str, other: str) -> Likeness:
     first, second = parse_name(one), parse_name(other)
     if not first.family or not second.family:
         return Likeness.DIFFERENT
@@ -132,6 +145,8 @@ def _readings(name: Name, marked: bool) -> list[Name]:
         readings.append(Name(name.given, name.family))
         if not marked:
             readings.append(Name(name.given[:1], name.given[1:] + name.family))
+    if name.given and len(name.given[-1]) == 1 and not marked:  # the last initial stands for the family name
+        readings.append(Name(name.given[-1:], name.family + name.given[:-1]))
     return readings
 
 

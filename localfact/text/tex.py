@@ -1,5 +1,6 @@
 """TeX as it appears in titles and names, turned into plain Unicode."""
 
+import html
 import re
 import unicodedata
 from functools import cache
@@ -12,7 +13,16 @@ _MARKS = {
 _ACCENT = re.compile(
     r"""\\([`'^~=."]|[urHvdckb](?![A-Za-z]))\s*(?:\{\s*(\\[ij]|[^\W\d_])\s*\}|(\\[ij](?![A-Za-z]) ?|[^\W\d_]))"""
 )
-_COMMAND = re.compile(r"\\(?:([A-Za-z]+)(\s*)(?=(\{[^}])?)|(.))|[{}$~]", re.DOTALL)
+_COMMAND = re.compile(r"\\(?:([A-Za-z]+)(\s*)(?=(\{[^}])?)|(.))", re.DOTALL)
+_ENTITY = re.compile(r"\\?&(?:\w{2,8}|#\d{2,5}|#x\w{2,4});")
+# Escaped braces and dollars pass as noncharacters while the plain ones are dropped.
+_SIGNS = {
+    "{": "\ufdd0",
+    "}": "\ufdd1",
+    "$": "\ufdd2",
+    **{sign: sign for sign in "&%#_"},
+    **dict.fromkeys("\\,;: \n", " "),
+}
 _SWITCHES = frozenset(
     {"em", "it", "bf", "rm", "sf", "tt", "sc", "sl", "cal", "left", "right", "small", "large", "relax", "protect"}
     | {"itshape", "bfseries", "scshape", "boldmath", "displaystyle", "xspace", "newblock"}
@@ -21,11 +31,15 @@ _SWITCHES = frozenset(
 
 def untex(text: str) -> str:
     """Resolve accents and symbols, drop braces and formatting, and put it on one line."""
-    if "\\" in text:
+    if "&" in text and ";" in text:  # exports from the web leave `&apos;` in TeX
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0].lstrip("\\")), text)
+    has_commands = "\\" in text
+    if has_commands:
         text = _COMMAND.sub(_command, _ACCENT.sub(_accented, text))
-    else:
-        text = text.replace("{", "").replace("}", "").replace("$", "").replace("~", " ")
-    return " ".join(text.split())
+    text = text.replace("{", "").replace("}", "").replace("$", "").replace("~", " ").replace("\n", " ").strip()
+    if has_commands and not text.isascii():
+        text = text.replace("\ufdd0", "{").replace("\ufdd1", "}").replace("\ufdd2", "$")
+    return text if "  " not in text and text.isprintable() else " ".join(text.split())
 
 
 def _accented(match: re.Match[str]) -> str:
@@ -41,9 +55,7 @@ def _command(match: re.Match[str]) -> str:
             return ""
         # The space after a letter's command, as in `Gro\ss e`, only ends the command.
         return symbol if len(name) <= 2 and len(symbol) == 1 and symbol < "\u0250" else symbol + space
-    if sign:
-        return sign if sign in "&%#_${}" else " " if sign in "\\,;: \n" else ""
-    return " " if match[0] == "~" else ""
+    return _SIGNS.get(sign, "")
 
 
 def _symbol(name: str) -> str:

@@ -17,7 +17,7 @@ _NEVER_NAMES = (
     "The|This|That|These|Those|There|It|Its|In|On|At|As|By|For|From|With|Of|And|But|Or|If|When|While|Although|See|Also|"
     "Both|Another|According|However|Moreover|Furthermore|Thus|Hence|Here|Later|Then|First|Second|Third|Next|Finally|"
     "Recently|Similarly|Additionally|Notably|Specifically|Previously|Following|Since|Unlike|After|Before|Their|His|Her|"
-    "We|They|You|Our|One|Two|Three|Title|Authors?|Year|Published|Journal|Proceedings|Sources?|References?|DOI|"
+    "We|They|Our|One|Two|Three|Title|Authors?|Year|Published|Journal|Proceedings|Sources?|References?|DOI|"
     "January|February|September|October|November|December|Согласно|Статья|Работа|Например|По|Как|Так"
 )
 _PARTICLE = rf"(?:(?:{'|'.join(sorted(word for word in PARTICLES if len(word) > 1))})\s)"
@@ -41,7 +41,9 @@ _ET_AL = regex.compile(rf"{ET_AL}|,?\s?(?:\.\s?\.\s?\.|…)(?!\.)")
 _ROLE = regex.compile(r",?\s\(?\b(?:[Ee]ds?\.|editors?)\)?\.?$|,\s(?:Jr|Sr|II|III)\b\.?")
 _AND_SPLIT = regex.compile(r"[,;]?\s(?:and|&|и)\s|^(?:and|&)\s|\s?[和与及]\s?")
 _COMMA_SPLIT = regex.compile(r"\s*[,，、]\s*")
-_NOT_A_NAME = regex.compile(rf"(?:{_NEVER_NAMES})\b(?<!The)|.*[\d\"“”:!?=@]")
+_NOT_A_NAME = regex.compile(
+    rf"(?:{_NEVER_NAMES})\b(?<!The)(?!,?\s\p{{Lu}}{{1,3}}\b)|.*\b(?:Dr|Mrs?|Ms|Prof|Gen|Sen|Rep|Gov)\b|.*[\d\"“”:!?=@]"
+)
 _LONGEST_NAME = 7
 
 

@@ -101,6 +101,9 @@ class CitationCheck:
 
     def _match(self, citation: Citation, draft: _Draft) -> Match:
         match = Match(citation) if citation.problem else self._library.match(citation)
+        if citation.mended:
+            message = f"BibTeX would reject the entry '{citation.label}' ({citation.mended}); it was read line by line."
+            draft.notes.append(Note(code="broken_entry", message=message))
         if is_retracted(match):
             message = f"'{match.versions[0].work.title}' has been retracted or withdrawn."
             draft.notes.append(Note(code="retracted", message=message))

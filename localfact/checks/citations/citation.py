@@ -20,6 +20,7 @@ class Citation:
     label: str | None = None  # its number in a reference list, or its BibTeX key
     scholarly: bool = True  # False when it might as well name a novel or a song
     problem: str | None = None  # why it could not be read
+    mended: str | None = None  # what was wrong with an entry that could be read all the same
     # Other ways to read it where punctuation is ambiguous, as with a full stop inside a title.
     alternatives: tuple["Citation", ...] = ()
 

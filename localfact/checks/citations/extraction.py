@@ -10,7 +10,7 @@ from localfact.checks.citations.citation import Citation
 from localfact.checks.citations.prose import find_in_prose
 from localfact.checks.citations.references import find_references, listed_entries
 from localfact.sources.papers import bibtex
-from localfact.sources.papers.bibtex_syntax import Entry, parse_entries, with_crossrefs
+from localfact.sources.papers.bibtex_syntax import Entry, mended, parse_entries, with_crossrefs
 from localfact.sources.papers.identifiers import find_identifiers, identifiers_in
 from localfact.text.names import Likeness, likeness
 from localfact.text.sentences import trim
@@ -108,7 +108,9 @@ def _find_bibtex(text: str) -> Iterator[Citation]:
     entries = [
         entry for entry in parse_entries(text, {}) if _ENTRY_KINDS.fullmatch(entry.kind) or "title" in entry.fields
     ]
-    return map(_from_entry, with_crossrefs(entries))
+    for entry in with_crossrefs(entries):
+        repaired = mended(entry, text) if entry.problem else None
+        yield replace(_from_entry(repaired), mended=entry.problem) if repaired else _from_entry(entry)
 
 
 def _from_entry(entry: Entry) -> Citation:

@@ -100,7 +100,7 @@ def _compare_byline(citation: Citation, work: Work) -> Field:
         return field(Fit.DIFFERS, f"left out with no 'et al.': {show_authors(missing, False)}")
     unsure = [citation.authors[place] for place, (_, fit) in pairs.items() if fit is Likeness.DOUBTFUL]
     if unsure:
-        fit = Fit.DIFFERS if len(unsure) > max(1, len(pairs) / 2) else Fit.DOUBTFUL
+        fit = Fit.DIFFERS if len(unsure) > max(1, len(pairs) / 10) else Fit.DOUBTFUL
         return field(fit, f"spelled otherwise: {join_names(unsure)}")
     if citation.more_authors and work.authors[0] in missing:
         return field(Fit.DOUBTFUL, "the first author is not named")

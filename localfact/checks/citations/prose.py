@@ -272,8 +272,10 @@ def _is_scholarly(title: str, fields: _Fields, lead: str, sentence: str, nearby:
         return None
     if paper and not other:
         return True
-    if other and not paper and not regex.search(r"(?i)\bbooks?\b|книг|一书", sentence):
+    if other and not paper and not (dated and regex.search(r"(?i)\bbooks?\b|книг|一书", sentence)):
         return None
+    if regex.search(r"['’]s\s$", lead) and not (paper or len(title.split()) > 4):
+        return None  # a channel's programme, a band's song
     if other or _OTHER_MEDIA.search(nearby) and not _PAPER_WORD.search(nearby):
         return False
     return bool(

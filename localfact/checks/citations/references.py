@@ -1,5 +1,6 @@
 """Entries of a reference list: APA, MLA, Chicago, IEEE, Vancouver and the styles that resemble them."""
 
+import html
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -43,7 +44,7 @@ _COMMENT = regex.compile(
 )
 _EDITORS = regex.compile(r"^[^()]{0,400}\((?:Eds?|eds?)\.?\)[,.:]?\s*|^.{0,400}?\b(?:editors?|eds?\.)[.,]\s+")
 _VENUE_END = regex.compile(
-    rf"[,.;]?\s*\(?\b(?:[Vv]ol(?:ume)?|[Nn]o|[Pp]p?|[Pp]ages|[Tt]om|Т|С)(?:\.\s?|\s)\w?\d|,?\s\d+\s?[(,:;]|[.,;]\s*\(?\d|\s\({YEAR}|\s\d+\.?$|,\sedited by"
+    rf"[,.;]?\s*\(?\b(?:[Vv]ol(?:ume)?|[Nn]o|[Pp]p?|[Pp]ages|[Tt]om|Т|С)(?:\.\s?|\s)\w?\d|,?\s\d+\s?[(,:;]|(?<!Proc)[.,;]\s*\(?\d++(?!st|nd|rd|th)|\s\({YEAR}|\s\d+\.?$|,\sedited by"
     r"|[.,]\s(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.?\s\d|\.\s[—–]"
 )
 _PAGES = regex.compile(r"\b(?:pp?\.|pages)\s?\d+(?:\s?[–-]+\s?\d+)?|\d+\s?[–-]+\s?\d+")
@@ -52,6 +53,7 @@ _YEAR = regex.compile(YEAR)
 _SCHOLARLY_VENUE = regex.compile(
     r"(?i)journal|proc\b|proceedings|conference|symposium|transactions|arxiv|\bvol\b|\bpp\b"
 )
+_VERB = regex.compile(r"\b(?:said|says|is|are|was|were|has|have|had|will|would|that|which|who)\b")
 _LONGEST_ENTRY = 6000
 _MOST_WRAPPED_LINES = 12
 _MOST_READINGS = 4
@@ -146,6 +148,8 @@ def _read_entry(text: str, span: Span) -> Citation | None:
         before_comment = _read_entry(text, trim(text, Span(span.start, span.start + comment.start())))
         if before_comment:
             return replace(before_comment, dois=dois, arxiv=arxiv)
+    if _VERB.search(readings[0].venue or "") and not year:
+        return None  # running prose that happens to begin with names
     scholarly = formal or bool("," in byline and readings[0].venue)
     first, *others = (
         replace(reading, authors=names, more_authors=more, scholarly=scholarly)
@@ -157,7 +161,7 @@ def _read_entry(text: str, span: Span) -> Citation | None:
 
 def _bare(written: str) -> str:
     """Without identifiers, links and Markdown."""
-    text = _LINK.sub(r"\1", written)
+    text = _LINK.sub(r"\1", html.unescape(written))
     for identifier in reversed(list(find_identifiers(text))):
         names_venue = regex.match(r"(?i)arxiv(?!\.org)", identifier.span.of(text)) and "preprint" in text
         text = text[: identifier.span.start] + ("arXiv" if names_venue else "") + text[identifier.span.end :]

@@ -43,14 +43,15 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("words", tokenizer_name="whitespace", index_option="freq")
-    builder.add_text_field("keys", tokenizer_name="raw", index_option="basic")
+    builder.add_text_field("keys", tokenizer_name="whitespace", index_option="basic")
     builder.add_bytes_field("work", stored=True, indexed=False)
     builder.add_bytes_field("abstract", stored=True, indexed=False)
     return builder.build()
 
 
 def _key(kind: str, value: str, detail: object = "") -> str:
-    return f"{kind}|{value[:_LONGEST_KEY]}|{detail}".encode(errors="replace").decode()
+    key = f"{kind}|{value[:_LONGEST_KEY]}|{detail}".replace(" ", "_")
+    return key if key.isascii() else key.encode(errors="replace").decode()
 
 
 def _author_words(authors: Sequence[str]) -> list[str]:
@@ -96,8 +97,7 @@ class CatalogueWriter:
             keys += [_key("year", venue, year) for year in work.years[:1] if work.kind is not Kind.PREPRINT]
         document = tantivy.Document()
         document.add_text("words", " ".join(searchable + _author_words(work.authors)))
-        for key in keys:
-            document.add_text("keys", key)
+        document.add_text("keys", " ".join(keys))
         document.add_bytes("work", _ENCODER.encode(_stored_values(work)).encode(errors="replace"))
         document.add_bytes("abstract", work.abstract.encode(errors="replace"))
         self._writer.add_document(document)

@@ -82,7 +82,7 @@ def _work(fields: dict[str, Any], authors: Sequence[str], version_dates: Sequenc
     if identifier is None:
         raise ValueError("its id is no arXiv id")
     byline = fields.get("authors") or ""
-    journal = untex(fields.get("journal-ref") or "")
+    journal = untex(fields["journal-ref"]) if fields.get("journal-ref") else ""
     abstract = untex(fields.get("abstract") or "")
     dates = [date for date in map(_iso_date, version_dates) if date]
     years = [*(int(date[:4]) for date in dates), arxiv_month(identifier)[0]]
@@ -92,7 +92,7 @@ def _work(fields: dict[str, Any], authors: Sequence[str], version_dates: Sequenc
     return Work(
         source=f"arxiv:{identifier}",
         title=untex(fields.get("title") or ""),
-        authors=tuple(filter(None, map(untex, authors))) or _split_byline(byline),
+        authors=tuple(filter(None, untex("|".join(authors)).split("|"))) or _split_byline(byline),
         more_authors=("al" in byline and bool(_ET_AL.search(byline))) or "ollaboration" in byline,
         years=tuple(dict.fromkeys(years)),
         venues=(journal,) if journal else (),

@@ -16,6 +16,7 @@ _SHALLOW_VALUE = re.compile(r"\{((?:[^{}]++|\{[^{}]*+\})*+)\}")
 _BARE_VALUE = re.compile(r'[^\s,#{}()"]*')
 _JOIN = re.compile(r"\s*#\s*")
 _DELIMITER = re.compile(r'\\"|[{}"]')
+_FIELD_LINE = re.compile(r'\s*([\w-]+)\s*=\s*(?:[{"]|(?=\d))([^=]*?)[}"]?,?')
 _CONTAINERS = ("proceedings", "book", "collection", "mvbook", "mvproceedings", "periodical")
 _INHERITED = ("booktitle", "journal", "journaltitle", "year", "date")
 
@@ -104,6 +105,16 @@ def _closing(text: str, position: int, limit: int, closer: str) -> int | None:
             return delimiter.end()
         depth += {"{": 1, "}": -1}.get(delimiter[0], 0)
     return None
+
+
+def mended(entry: Entry, text: str) -> Entry | None:
+    """A broken entry with one field on each line, read line by line."""
+    lines = entry.span.of(text).rstrip("})\t\r\n ").splitlines()[1:]
+    matches = [match for line in lines if (match := _FIELD_LINE.fullmatch(line.rstrip()))]
+    fields = {match[1].lower(): match[2] for match in matches}
+    if len(matches) < len(lines) or not entry.span.of(text).rstrip().endswith("}") or "title" not in fields:
+        return None
+    return Entry(entry.kind, entry.key, entry.span, fields)
 
 
 def with_crossrefs(entries: Iterable[Entry]) -> Iterator[Entry]:

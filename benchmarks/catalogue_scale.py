@@ -1,0 +1,121 @@
+"""Build speed, memory and look-up time on an arXiv snapshot grown to millions of records. Linux only.
+
+Usage: python benchmarks/catalogue_scale.py DATA_FOLDER [--records N] [--scratch FOLDER]
+
+Each made-up record joins the halves of two real titles, and has real authors and a real abstract,
+so words are as frequent as in life. Three million need about 12 GB of scratch space.
+"""
+
+import argparse
+import json
+import lzma
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from datetime import date
+from pathlib import Path
+
+from localfact.checks.base import Resources
+from localfact.checks.citations import CitationCheck
+from localfact.config import load_profile
+from localfact.index import Index
+from localfact.models.shelf import Shelf
+from localfact.types import Record, overall_verdict
+
+PROBES = 300
+
+
+def grow(real, count, path):
+    """Write the snapshot, and return a sample of its records."""
+    chance = random.Random(0)
+    titles = [record["title"].split() for record in real]
+    rests = [
+        json.dumps({key: value for key, value in record.items() if key not in ("id", "title")})[1:] for record in real
+    ]
+    sample = []
+    with path.open("w", encoding="utf-8") as file:
+        for number in range(count):
+            first, second = chance.choice(titles), chance.choice(titles)
+            title = " ".join(first[: (len(first) + 1) // 2] + second[len(second) // 2 :])
+            month, serial = divmod(number, 20_000)
+            identifier = f"{8 + month // 12:02}{1 + month % 12:02}.{serial:05}"
+            line = f'{{"id": "{identifier}", "title": {json.dumps(title)}, {chance.choice(rests)}\n'
+            file.write(line)
+            if number % max(1, count // PROBES) == 0:
+                sample.append(json.loads(line))
+    return sample
+
+
+def build(source, out, count):
+    command = [Path(sys.executable).with_name("localfact"), "index", "build", source, "--out", out, "--no-vectors"]
+    started, private, reading = time.perf_counter(), 0, 0.0
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        private = max([private, *(int(line.split()[1]) for line in status.splitlines() if line.startswith("RssAnon"))])
+        ticks = Path(f"/proc/{process.pid}/task/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        reading = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+        time.sleep(0.2)
+    if ended[1]:
+        sys.exit("The build failed.")
+    wall, usage = time.perf_counter() - started, ended[2]
+    cpu = usage.ru_utime + usage.ru_stime
+    size = sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
+    print(f"build: {count / wall:,.0f} records/s ({wall:.0f} s wall, {cpu:.0f} s CPU), {size / 1e9:.1f} GB on disk")
+    print(f"the main thread, which sets the pace on an idle machine: {count / reading:,.0f} records a CPU second")
+    print(f"memory: peak resident {usage.ru_maxrss / 1024:,.0f} MB, of it not mapped files {private / 1024:,.0f} MB")
+
+
+def look_up(out, sample):
+    """Each time covers extracting the citation, finding the work and ruling on it."""
+    profile = load_profile()
+    check = CitationCheck(Resources(profile, Shelf(profile), date.today().year, indexes=[Index.open(out)]))
+
+    def entry(record, title):
+        authors = " and ".join(f"{name[0]}, {name[1]}" for name in record["authors_parsed"])
+        year = record["versions"][0]["created"].split()[3]
+        return f"@article{{key, title = {{{title}}}, author = {{{authors}}}, year = {year}}}"
+
+    probes = {
+        "exact title": [entry(record, record["title"]) for record in sample],
+        "arXiv id": [f"arXiv:{record['id']}" for record in sample],
+        "garbled title": [entry(record, f"Improved {record['title']}") for record in sample],
+        "absent title": [
+            entry(record, f"{' '.join(other['title'].split()[1::2])} for quantum systems")
+            for record, other in zip(sample, sample[1:], strict=False)
+        ],
+    }
+    for name, responses in probes.items():
+        times, verdicts = [], Counter()
+        for response in responses:
+            started = time.perf_counter()
+            (found,) = check.check([Record(response=response, category="scientific")])
+            times.append(1000 * (time.perf_counter() - started))
+            verdicts[str(overall_verdict(found.claims))] += 1
+        median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+        print(f"{name}: median {median:.1f} ms, 95th percentile {slow:.1f} ms, {dict(verdicts)}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--records", type=int, default=3_000_000)
+    parser.add_argument("--scratch", type=Path)
+    arguments = parser.parse_args()
+    with lzma.open(arguments.data / "corpora/papers/arxiv-33k.json.xz", "rt", encoding="utf-8") as file:
+        real = [json.loads(line) for line in file]
+    with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
+        source, out = Path(scratch, "snapshot.json"), Path(scratch, "index")
+        sample = grow(real, arguments.records, source)
+        print(f"{arguments.records:,} records, {source.stat().st_size / 1e9:.1f} GB")
+        build(source, out, arguments.records)
+        look_up(out, sample)
+
+
+if __name__ == "__main__":
+    main()
