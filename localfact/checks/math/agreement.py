@@ -71,22 +71,27 @@ class Comparer:
             if is_rounding(exact, shown, step) or _is_float_noise(exact, shown, numeral):
                 self.rounded.add(numeral.value)
                 return Match.ROUNDED, value
-        slack = self._slack(left, right, value, stated, evaluator)
-        return (Match.ROUNDED, value) if abs(value - stated) < slack else None
+        loose = self._loose_numbers(left, right)[:_MOST_LOOSE_NUMBERS]
+        slack = sum(
+            _effect(number, node, value if node is left else stated, evaluator) / (2 if number is literal(right) else 1)
+            for number, node in loose
+        )
+        if abs(value - stated) >= slack:
+            return None
+        self.rounded.update(number.numerals[0].value for number, _ in loose)
+        return Match.ROUNDED, value
 
-    def _slack(self, left: Node, right: Node, value: Fraction, stated: Fraction, evaluator: Evaluator) -> Fraction:
-        """How far apart the sides may be for the rounded numbers inside them."""
+    def _loose_numbers(self, left: Node, right: Node) -> list[tuple[Number, Node]]:
+        """The rounded numbers inside the sides, each with its side."""
         on_left = numbers(left)
-        loose = [(number, left, value) for number in on_left if self._is_rounded(number.numerals[0])]
-        result = literal(right)
-        if result is None and (loose or _may_not_end(value)):
+        loose = [(number, left) for number in on_left if self._is_rounded(number.numerals[0])]
+        if result := literal(right):
+            return [*loose, (result, right)] if loose else []
+        if loose or any(is_operation(part, "/", "^", "pi") for part in walk(left)):
             given = {number.numerals[0].value for number in on_left}
             fresh = [number for number in numbers(right) if number.numerals[0].value not in given]
-            loose += [(number, right, stated) for number in fresh if number.numerals[0].step < 1]
-        elif result is not None and loose:
-            loose.append((result, right, stated))
-        effects = (_effect(number, node, base, evaluator) for number, node, base in loose[:_MOST_LOOSE_NUMBERS])
-        return sum(effects, Fraction(0))
+            loose += [(number, right) for number in fresh if number.numerals[0].step < 1]
+        return loose
 
     def _is_rounded(self, numeral: Numeral) -> bool:
         if not 0 < numeral.step < 1:
@@ -136,7 +141,7 @@ def _percent_may_be_unit(left: Node, right: Node) -> bool:
     shares = [part for part in parts if is_operation(part, "percent")]
     hundreds = [part for part in parts if isinstance(part, Number) and part.numerals[0].value == 100]
     if not any(is_operation(part, "*", "/") for part in parts):
-        return True
+        return len(shares) == len(numbers(left)) or any(is_operation(part, "percent") for part in walk(right))
     if shares:
         return any(literal(share) in hundreds for share in shares) and not is_operation(right, "percent")
     result = literal(right)
@@ -146,10 +151,6 @@ def _percent_may_be_unit(left: Node, right: Node) -> bool:
 def _effect(number: Number, node: Node, value: Fraction, evaluator: Evaluator) -> Fraction:
     """What one in the number's last digit does to the value."""
     return abs(Evaluator(evaluator.reading, evaluator.variables, nudged=number).value(node) - value)
-
-
-def _may_not_end(value: Fraction) -> bool:
-    return 100 % value.denominator != 0
 
 
 def _trailing_zeros(numeral: Numeral) -> int:

@@ -8,8 +8,8 @@ from localfact.checks.math.agreement import Comparer
 from localfact.checks.math.chains import Scan, Side, clauses, scan
 from localfact.checks.math.equations import Equation
 from localfact.checks.math.numerals import show
-from localfact.checks.math.rulings import Ruling, unchecked
-from localfact.checks.math.tokens import Kind, Token
+from localfact.checks.math.rulings import Ruling, unboxed, unchecked
+from localfact.checks.math.tokens import CURRENCY, OPERATOR, RELATION, UNIT, UNKNOWN, WORDS, Token
 from localfact.checks.math.tree import Evaluator, NoValue, Variable, literal
 from localfact.checks.math.wording import REMAINDER, ROUNDED, sentence_around
 from localfact.types import Method, Span, Verdict
@@ -64,7 +64,7 @@ def _answer(text: str, span: Span, start: int, *, is_marked: bool) -> Answer:
     for token in found.tokens:
         token.start, token.end = token.start + start, token.end + start
     is_sure = len(results or others) == 1 or (bool(results) and not is_marked and not others)
-    is_readable = not any(token.kind is Kind.UNKNOWN for token in found.tokens)
+    is_readable = not any(token.kind is UNKNOWN for token in found.tokens)
     return Answer(span, candidates if is_readable else [], is_marked, is_sure)
 
 
@@ -76,15 +76,15 @@ def _quantities(found: Scan) -> tuple[list[Side], list[Side]]:
         place = 0
         while place < len(clause):
             side = found.opening(clause[place:]) if _may_start(clause, place) else None
-            if side and not side.variables and not (side.after and side.after[0].kind is Kind.RELATION):
-                follows_sign = place > 0 and clause[place - 1].kind is Kind.RELATION
+            if side and not side.variables and not (side.after and side.after[0].kind is RELATION):
+                follows_sign = place > 0 and clause[place - 1].kind is RELATION
                 (results if follows_sign else others).append(side)
             place += len(side.tokens) if side else 1
     return results, others
 
 
 def _may_start(clause: list[Token], place: int) -> bool:
-    return clause[place].kind is not Kind.WORDS and (place == 0 or clause[place - 1].kind is not Kind.OPERATOR)
+    return clause[place].kind is not WORDS and (place == 0 or clause[place - 1].kind is not OPERATOR)
 
 
 def against_expression(answer: Answer, expression: Side, text: str) -> Ruling:
@@ -104,8 +104,8 @@ def against_expression(answer: Answer, expression: Side, text: str) -> Ruling:
             answer.span, f"The prompt's expression is {show(value)}, but no single final answer was found."
         )
     stated = likely[0].span
-    reason = f"The prompt's expression is {show(value)}, not {_unboxed(stated.of(text))}."
-    details["stated"] = _unboxed(stated.of(text))
+    reason = f"The prompt's expression is {show(value)}, not {unboxed(stated.of(text))}."
+    details["stated"] = unboxed(stated.of(text))
     return Ruling(answer.span, Verdict.REFUTED, Method.ARITHMETIC, reason, corrected(answer, value, text), details)
 
 
@@ -113,7 +113,7 @@ def against_equation(answer: Answer, equation: Equation, text: str) -> Ruling:
     solved = equation.describe_solutions()
     details = {"value": solved} if solved else {}
     stated = [
-        Equation.of(equation.unknown, Variable(equation.unknown), side.node, answer.span) for side in answer.candidates
+        Equation(equation.unknown, Variable(equation.unknown), side.node, answer.span) for side in answer.candidates
     ]
     holds = [candidate.follows_from(equation) for candidate in stated]
     lists_roots = len(holds) <= max(1, len(equation.solutions)) and all(
@@ -123,7 +123,7 @@ def against_equation(answer: Answer, equation: Equation, text: str) -> Ruling:
         reason = "It satisfies the prompt's equation."
         return Ruling(answer.span, Verdict.SUPPORTED, Method.ALGEBRA, reason, None, details)
     is_solution = answer.is_marked or re.search(
-        rf"{re.escape(equation.unknown)}\S? ?=|^\W*\d[\d\W]*$", answer.span.of(text)
+        rf"{re.escape(equation.unknown)}\S? ?(?:=|is)|^\W*\d[\d\W]*$", answer.span.of(text)
     )
     if False in holds and is_solution and (lists_roots or (answer.is_sure and holds[0] is False)):
         reason = "It does not satisfy the prompt's equation" + (f", which gives {solved}." if solved else ".")
@@ -133,11 +133,7 @@ def against_equation(answer: Answer, equation: Equation, text: str) -> Ruling:
 
 def corrected(answer: Answer, value: Fraction, text: str) -> str:
     side = answer.candidates[0]
-    inner = [token for token in side.tokens if token.kind not in (Kind.UNIT, Kind.CURRENCY)]
+    inner = [token for token in side.tokens if token.kind not in (UNIT, CURRENCY)]
     if text.startswith("\\boxed", inner[0].start):
         return f"\\boxed{{{show(value)}}}"
     return text[answer.span.start : inner[0].start] + show(value) + text[inner[-1].end : answer.span.end]
-
-
-def _unboxed(words: str) -> str:
-    return words.partition("{")[2].removesuffix("}") if words.startswith("\\boxed") else words

@@ -1,17 +1,17 @@
 """The verdict on one step whose sides are both numbers."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
 from localfact.checks.math import wording
 from localfact.checks.math.agreement import Comparer, Match
 from localfact.checks.math.chains import Scan, Side
-from localfact.checks.math.doubts import Link, doubt, is_no_calculation, units_of
+from localfact.checks.math.doubts import Link, doubt, is_no_calculation, is_score, units_of
 from localfact.checks.math.numerals import show
-from localfact.checks.math.rulings import Ruling, unchecked
-from localfact.checks.math.tokens import ABOUT, IS, Kind
+from localfact.checks.math.rulings import Ruling, unboxed, unchecked
+from localfact.checks.math.tokens import ABOUT, IS, NUMBER, OPERATOR
 from localfact.checks.math.tree import (
     DivisionByZero,
     Evaluator,
@@ -40,9 +40,11 @@ class Arithmetic:
         left, right = link.left, link.right
         if literal(left.node) and literal(right.node):
             return self._restatement(link)
+        if is_score(link):
+            return None
         if remainder := self._with_remainder(link):
             return remainder
-        for stated in [right, *self._running_starts(link)]:
+        for stated in self._results(link):
             if found := self.comparer.match(left, stated, variables, roughly=link.relation == ABOUT):
                 return self._supported(left, stated, *found)
         return self._disagreement(link, variables)
@@ -55,12 +57,15 @@ class Arithmetic:
         found = self.comparer.match(link.left, link.right, {}, roughly=link.relation == ABOUT)
         return self._supported(link.left, link.right, *found) if found else None
 
-    def _running_starts(self, link: Link) -> list[Side]:
-        """In `2 + 3 = 5 * 4 = 20` the first result is only the 5."""
-        tokens = link.right.tokens[:_LONGEST_RUNNING_START]
-        cuts = [place for place, token in enumerate(tokens) if place and token.kind is Kind.OPERATOR]
-        starts = [self.scan.whole(tokens[:place]) for place in cuts[:2]] if link.continues else []
-        return [side for side in starts if side and (literal(side.node) or is_operation(unwrapped(side.node), "/"))]
+    def _results(self, link: Link) -> Iterator[Side]:
+        """In the running chain `2 + 3 = 5 * 4 = 20` the first result is only the 5."""
+        yield link.right
+        tokens = link.right.tokens[:_LONGEST_RUNNING_START] if link.continues else []
+        cuts = [place for place, token in enumerate(tokens) if place and token.kind is OPERATOR]
+        for place in cuts[:2]:
+            side = self.scan.whole(tokens[:place])
+            if side and (literal(side.node) or is_operation(unwrapped(side.node), "/")):
+                yield side
 
     def _with_remainder(self, link: Link) -> Ruling | None:
         division, quotient = unwrapped(link.left.node), literal(link.right.node)
@@ -121,14 +126,14 @@ class Arithmetic:
         if literal(left.node):  # 17 = 3 * 5 + 1
             left, right, value, stated = right, left, stated, value
         head, shown = self.text[link.span.start : right.span.start], show(value)
-        digits = [token for token in right.tokens if token.kind is Kind.NUMBER]
+        digits = [token for token in right.tokens if token.kind is NUMBER]
         if (number := literal(right.node)) and len(digits) == 1 and stated and value * stated > 0:
             # Keep the currency, the percent sign and the unit as they were written.
             shown = show(value / stated * number.numerals[0].value)
             if self.scan.decimal_comma and "." not in right.span.of(self.text):
                 shown = shown.replace(".", ",")
             shown = self.text[right.span.start : digits[0].start] + shown + self.text[digits[0].end : right.span.end]
-        reason = f"{self._quote(left)} is {shown}, not {self._quote(right)}."
+        reason = f"{self._quote(left)} is {unboxed(shown)}, not {self._quote(right)}."
         if number is None:
             reason = f"{self._quote(left)} is {shown}, but {self._quote(right)} is {show(stated)}."
         if names := sorted(left.variables | right.variables):
@@ -148,7 +153,7 @@ class Arithmetic:
         return {"expression": left.span.of(self.text), "value": show(value), "stated": right.span.of(self.text)}
 
     def _quote(self, side: Side) -> str:
-        words = " ".join(side.span.of(self.text).split())
+        words = " ".join(unboxed(side.span.of(self.text)).split())
         return words if len(words) <= _LONGEST_QUOTE else f"{words[:_LONGEST_QUOTE]}…"
 
 

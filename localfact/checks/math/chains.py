@@ -7,13 +7,31 @@ from itertools import pairwise
 
 from localfact.checks.math.lexer import tokenize
 from localfact.checks.math.parser import parse_prefix
-from localfact.checks.math.phrases import assigned_names, interpret
-from localfact.checks.math.tokens import IS, Kind, Token
-from localfact.checks.math.tree import Node
+from localfact.checks.math.phrases import assigned_names, interpret, may_relate
+from localfact.checks.math.tokens import (
+    BREAK,
+    CLOSE,
+    IS,
+    NUMBER,
+    OPEN,
+    OPERATOR,
+    POSTFIX,
+    RELATION,
+    STOP,
+    UNIT,
+    UNKNOWN,
+    VARIABLE,
+    WORDS,
+    Token,
+)
+from localfact.checks.math.tree import Node, literal
 from localfact.checks.math.wording import LABEL
 from localfact.types import Span
 
-_DECIMAL_COMMA = re.compile(r"[А-Яа-я]{3}|(?<![\d,.(\[])\d+(?:,|\{,\})\d{1,2}(?![\d,)\]])|\d\.\d{3}[.,]\d")
+_DECIMAL_COMMA = re.compile(r"[А-я](?=[а-я]{2})|[0-9](?:(?:,|\{,\})[0-9]{1,2}(?![0-9,)\]}])|\.[0-9]{3}[.,][0-9])")
+_SURE_END = re.compile(r"[.:,](?:(?<=[a-z]{4}.) (?=[A-Z\\$])|(?<!,)(?= [A-Z][a-z]|\n))|\n(?=\n[A-Z][a-z])|。")
+_NO_PART_OF_AN_EXPRESSION = (WORDS, STOP, UNKNOWN)
+_MOST_TOKENS = 1000
 _MOST_ALTERNATIVES = 6
 _LONGEST_ALTERNATIVE = 60
 
@@ -28,12 +46,12 @@ class Side:
     variables: frozenset[str] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.variables = frozenset(token.text for token in self.tokens if token.kind is Kind.VARIABLE)
+        self.variables = frozenset([token.text for token in self.tokens if token.kind is VARIABLE])
 
     @property
     def span(self) -> Span:
         """Without the words that trail it."""
-        last = next(token for token in reversed(self.tokens) if token.kind is not Kind.UNIT)
+        last = self.tokens[-2 if self.tokens[-1].kind is UNIT else -1]
         return Span(self.tokens[0].start, last.end)
 
 
@@ -41,7 +59,7 @@ class Side:
 class Chain:
     sides: list[Side]
     relations: list[str] = field(default_factory=list)
-    headed: bool = False  # its first side already follows an equals sign
+    label: str | None = None  # what stands before the equals sign that its first side follows
 
 
 @dataclass(slots=True)
@@ -63,7 +81,7 @@ class Scan:
         node, end = parsed
         side = Side(node, tokens[:end], after=tokens[end:])
         if end <= _LONGEST_ALTERNATIVE:
-            ends = [place for place in range(1, end) if _may_end(tokens, place)]
+            ends = [place for place in range(1, end) if not tokens[place].in_formula and _may_end(tokens, place)]
             side.alternatives = self._parsed([tokens[:place] for place in ends])
         if tokens[end - 1].text == "!" and not tokens[end - 1].in_formula and (plain := self.whole(tokens[: end - 1])):
             return replace(plain, alternatives=[side])
@@ -71,10 +89,13 @@ class Scan:
 
     def closing(self, tokens: list[Token]) -> Side | None:
         """The expression that the tokens end with, unless it is the tail of something unreadable."""
-        start = 0
+        start = len(tokens)
+        while start and tokens[start - 1].kind not in _NO_PART_OF_AN_EXPRESSION:
+            start -= 1
+        if len(tokens) - start > _MOST_TOKENS:
+            return None
         while start < len(tokens):
-            is_prose = tokens[start].kind is Kind.WORDS or tokens[start].kind is Kind.UNKNOWN
-            parsed = None if is_prose else parse_prefix(tokens, start, decimal_comma=self.decimal_comma)
+            parsed = parse_prefix(tokens, start, decimal_comma=self.decimal_comma)
             if parsed and parsed[1] == len(tokens):
                 if _is_tail(tokens, start):
                     return None
@@ -89,13 +110,23 @@ class Scan:
         return [side for tokens in candidates[:_MOST_ALTERNATIVES] if (side := self.whole(tokens))]
 
 
-def scan(text: str) -> Scan:
-    found = Scan(interpret(tokenize(text), assigned_names(text)), _DECIMAL_COMMA.search(text) is not None)
+def scan(text: str, *, whole: bool = True) -> Scan:
+    """Unless `whole`, only the sentences that may hold an equality are read, which halves the work."""
+    tokens = tokenize(text, [Span(0, len(text))] if whole else _stretches(text))
+    decimal_comma = ("," in text or not text.isascii()) and _DECIMAL_COMMA.search(text) is not None
+    found = Scan(interpret(tokens, assigned_names(text)), decimal_comma)
     for clause in clauses(found.tokens):
-        marks = [place for place, token in enumerate(clause) if token.kind is Kind.RELATION]
+        marks = [place for place, token in enumerate(clause) if token.kind is RELATION]
         if marks:
             _read_clause(found, clause, marks)
     return found
+
+
+def _stretches(text: str) -> Iterator[Span]:
+    cuts = [match.end() for match in _SURE_END.finditer(text)]
+    for start, end in pairwise([0, *cuts, len(text)]):
+        if may_relate(text[start:end]):
+            yield Span(start, end)
 
 
 def clauses(tokens: list[Token]) -> Iterator[list[Token]]:
@@ -103,14 +134,14 @@ def clauses(tokens: list[Token]) -> Iterator[list[Token]]:
     clause: list[Token] = []
     broken = False
     for token in tokens:
-        if token.kind is Kind.BREAK:
+        if token.kind is BREAK:
             broken = True
             continue
         if broken and clause and not _continues(clause[-1], token):
             yield clause
             clause = []
         broken = False
-        if token.kind is Kind.STOP and clause:
+        if token.kind is STOP and clause:
             yield clause
             clause = []
         clause.append(token)
@@ -118,11 +149,11 @@ def clauses(tokens: list[Token]) -> Iterator[list[Token]]:
 
 
 def _continues(last: Token, first: Token) -> bool:
-    if first.kind is Kind.RELATION or (last.kind is Kind.OPERATOR and last.text != "-"):
+    if first.kind is RELATION or (last.kind is OPERATOR and last.text != "-"):
         return True
-    if last.kind is Kind.RELATION:
+    if last.kind is RELATION:
         return last.in_formula and first.in_formula
-    return first.kind is Kind.OPERATOR and first.in_formula and first.text != "-"
+    return first.kind is OPERATOR and first.in_formula and first.text != "-"
 
 
 def _read_clause(found: Scan, clause: list[Token], marks: list[int]) -> None:
@@ -133,15 +164,19 @@ def _read_clause(found: Scan, clause: list[Token], marks: list[int]) -> None:
         side = found.opening(part)
         if side is not None and side.after and relation == IS and part is not parts[-1]:
             side = None  # in "... is 3 more than 2 + 2 = 4" the first number is no result
+        if relation == IS and chain is not None and not chain.relations and literal(chain.sides[0].node):
+            chain = chain if chain.label is not None else None  # "dividing by 5 gives x = 3"
         if side is not None and chain is not None:
             chain.sides.append(side)
             chain.relations.append(relation)
+        elif side is not None and relation == IS:
+            chain = Chain([side])
         elif side is not None:
-            if relation != IS and not side.variables and (span := _unread(previous, side)):
+            if not side.variables and (span := _unread(previous, side)):
                 found.unread.append(span)
-            chain = Chain([side], headed=relation != IS)
+            chain = Chain([side], label=" ".join(token.text for token in previous if token.kind is not STOP))
         if side is None or side.after or part is parts[-1]:
-            if chain is not None and chain.relations:
+            if chain is not None and (chain.relations or chain.label):
                 found.chains.append(chain)
             chain = _begin(found.closing(part)) if part is not parts[-1] else None
 
@@ -151,12 +186,12 @@ def _begin(side: Side | None) -> Chain | None:
 
 
 def _unread(tokens: list[Token], result: Side) -> Span | None:
-    prose = [place for place, token in enumerate(tokens) if token.kind in (Kind.WORDS, Kind.STOP)]
+    prose = [place for place, token in enumerate(tokens) if token.kind in (WORDS, STOP)]
     tail = tokens[prose[-1] + 1 :] if prose else tokens
     kinds = [token.kind for token in tail]
-    has_function = any(token.kind is Kind.UNKNOWN and _is_function(token.text) for token in tail)
-    calculates = kinds.count(Kind.NUMBER) >= 2 and Kind.OPERATOR in kinds[1:]
-    if Kind.VARIABLE not in kinds and (calculates or (has_function and Kind.NUMBER in kinds)):
+    has_function = any(token.kind is UNKNOWN and _is_function(token.text) for token in tail)
+    calculates = kinds.count(NUMBER) >= 2 and OPERATOR in kinds[1:]
+    if VARIABLE not in kinds and (calculates or (has_function and NUMBER in kinds)):
         return Span(tail[0].start, result.span.end)
     return None
 
@@ -169,25 +204,25 @@ def _runs_on(tokens: list[Token], end: int) -> bool:
     if end == len(tokens):
         return False
     last, following = tokens[end - 1], tokens[end]
-    if following.kind is Kind.OPERATOR and following.text == "-" and end + 1 < len(tokens):
-        return last.kind is not Kind.UNIT and (following.in_formula or tokens[end + 1].kind is not Kind.WORDS)
-    if last.kind is Kind.UNIT:
-        return following.kind in (Kind.OPERATOR, Kind.POSTFIX) and len(last.text.split()) < 3
-    if following.kind is Kind.OPEN:
+    if following.kind is OPERATOR and following.text == "-" and end + 1 < len(tokens):
+        return last.kind is not UNIT and (following.in_formula or tokens[end + 1].kind is not WORDS)
+    if last.kind is UNIT:
+        return following.kind in (OPERATOR, POSTFIX) and len(last.text.split()) < 3
+    if following.kind is OPEN:
         return not following.spaced or following.in_formula
-    return following.kind is not Kind.CLOSE and not following.text.startswith(("…", "..."))
+    return following.kind is not CLOSE and not following.text.startswith(("…", "..."))
 
 
 def _is_tail(tokens: list[Token], start: int) -> bool:
     first = tokens[start]
-    if start == 0 or tokens[start - 1].kind is Kind.STOP:
+    if start == 0 or tokens[start - 1].kind is STOP:
         return False
     before = tokens[start - 1]
-    if before.kind is Kind.OPEN:
-        return start > 1 and tokens[start - 2].kind is Kind.UNKNOWN
-    if before.kind not in (Kind.WORDS, Kind.UNIT):
+    if before.kind is OPEN:
+        return start > 1 and tokens[start - 2].kind is UNKNOWN
+    if before.kind not in (WORDS, UNIT):
         return True
-    if first.text == "-" and first.kind is Kind.OPERATOR:
+    if first.text == "-" and first.kind is OPERATOR:
         return tokens[start + 1].spaced or (before.in_formula and first.in_formula)  # "the total - 5 = 7"
     return not first.spaced and before.text[-1].isascii()  # the 4 of "A4"
 
@@ -195,20 +230,20 @@ def _is_tail(tokens: list[Token], start: int) -> bool:
 def _may_end(tokens: list[Token], place: int) -> bool:
     """A result may be followed by a remark: "= 12 (3 * 4)", "= 8 apples + 2 more"."""
     token = tokens[place]
-    if token.kind is Kind.OPEN:
+    if token.kind is OPEN:
         return token.spaced and not token.in_formula
-    return token.kind is Kind.OPERATOR and (tokens[place - 1].kind is Kind.UNIT or token.text == "of")
+    return token.kind is OPERATOR and (tokens[place - 1].kind is UNIT or token.text == "of")
 
 
 def _other_starts(before: list[Token], tokens: list[Token]) -> Iterator[list[Token]]:
     last = before[-1]
-    if last.kind is Kind.STOP and last.text == "-":  # the bullet may be a sign
-        yield [replace(last, kind=Kind.OPERATOR), *tokens]
-    if last.kind is Kind.UNIT and len(before) > 1 and before[-2].kind is Kind.NUMBER:
+    if last.kind is STOP and last.text == "-":  # the bullet may be a sign
+        yield [replace(last, kind=OPERATOR), *tokens]
+    if last.kind is UNIT and len(before) > 1 and before[-2].kind is NUMBER:
         # "2 boxes of 6 eggs + 3" multiplies, and "5 apples from 3 trees + 2" ignores the trees.
-        yield [before[-2], replace(last, kind=Kind.OPERATOR, text="*"), *tokens]
-        yield [before[-2], *tokens[1:]]
-    if len(tokens) > 2 and last.kind in (Kind.WORDS, Kind.UNIT) and LABEL.search(last.text[-20:]):
+        yield [before[-2], replace(last, kind=OPERATOR, text="*"), *tokens]
+        yield [before[-2], *tokens[tokens[0].kind is not OPERATOR :]]
+    if len(tokens) > 2 and last.kind in (WORDS, UNIT) and LABEL.search(last.text[-20:]):
         yield tokens[2:]  # "Step 1 - 5 + 3"
     for place, token in enumerate(tokens):
         if token.text == "of" or (token.text == "-" and place and tokens[place - 1].text.count(" ") >= 2):

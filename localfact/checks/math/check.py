@@ -13,11 +13,12 @@ from localfact.checks.math.rulings import Ruling, unchecked
 from localfact.checks.math.steps import read_steps
 from localfact.models.llm import LlmClient
 from localfact.sandbox import Sandbox
-from localfact.types import Category, Claim, Record, Span, Verdict
+from localfact.types import Category, Claim, Method, Record, Span, Verdict
 
 _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*([^\s`]*)[^\n`]*\n.*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
 _MATH_FENCES = ("", "math", "latex", "tex", "text", "txt", "plaintext", "markdown")
 _UNREAD = "This notation is beyond the parser."
+_NO_CALCULATION = "No calculation was found for this number, and the prompt sets no problem."
 _NEEDS_LLM = "Right arithmetic can still answer the wrong question; to solve the problem independently, give --llm."
 
 
@@ -30,11 +31,14 @@ class _Work:
     rulings: list[Ruling] = field(default_factory=list)
     unread: list[Span] = field(default_factory=list)
     open_answer: Answer | None = None  # of a word problem
+    bare_answer: Span | None = None  # a number that follows from nothing that we could read
 
     def finished(self) -> list[Ruling]:
-        rulings = self.rulings + [
-            unchecked(span, _UNREAD) for span in self.unread if not any(span.overlaps(one.span) for one in self.rulings)
-        ]
+        by_llm = [ruling.span for ruling in self.rulings if ruling.method is Method.LLM]
+        unread = [span for span in self.unread if not any(map(span.overlaps, by_llm))]
+        rulings = self.rulings + [unchecked(span, _UNREAD) for span in unread]
+        if self.bare_answer is not None and not rulings:
+            rulings.append(unchecked(self.bare_answer, _NO_CALCULATION))
         if self.open_answer is not None:
             reason = (
                 _NEEDS_LLM if self.open_answer.candidates else "The final answer is no number that can be compared."
@@ -100,8 +104,8 @@ def _by_rule(text: str, prompt: str, *, is_math: bool) -> _Work:
         work.rulings.append(against_equation(answer, question.equation, text))
     elif question.is_word_problem and (is_math or re.search(r"\d", prompt)):
         work.open_answer = answer
-    elif is_math and answer.candidates and not work.unread:
-        work.rulings.append(unchecked(answer.span, "It shows no calculation, and the prompt sets no problem."))
+    elif is_math and answer.candidates:
+        work.bare_answer = answer.span
     return work
 
 

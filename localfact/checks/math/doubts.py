@@ -1,11 +1,12 @@
 """Why two sides that differ may still be no mistake. A false alarm costs more than a miss."""
 
+import re
 from dataclasses import dataclass
 from fractions import Fraction
 
 from localfact.checks.math import wording
 from localfact.checks.math.chains import Chain, Side
-from localfact.checks.math.tokens import ABOUT, IS, Kind
+from localfact.checks.math.tokens import ABOUT, IS, OPERATOR, UNIT, WORDS
 from localfact.checks.math.tree import Measure, is_operation, literal, unwrapped, walk
 from localfact.checks.math.units import Unit, conversions
 from localfact.types import Span
@@ -39,7 +40,7 @@ class Link:
 
     @property
     def opens(self) -> bool:
-        return self.place == 0 and not self.chain.headed
+        return self.place == 0 and self.chain.label is None
 
     @property
     def continues(self) -> bool:
@@ -49,12 +50,12 @@ class Link:
     def lead(self) -> str:
         """The words just before the left side."""
         last = self.left.before[-1] if self.left.before else None
-        return last.text[-40:] if last and last.kind in (Kind.WORDS, Kind.UNIT) else ""
+        return last.text[-40:] if last and last.kind in (WORDS, UNIT) else ""
 
     @property
     def trail(self) -> str:
         last = self.right.tokens[-1]
-        return last.text if last.kind is Kind.UNIT else ""
+        return last.text if last.kind is UNIT else ""
 
 
 def units_of(side: Side) -> list[Unit]:
@@ -91,9 +92,11 @@ def doubt(link: Link, value: Fraction, stated: Fraction, text: str, prompt: str)
     operators = _texts(link.left) | _texts(link.right)
     if wording.PARTIAL.search(link.lead) or wording.COMPARATIVE.search(link.trail) and _is_qualified(link):
         return "The words next to it may be part of the calculation."
+    if any(token.kind is UNIT and wording.CLAUSE.search(token.text) for token in link.left.tokens[:-1]):
+        return "The words inside it may stand for a quantity."
     if wording.is_disowned(text, link.span):
         return "The response itself doubts or denies this equality."
-    if "mod" not in operators and _uses_other_arithmetic(text, prompt, sentence, link):
+    if _uses_other_arithmetic(f"{prompt}\n{sentence}", value, stated):
         return "It may be meant in modular arithmetic or in another base."
     if "*" in operators and wording.OWN_OPERATOR.search(prompt):
         return "The prompt gives the operator a meaning of its own."
@@ -113,19 +116,28 @@ def _texts(side: Side) -> set[str]:
 
 
 def _is_tight_pair(side: Side, operator: str) -> bool:
-    tokens = [token for token in side.tokens if token.kind is not Kind.UNIT]
+    tokens = [token for token in side.tokens if token.kind is not UNIT]
     return len(tokens) == 3 and tokens[1].text == operator and not tokens[1].spaced and not tokens[1].in_formula
+
+
+def is_score(link: Link) -> bool:
+    """As in "the score 3-2 is 1 goal short"."""
+    return link.relation == IS and any(_is_tight_pair(link.left, operator) for operator in "-:")
 
 
 def _is_loose_statement(link: Link) -> bool:
     """Only "15% of 240 is 38" and its like say that two things are equal."""
     left, right = link.left, link.right
-    is_pair = any(_is_tight_pair(left, operator) for operator in "-/:") or not link.opens
-    is_object = wording.PREPOSITION.search(link.lead) and not wording.NAMES_A_RESULT.search(link.lead)
-    is_named = any(unit.dimension != "money" for unit in units_of(left)) and not _texts(left) & {"of", "+", "*", "÷"}
-    is_fraction = _texts(left) >= {"frac"} and sum(token.kind is Kind.NUMBER for token in left.tokens) == 2
+    if not link.opens or not literal(right.node) or _is_tight_pair(left, "/"):
+        return True
+    if wording.PROPERTY.search(" ".join(token.text for token in left.before[-12:])):
+        return True
+    if wording.PREPOSITION.search(link.lead) and not wording.NAMES_A_RESULT.search(link.lead):
+        return True
+    is_named = any(unit.dimension != "money" for unit in units_of(left)) and not (link.trail or "of" in _texts(left))
+    is_fraction = "frac" in _texts(left) and not any(token.kind is OPERATOR for token in left.tokens)
     says_more = bool(link.trail) and (bool(right.after) or _names_differ(left, right))
-    return bool(is_pair or is_object or is_named or is_fraction or says_more or not literal(right.node))
+    return is_named or is_fraction or says_more
 
 
 def _names_differ(left: Side, right: Side) -> bool:
@@ -139,11 +151,13 @@ def _is_qualified(link: Link) -> bool:
     return bool(link.right.after) or link.relation == IS or "than" not in link.trail and link.trail != "times"
 
 
-def _uses_other_arithmetic(text: str, prompt: str, sentence: str, link: Link) -> bool:
-    following = text[link.span.end : link.span.end + 20]
-    if wording.OTHER_ARITHMETIC.search(sentence) or wording.OTHER_ARITHMETIC.search(following):
+def _uses_other_arithmetic(setting: str, value: Fraction, stated: Fraction) -> bool:
+    if value.denominator != 1 or stated.denominator != 1:
+        return False
+    if wording.OTHER_BASE.search(setting):
         return True
-    return wording.OTHER_ARITHMETIC.search(prompt) is not None
+    moduli = map(int, re.findall(r"[0-9]{1,12}", setting)) if wording.MODULAR.search(setting) else ()
+    return any(modulus > max(1, abs(stated)) and (value - stated) % modulus == 0 for modulus in moduli)
 
 
 def _is_clock(link: Link) -> bool:
@@ -153,7 +167,7 @@ def _is_clock(link: Link) -> bool:
         return True
     if any(token.text == ":" and not token.spaced for token in link.right.tokens):
         return True
-    return any(token.kind is Kind.UNIT and wording.CLOCK.match(token.text) for token in tokens)
+    return any(token.kind is UNIT and wording.CLOCK.match(token.text) for token in tokens)
 
 
 def _may_convert(link: Link, value: Fraction, stated: Fraction) -> bool:

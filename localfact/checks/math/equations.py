@@ -3,11 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from localfact.checks.math.agreement import numbers
 from localfact.checks.math.numerals import show
 from localfact.checks.math.polynomials import Polynomial, common_factor, degree, polynomial, roots
-from localfact.checks.math.tree import Evaluator, Measure, Node, NoValue, Operation, Reading, Variable, exactly, literal
+from localfact.checks.math.tree import (
+    Evaluator,
+    Measure,
+    Node,
+    NoValue,
+    Number,
+    Operation,
+    Reading,
+    Variable,
+    exactly,
+    literal,
+    walk,
+)
 from localfact.types import Span
 
 # Points that no textbook equation has for a solution. Both signs, so that |x| is not taken for x.
@@ -15,21 +28,20 @@ _PROBES = (Fraction(1009, 127), Fraction(-613, 251))
 _READINGS = (Reading(), Reading(other_grouping=True), Reading(other_separators=True))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Equation:
     unknown: str
     left: Node
     right: Node
-    terms: Polynomial | None
     span: Span
 
-    @classmethod
-    def of(cls, unknown: str, left: Node, right: Node, span: Span) -> "Equation":
-        return cls(unknown, left, right, polynomial(left, right), span)
+    @cached_property
+    def terms(self) -> Polynomial | None:
+        return polynomial(self.left, self.right)
 
     @property
     def is_solved(self) -> bool:
-        return isinstance(self.left, Variable) and self.terms is not None and not has_variable(self.right)
+        return isinstance(self.left, Variable) and not has_variable(self.right)
 
     @property
     def solutions(self) -> list[Fraction]:
@@ -41,6 +53,11 @@ class Equation:
 
     def describe_solutions(self) -> str:
         return " or ".join(f"{self.unknown} = {show(value)}" for value in self.solutions)
+
+    def resembles(self, earlier: "Equation") -> bool:
+        """It is shorter, or it keeps a side."""
+        now, before = ([_shape(one.left), _shape(one.right)] for one in (self, earlier))
+        return sum(map(len, now)) < sum(map(len, before)) or any(side in before for side in now) or self.is_solved
 
     def follows_from(self, earlier: "Equation") -> bool | None:
         """None when we cannot tell."""
@@ -89,10 +106,13 @@ class Equation:
         return slack
 
 
+def _shape(node: Node) -> list[Fraction | str]:
+    parts = [part for part in walk(node) if not isinstance(part, Measure)]
+    return [part.numerals[0].value if isinstance(part, Number) else part.name for part in parts]
+
+
 def has_variable(node: Node) -> bool:
-    if isinstance(node, Operation):
-        return any(map(has_variable, node.operands))
-    return has_variable(node.amount) if isinstance(node, Measure) else isinstance(node, Variable)
+    return any(isinstance(part, Variable) for part in walk(node))
 
 
 def substitute(node: Node, values: Mapping[str, Fraction]) -> Node:

@@ -8,7 +8,6 @@ from fractions import Fraction
 
 from pydantic import BaseModel, Field
 
-from localfact.checks.base import locate
 from localfact.checks.math.numerals import NUMERAL, read_numeral
 from localfact.checks.math.rulings import Ruling
 from localfact.checks.math.steps import read_steps
@@ -72,11 +71,11 @@ def _quantities(text: str) -> Counter[Fraction]:
 
 def _judge(calculation: Calculation, text: str, sentence: Span) -> Ruling | None:
     """None for what is not anchored in the text: an LLM may invent a calculation, or mend a wrong one."""
-    place = locate(calculation.quote.strip(), sentence.of(text))
+    place = re.search(re.escape(calculation.quote.strip()), sentence.of(text), re.IGNORECASE)
     formula = f"{calculation.expression.strip()} = {calculation.result.strip()}"
     if place is None or not _PLAIN_FORMULA.fullmatch(calculation.expression + calculation.result):
         return None
-    span = Span(sentence.start + place.start, sentence.start + place.end)
+    span = Span(sentence.start + place.start(), sentence.start + place.end())
     quoted, used = _quantities(span.of(text)), _quantities(formula)
     if not used <= quoted or not used <= _quantities(sentence.of(text)):
         return None
@@ -96,8 +95,17 @@ def _may_be_misread(calculation: Calculation, sentence: str, used: Counter[Fract
     operators = {sign for sign in OPERATION_WORDS if sign in calculation.expression.strip().lstrip("-")}
     if used != _quantities(sentence) or not all(OPERATION_WORDS[sign].search(sentence) for sign in operators):
         return True
+    if any(OPERATION_WORDS[sign].search(sentence) for sign in "/-") and not operators & {"/", "-"}:
+        return True
     if len(values := sorted(used.elements())) != 3:
         return False
+    if "/" in operators or "-" in operators:
+        # The smaller number first, with a result of one or more: the operands were swapped.
+        first, second = (
+            next(iter(_quantities(part)), 0) for part in re.split("[-/]", calculation.expression + "/")[:2]
+        )
+        if first < second and max(_quantities(calculation.result), default=0) >= 1:
+            return True
     # Three numbers that make a right sum or product in some order were only put together wrongly.
     low, middle, high = values
     return low + middle == high or any(a * b == c for a, b, c in ((low, middle, high), (low, high, middle)))

@@ -2,21 +2,41 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable, Iterator
 
 from localfact.checks.math.numerals import NUMERAL
-from localfact.checks.math.tokens import OPERAND_ENDS, SYMBOLS, Kind, Token
+from localfact.checks.math.tokens import (
+    BREAK,
+    CLOSE,
+    CONSTANT,
+    FUNCTION,
+    NUMBER,
+    OPEN,
+    OPERAND_ENDS,
+    OPERATOR,
+    STOP,
+    SYMBOLS,
+    UNKNOWN,
+    VARIABLE,
+    WORDS,
+    Kind,
+    Token,
+)
 from localfact.checks.math.units import is_unit
+from localfact.types import Span
 
 _LETTER = "[A-Za-zÀ-ÖØ-öø-žА-Яа-яЁё]"
-_WORD = rf"{_LETTER}(?:{_LETTER}|['’](?={_LETTER}))+(?:-{_LETTER}{{2,}})*"
+_WORD = rf"{_LETTER}(?:{_LETTER}++|['’](?={_LETTER}))++(?:-{_LETTER}{{2,}}+)*+"
 _FUNCTION_NAMES = "(?:arc)?(?:sin|cos|tan|cot|tg|ctg|sec(?=\\()|csc)h?|log|ln|lg|exp|sqrt|cbrt|abs|pi|mod"
 _TEXT = r"\\(?:text(?:rm|bf|it|normal)?|mathrm|mbox)\s*\{[^{}]*\}"
 _LIST_MARKER = r"[ \t>]*(?:[-*+•–]|\(?[0-9]{1,2}\)(?! [-+*/×÷=x] )|[0-9]{1,2}\.)(?=[ \t])"
 _PIECE = re.compile(
     r" ?(?:"
-    rf"(?P<number>{NUMERAL})"
-    rf"|(?P<name>(?:{_FUNCTION_NAMES})(?!{_LETTER}))"
-    r"|(?P<identifier>[A-Za-z]{2,}(?:_[A-Za-z0-9]+)+)"
+    r"(?P<plain>[+)^{},]|(?<![^-+*/=( ])\(|(?<=[0-9)] )\*(?= )|[-=](?![>=])|\\(?:times|cdot|frac(?=\{[^\\]))(?![a-z]))"
+    rf"|(?P<number>[0-9]+(?![0-9.,{{'’eE\\\s])|{NUMERAL})"
+    r"|(?P<blank>\\(?:left|right|[bB]igg?[lr]?|displaystyle)(?![a-z])|\\[,;:! ()]|&(?=\s*(?:=|\\approx))|[`~\u200b]|[^\S\r\n]+)"
+    rf"|(?P<name>(?=[a-z]{{2}})(?:{_FUNCTION_NAMES})(?!{_LETTER}))"
+    r"|(?P<identifier>[A-Za-z]{2,}+(?:_[A-Za-z0-9]+)+)"
     rf"|(?P<words>{_WORD}(?: (?:{_LETTER} )?(?!(?:{_FUNCTION_NAMES})\b){_WORD}(?!_))*"
     r"|[\u0590-\u1fff\u3040-\u9fff\uac00-\ud7af]+)"
     rf"|(?P<letter>(?:{_LETTER}|[α-ορ-ω]|\\(?:alpha|beta|gamma|theta|lambda|phi|omega|mu)\b)"
@@ -28,7 +48,6 @@ _PIECE = re.compile(
     r"|(?P<short>\\[dt]?frac ?[0-9]{2})"
     r"|(?P<group>\\(?:boxed|fbox|mathbf|textbf|text|bm|boldsymbol|underline)\s*\{)"
     r"|(?P<layout>\\(?:begin|end)\{(?:align|equation|gather|split|eqnarray)[a-z]*\*?\})"
-    r"|(?P<blank>\\(?:left|right|[bB]igg?[lr]?|displaystyle)(?![a-z])|\\[,;:! ()]|&(?=\s*(?:=|\\approx))|[`~\u200b])"
     r"|(?P<superscript>⁻?[⁰¹²³⁴-⁹]+)"
     r"|(?P<vulgar>[¼-¾⅐-⅞])"
     r"|(?P<ellipsis>\.{3,}|…+|\\[lc]?dots)"
@@ -44,18 +63,19 @@ _OPENING_MARKER = re.compile(_LIST_MARKER)
 _TEXT_CONTENT = re.compile(r"\{([^{}]*)\}")
 _WIDE_DIGITS = str.maketrans("０１２３４５６７８９．", "0123456789.")
 _NAMES = {
-    "sqrt": (Kind.FUNCTION, "sqrt"),
-    "cbrt": (Kind.FUNCTION, "cbrt"),
-    "abs": (Kind.FUNCTION, "abs"),
-    "pi": (Kind.CONSTANT, "pi"),
-    "mod": (Kind.OPERATOR, "mod"),
+    "sqrt": (FUNCTION, "sqrt"),
+    "cbrt": (FUNCTION, "cbrt"),
+    "abs": (FUNCTION, "abs"),
+    "pi": (CONSTANT, "pi"),
+    "mod": (OPERATOR, "mod"),
 }
-_UNREAD = (Kind.UNKNOWN, "")
+_UNREAD = (UNKNOWN, "")
 _JOINING_WORDS = {"or", "and", "so", "if", "for", "then", "where", "when", "или", "и", "或"}
 
 
-def tokenize(text: str) -> list[Token]:
-    return _Lexer(text if text.isascii() else text.translate(_WIDE_DIGITS)).run()
+def tokenize(text: str, stretches: Iterable[Span]) -> list[Token]:
+    """The tokens of those stretches, with a stop between each two."""
+    return _Lexer(text if text.isascii() else text.translate(_WIDE_DIGITS)).run(stretches)
 
 
 class _Lexer:
@@ -64,27 +84,37 @@ class _Lexer:
         self._tokens: list[Token] = []
         self._formula = range(0)
 
-    def run(self) -> list[Token]:
-        text, tokens = self._text, self._tokens
+    def run(self, stretches: Iterable[Span]) -> list[Token]:
+        text = self._text
         formulas = (range(*match.span()) for match in _FORMULA.finditer(text))
         beyond = range(len(text), len(text) + 1)
-        if opening := _OPENING_MARKER.match(text):
-            self._line(opening[0], *opening.span())
-        for match in _PIECE.finditer(text, opening.end() if opening else 0, len(text.rstrip())):
-            name = str(match.lastgroup)
+        for start, end in stretches:
+            if self._tokens:
+                self._add(STOP, ".", start, start)
+            if start == 0 and (opening := _OPENING_MARKER.match(text, 0, end)):
+                self._line(opening[0], *opening.span())
+                start = opening.end()
+            self._read(_PIECE.finditer(text, start, end), lambda: next(formulas, beyond))
+        return self._tokens
+
+    def _read(self, pieces: Iterator[re.Match[str]], next_formula: Callable[[], range]) -> None:
+        tokens = self._tokens
+        for match in pieces:
+            name = match.lastgroup or ""
             start, end = match.span(name)
             while start >= self._formula.stop:
-                self._formula = next(formulas, beyond)
+                self._formula = next_formula()
             piece = match[name]
-            if name == "number":
-                self._add(Kind.NUMBER, piece, start, end)
+            if name == "plain" or name == "number":
+                kind, spelling = SYMBOLS[piece] if name == "plain" else (NUMBER, piece)
+                spaced = not tokens or tokens[-1].end < start
+                tokens.append(Token(kind, spelling, start, end, spaced, start >= self._formula.start))
             elif name == "words":
                 self._words(piece, start, end)
             elif name == "symbol":
                 self._symbol(piece, start, end)
             elif name != "blank":
                 self._other(name, piece, start, end)
-        return tokens
 
     def _add(self, kind: Kind, text: str, start: int, end: int) -> None:
         spaced = not self._tokens or self._tokens[-1].end < start
@@ -97,16 +127,16 @@ class _Lexer:
     def _words(self, words: str, start: int, end: int) -> None:
         first = words.partition(" ")[0]
         # Letters in a formula, or a few stuck to a number, are a product of variables.
-        is_product = start in self._formula or (len(first) <= 3 and self._follows(start, Kind.NUMBER, Kind.CLOSE))
+        is_product = start in self._formula or (len(first) <= 3 and self._follows(start, NUMBER, CLOSE))
         is_call = self._text[end : end + 1] == "("
         if first.isascii() and (is_call or (is_product and len(first) <= 3 and not is_unit(first))):
-            self._add(Kind.UNKNOWN, words, start, end)
+            self._add(UNKNOWN, words, start, end)
         else:
-            self._add(Kind.WORDS, words, start, end)
+            self._add(WORDS, words, start, end)
 
     def _symbol(self, symbol: str, start: int, end: int) -> None:
         text = self._text
-        kind, spelling = SYMBOLS.get(symbol, (Kind.UNKNOWN, symbol))
+        kind, spelling = SYMBOLS.get(symbol, (UNKNOWN, symbol))
         before, after = text[start - 1 : start], text[end : end + 1]
         if symbol == "$" and self._formula and start in (self._formula.start, self._formula.stop - 1):
             return
@@ -116,21 +146,21 @@ class _Lexer:
                 follows_operand and (before == " ") == (after == " ") and re.match(r" ?[-(\d]", text[end : end + 2])
             ):
                 return
-            kind, spelling = Kind.OPERATOR, "^"
+            kind, spelling = OPERATOR, "^"
         elif symbol == "*" and self._is_emphasis(before, after):
             return
         elif symbol == "|" and start not in self._formula and (before in " \n" and after in " \n"):
-            kind, spelling = Kind.STOP, ";"
+            kind, spelling = STOP, ";"
         elif symbol == ":" and (before == " ") == (after == " ") and re.match(r" ?[(\d\\]", text[end : end + 2]):
-            kind = Kind.OPERATOR if self._tokens and self._tokens[-1].kind is not Kind.STOP else kind
+            kind = OPERATOR if self._tokens and self._tokens[-1].kind is not STOP else kind
         elif symbol == "!" and not self._follows(start, *OPERAND_ENDS):
-            kind, spelling = Kind.STOP, "."
-        elif symbol == "(" and self._follows(start, Kind.VARIABLE) and not self._is_factor(end):
-            self._tokens[-1].kind = Kind.UNKNOWN
-        elif symbol == "'" and not self._follows(start, Kind.VARIABLE):
-            kind = Kind.STOP
-        elif kind is Kind.UNKNOWN and unicodedata.category(symbol[0]) == "So":
-            kind = Kind.STOP
+            kind, spelling = STOP, "."
+        elif symbol == "(" and self._follows(start, VARIABLE) and not self._is_factor(end):
+            self._tokens[-1].kind = UNKNOWN
+        elif symbol == "'" and not self._follows(start, VARIABLE):
+            kind = STOP
+        elif kind is UNKNOWN and unicodedata.category(symbol[0]) == "So":
+            kind = STOP
         self._add(kind, spelling, start, end)
 
     def _is_emphasis(self, before: str, after: str) -> bool:
@@ -145,58 +175,58 @@ class _Lexer:
 
     def _other(self, name: str, piece: str, start: int, end: int) -> None:
         if name == "letter":
-            self._add(Kind.VARIABLE, piece.replace("{", "").replace("}", ""), start, end)
+            self._add(VARIABLE, piece.replace("{", "").replace("}", ""), start, end)
         elif name == "line":
             self._line(piece, start, end)
         elif name == "name":
             self._add(*_NAMES.get(piece, _UNREAD), start, end)
         elif name == "identifier":
-            self._add(Kind.VARIABLE, piece, start, end)
+            self._add(VARIABLE, piece, start, end)
         elif name == "text":
             self._boxed_text(piece, start, end)
         elif name == "group":
-            self._add(Kind.OPEN, "{", start, end)
+            self._add(OPEN, "{", start, end)
         elif name == "layout":
-            self._add(Kind.BREAK, "\n", start, end)
+            self._add(BREAK, "\n", start, end)
         elif name == "degree":
-            self._add(Kind.WORDS, "°", start, end)
+            self._add(WORDS, "°", start, end)
         elif name == "superscript":
-            self._add(Kind.OPERATOR, "^", start, start)
+            self._add(OPERATOR, "^", start, start)
             digits = unicodedata.normalize("NFKC", piece)
             if piece[0] == "⁻":
-                self._add(Kind.OPERATOR, "-", start, start)
-            self._add(Kind.NUMBER, digits.lstrip("−"), start, end)
+                self._add(OPERATOR, "-", start, start)
+            self._add(NUMBER, digits.lstrip("−"), start, end)
         elif name in ("vulgar", "short"):
             self._fraction(
                 unicodedata.normalize("NFKC", piece).split("⁄") if name == "vulgar" else piece[-2:], start, end
             )
-        elif name == "ellipsis" and self._follows(start, Kind.NUMBER) and not self._tokens[-1].text.isdigit():
+        elif name == "ellipsis" and self._follows(start, NUMBER) and not self._tokens[-1].text.isdigit():
             self._tokens[-1].end = end
         elif name != "annotation":  # a calculator's <<2*7=14>> only repeats the text around it
-            self._add(Kind.UNKNOWN, piece, start, end)
+            self._add(UNKNOWN, piece, start, end)
 
     def _line(self, piece: str, start: int, end: int) -> None:
         marker = piece[-1]
         if marker in "\r\n":
-            self._add(Kind.BREAK, "\n", start, end)
+            self._add(BREAK, "\n", start, end)
         elif start in self._formula and marker in "+-":
-            self._add(Kind.OPERATOR, marker, end - 1, end)
+            self._add(OPERATOR, marker, end - 1, end)
         else:
-            self._add(Kind.STOP, marker if marker == "-" else ".", end - 1, end)
+            self._add(STOP, marker if marker == "-" else ".", end - 1, end)
 
     def _boxed_text(self, piece: str, start: int, end: int) -> None:
         content = "/".join(part.strip() for part in _TEXT_CONTENT.findall(piece))
         if re.fullmatch(NUMERAL, content) and content:
-            self._add(Kind.NUMBER, content, start, end)
+            self._add(NUMBER, content, start, end)
         elif content.strip(",") in _JOINING_WORDS or content.endswith(":"):
-            self._add(Kind.STOP, ";", start, end)
+            self._add(STOP, ";", start, end)
         elif content:
-            self._add(Kind.WORDS, content, start, end)
+            self._add(WORDS, content, start, end)
 
     def _fraction(self, parts: str | list[str], start: int, end: int) -> None:
-        self._add(Kind.FUNCTION, "frac", start, start)
+        self._add(FUNCTION, "frac", start, start)
         for part in parts:
-            self._add(Kind.OPEN, "{", start, start)
-            self._add(Kind.NUMBER, part, start, start)
-            self._add(Kind.CLOSE, "}", start, start)
+            self._add(OPEN, "{", start, start)
+            self._add(NUMBER, part, start, start)
+            self._add(CLOSE, "}", start, start)
         self._tokens[-1].end = end

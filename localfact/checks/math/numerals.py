@@ -1,8 +1,10 @@
 """Numbers as people write them, read exactly."""
 
 import re
+from collections.abc import Sequence
 from decimal import Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 _GAP = r"(?:[ \u00a0\u202f\u2009'’]|\\[, ])"
@@ -29,7 +31,8 @@ class Numeral(NamedTuple):
 _ONE = Fraction(1)
 
 
-def read_numeral(text: str, *, decimal_comma: bool) -> list[Numeral]:
+@lru_cache(maxsize=4096)
+def read_numeral(text: str, *, decimal_comma: bool) -> Sequence[Numeral]:
     """Every way to read it, the likelier first: `1,250` is two numbers, and `1.2.3` is none."""
     if len(text) > _MOST_DIGITS:
         return []
@@ -58,10 +61,11 @@ def _exact(spelling: str, period: str | None, exponent: int) -> Numeral:
 
 def show(value: Fraction) -> str:
     """In full when its decimals end soon, else to twelve digits."""
-    if value.denominator == 1 and abs(value) < 10**60:
+    if value.denominator == 1 and abs(value.numerator) < 10**60:
         return str(value.numerator)
     numerator, denominator = Decimal(value.numerator), Decimal(value.denominator)
     if 10**12 % value.denominator == 0 and abs(value) < 10**60:
         return f"{Context(prec=80).divide(numerator, denominator):f}"
     room = Context(prec=len(str(int(abs(value)))) + 4) if 10**8 < abs(value) < 10**60 else _SHOWN_DIGITS
-    return f"{room.divide(numerator, denominator):g}"
+    rounded = room.divide(numerator, denominator)
+    return f"{rounded.normalize(room):f}" if -7 < rounded.adjusted() < 60 else f"{rounded.normalize(room):g}"

@@ -3,13 +3,28 @@
 from fractions import Fraction
 
 from localfact.checks.math.numerals import read_numeral
-from localfact.checks.math.tokens import Kind, Token
+from localfact.checks.math.tokens import (
+    BAR,
+    CLOSE,
+    CONSTANT,
+    CURRENCY,
+    FUNCTION,
+    NUMBER,
+    OPEN,
+    OPERATOR,
+    POSTFIX,
+    STOP,
+    UNIT,
+    VARIABLE,
+    Kind,
+    Token,
+)
 from localfact.checks.math.tree import Measure, Node, Number, Operation, Variable, exactly, unwrapped
 from localfact.checks.math.units import Unit, read_unit
 
 _DEEPEST = 60
 _MOST_OPERATORS = 250
-_END = Token(Kind.STOP, "", 0, 0)
+_END = Token(STOP, "", 0, 0)
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "floor": "floor", "ceil": "ceil"}
 _PRODUCTS = {"*": "*", "of": "*", "/": "/", "÷": "/", ":": "/", "//": "//", "mod": "mod"}
 _WITH_CONSTANT = {
@@ -22,8 +37,9 @@ _WITH_CONSTANT = {
     "twice": ("*", Fraction(2)),
     "‰": ("/", Fraction(1000)),
 }
+_AFTER_A_PLAIN_OPERAND = {"+", "-", "*", "/", ")", "}", _END.text}  # most operands need no closer look
 _ANDS = ("and", "и", "又", "целых", "целая")
-_JUXTAPOSED = (Kind.OPEN, Kind.VARIABLE, Kind.CONSTANT, Kind.FUNCTION)
+_JUXTAPOSED = (OPEN, VARIABLE, CONSTANT, FUNCTION)
 
 
 class _Mismatch(Exception):
@@ -46,6 +62,13 @@ def _apply(name: str, *operands: Node) -> Node:
     return Operation(name, operands)
 
 
+def _number(token: Token, decimal_comma: bool) -> Number:
+    numerals = read_numeral(token.text, decimal_comma=decimal_comma) if token.kind is NUMBER else ()
+    if not numerals:
+        raise _Mismatch
+    return Number(numerals)
+
+
 class _Parser:
     def __init__(self, tokens: list[Token], start: int, decimal_comma: bool) -> None:
         self.place = start
@@ -55,8 +78,10 @@ class _Parser:
         self._operators = 0
 
     def _peek(self, ahead: int = 0) -> Token:
-        place = self.place + ahead
-        return self._tokens[place] if place < len(self._tokens) else _END
+        try:
+            return self._tokens[self.place + ahead]
+        except IndexError:
+            return _END
 
     def _expect(self, kind: Kind, text: str) -> None:
         if self._peek().kind is not kind or self._peek().text != text:
@@ -70,7 +95,9 @@ class _Parser:
 
     def sum(self) -> Node:
         node = self._product()
-        while (token := self._peek()).kind is Kind.OPERATOR and token.text in ("+", "-"):
+        while (token := self._peek()).kind is OPERATOR and token.text in ("+", "-"):
+            if self._is_sign_after_prose(token):
+                break
             mark = self.place
             self.place += 1
             try:
@@ -81,13 +108,19 @@ class _Parser:
                 break
         return node
 
+    def _is_sign_after_prose(self, sign: Token) -> bool:
+        """As in "after 3 days it fell to -5 + 2"."""
+        before = self._tokens[self.place - 1]
+        is_prose = before.kind is UNIT and (" " in before.text or sign.in_formula > before.in_formula)
+        return is_prose and sign.spaced and not self._peek(1).spaced
+
     def _product(self) -> Node:
         node = self._signed()
         divided = False
         while True:
             token, mark = self._peek(), self.place
             try:
-                if token.kind is Kind.OPERATOR and token.text in _PRODUCTS:
+                if token.kind is OPERATOR and token.text in _PRODUCTS:
                     self._count_operator()
                     self.place += 1
                     name = _PRODUCTS[token.text]
@@ -109,31 +142,34 @@ class _Parser:
 
     def _may_juxtapose(self, token: Token) -> bool:
         before = self._tokens[self.place - 1]
-        if before.kind is Kind.UNIT or token.text in ("half", "twice", "sum", "product"):
+        if before.kind is UNIT or token.text in ("half", "twice", "sum", "product"):
             return False
-        return token.kind is not Kind.VARIABLE or token.in_formula or not token.spaced or before.kind is Kind.NUMBER
+        return token.kind is not VARIABLE or token.in_formula or not token.spaced or before.kind is NUMBER
 
     def _divisor(self, operator: Token) -> Node:
         """In 6 ÷ 1/2 and 6 / 1/2 the tight fraction is one number."""
         divisor = self._signed()
         slash, after = self._peek(), self._peek(1)
-        is_tight = slash.text == "/" and not slash.spaced and not after.spaced and after.kind is Kind.NUMBER
+        is_tight = slash.text == "/" and not slash.spaced and not after.spaced and after.kind is NUMBER
         if is_tight and (operator.text != "/" or operator.spaced):
             self.place += 1
             return _apply("/", divisor, self._power())
         return divisor
 
     def _signed(self) -> Node:
+        token = self._peek()
+        if (token.kind is NUMBER or token.kind is VARIABLE) and self._peek(1).text in _AFTER_A_PLAIN_OPERAND:
+            self.place += 1
+            return Variable(token.text) if token.kind is VARIABLE else _number(token, self._decimal_comma)
         self._depth += 1
         try:
             if self._depth > _DEEPEST:
                 raise _Mismatch
-            token = self._peek()
-            if token.kind is Kind.OPERATOR and (token.text == "-" or (token.text == "+" and not self._peek(1).spaced)):
+            if token.kind is OPERATOR and (token.text == "-" or (token.text == "+" and not self._peek(1).spaced)):
                 self.place += 1
                 operand = self._signed()
                 return _apply("negate", operand) if token.text == "-" else operand
-            if token.kind is Kind.CURRENCY:
+            if token.kind is CURRENCY:
                 self.place += 1
                 amount = self._signed()
                 unit = amount.unit if isinstance(amount, Measure) else Unit("")
@@ -152,10 +188,10 @@ class _Parser:
             node = _apply("^", node, unwrapped(exponent))
             if isinstance(exponent, Measure):
                 return Measure(node, exponent.unit)
-        return self._measure(node) if self._peek().kind is Kind.UNIT else node
+        return self._measure(node) if self._peek().kind is UNIT else node
 
     def _postfixes(self, node: Node) -> Node:
-        while (token := self._peek()).kind is Kind.POSTFIX:
+        while (token := self._peek()).kind is POSTFIX:
             self._count_operator()
             self.place += 1
             if token.text != "!":
@@ -174,7 +210,7 @@ class _Parser:
             return _apply("mixed", amount, exactly(Fraction(1, 2)))
         # 2 hours 30 minutes is one quantity.
         is_short = len(words.removesuffix(" and").removesuffix(" и").split()) == 1
-        if unit.dimension and is_short and self._peek().kind is Kind.NUMBER and self._peek(1).kind is Kind.UNIT:
+        if unit.dimension and is_short and self._peek().kind is NUMBER and self._peek(1).kind is UNIT:
             smaller = read_unit(self._peek(1).text)
             if smaller.dimension == unit.dimension and smaller.size < unit.size:
                 rest = unwrapped(self._measure(self._number()))
@@ -183,22 +219,22 @@ class _Parser:
 
     def _atom(self) -> Node:
         token = self._peek()
-        if token.kind is Kind.NUMBER:
+        if token.kind is NUMBER:
             return self._mixed(self._number()) if token.text.isdigit() else self._number()
         self.place += 1
-        if token.kind is Kind.VARIABLE:
+        if token.kind is VARIABLE:
             return Variable(token.text)
-        if token.kind is Kind.CONSTANT:
+        if token.kind is CONSTANT:
             return Operation("pi", ())
-        if token.kind is Kind.OPEN:
+        if token.kind is OPEN:
             inner = self.sum()
-            self._expect(Kind.CLOSE, _CLOSERS[token.text])
+            self._expect(CLOSE, _CLOSERS[token.text])
             return _apply(token.text, inner) if token.text in ("floor", "ceil") else inner
-        if token.kind is Kind.BAR:
+        if token.kind is BAR:
             inner = self.sum()
-            self._expect(Kind.BAR, "|")
+            self._expect(BAR, "|")
             return _apply("abs", inner)
-        if token.kind is Kind.FUNCTION:
+        if token.kind is FUNCTION:
             self._count_operator()
             return self._call(token.text)
         raise _Mismatch
@@ -218,22 +254,19 @@ class _Parser:
         return _apply(name, self._signed() if name in ("half", "twice") else self._argument())
 
     def _argument(self) -> Node:
-        if self._peek().kind is Kind.FUNCTION:
+        if self._peek().kind is FUNCTION:
             return self._signed()
-        return self._number() if self._peek().kind is Kind.NUMBER else self._atom()
+        return self._number() if self._peek().kind is NUMBER else self._atom()
 
     def _number(self) -> Number:
-        token = self._peek()
-        numerals = read_numeral(token.text, decimal_comma=self._decimal_comma) if token.kind is Kind.NUMBER else []
-        if not numerals:
-            raise _Mismatch
+        number = _number(self._peek(), self._decimal_comma)
         self.place += 1
-        return Number(numerals)
+        return number
 
     def _mixed(self, whole: Number) -> Node:
         """2 1/2, 2 and 1/2, and 2\\frac{1}{2}, which may also be a product."""
         following = self._peek()
-        if following.kind is not Kind.NUMBER and following.text != "frac" and following.text not in _ANDS:
+        if following.kind is not NUMBER and following.text != "frac" and following.text not in _ANDS:
             return whole
         skip = following.text in _ANDS
         texts = [self._peek(skip + ahead).text for ahead in range(7)]

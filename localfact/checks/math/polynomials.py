@@ -16,7 +16,7 @@ def polynomial(left: Node, right: Node) -> Polynomial | None:
     """What is zero when the sides are equal, with denominators cleared. None for any other kind of equation."""
     try:
         top, bottom = _ratio(Operation("-", (left, right)))
-        return _divide(top, common_factor(top, bottom))[0] if top else ()
+        return _divide(top, common_factor(top, bottom) if degree(bottom) else bottom)[0] if top else ()
     except NoValue:
         return None
 

@@ -2,19 +2,22 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 from localfact.checks.math.chains import Side, scan
 from localfact.checks.math.equations import Equation
-from localfact.checks.math.tokens import Kind
+from localfact.checks.math.tokens import BREAK, STOP, WORDS
 from localfact.checks.math.tree import literal
 from localfact.types import Span
 
 _LONGEST = 1000
+_MOST_OPERATOR_WORDS = 6
+_WORD = re.compile(r"(?<![\\\w])[A-Za-zА-Яа-я]{3,}")
 # A prompt with any other word may ask for something else: "the last digit of 7^4", "the remainder of 17 / 5".
 _INSTRUCTION = re.compile(
     r"(?:\b(?:what(?:['’]s)?|is|are|does|equals?|how|much|calculate|compute|evaluate|simplify|solve|find|determine|work"
     r"|out|the|value|of|result|following|this|expression|equation|please|can|could|you|tell|me|your|show|steps?|by|it"
-    r"|answer|question|exactly|and|let['’]s|think|сколько|будет|чему|равн[оыа]|равен|(?:вычисли|посчитай|реши|найди)(?:те)?"
+    r"|if|given|that|answer|question|exactly|and|let['’]s|think|сколько|будет|чему|равн[оыа]|равен|(?:вычисли|посчитай|реши|найди)(?:те)?"
     r"|значение|выражени[ея]|уравнени[ея]|пример|корень|пожалуйста)\b"
     r"|请问?|计算|求解?|解方程|方程|的值|的结果|等于|多少|几|是|[\W_])*",
     re.IGNORECASE,
@@ -50,18 +53,17 @@ def read_question(prompt: str) -> Question:
         left, right = found.chains[0].sides
         names = left.variables | right.variables
         if len(names) == 1 and _stands_alone(text, Span(left.span.start, right.span.end)):
-            return Question(equation=Equation.of(min(names), left.node, right.node, Span(0, 0)))
-    first = next(
-        (place for place, token in enumerate(tokens) if token.kind not in (Kind.WORDS, Kind.STOP, Kind.BREAK)), 0
-    )
-    side = found.opening([token for token in tokens[first:] if token.kind not in (Kind.STOP, Kind.BREAK)])
+            return Question(equation=Equation(min(names), left.node, right.node, Span(0, 0)))
+    first = next((place for place, token in enumerate(tokens) if token.kind not in (WORDS, STOP, BREAK)), 0)
+    side = found.opening([token for token in tokens[first:] if token.kind not in (STOP, BREAK)])
     if side and not side.variables and not literal(side.node) and _stands_alone(text, side.span):
         return Question(expression=side)
     return word_problem
 
 
 def _has_story(text: str) -> bool:
-    return len(re.findall(r"(?<![\\\w])[^\W\d_]{3,}", text)) > 20
+    strange = (word for word in _WORD.finditer(text) if not _INSTRUCTION.fullmatch(word[0]))
+    return next(islice(strange, _MOST_OPERATOR_WORDS, None), None) is not None
 
 
 def _stands_alone(text: str, span: Span) -> bool:

@@ -45,3 +45,7 @@ class Ruling:
 
 def unchecked(span: Span, reason: str) -> Ruling:
     return Ruling(span, Verdict.UNVERIFIED, Method.NONE, reason)
+
+
+def unboxed(words: str) -> str:
+    return words[len("\\boxed{") : -1] if words.startswith("\\boxed{") and words.endswith("}") else words

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from localfact.checks.math import wording
+from localfact.checks.math.agreement import numbers
 from localfact.checks.math.arithmetic import Arithmetic
 from localfact.checks.math.chains import Chain, Side, scan
 from localfact.checks.math.doubts import Link
 from localfact.checks.math.equations import Equation, is_identity, substitute
-from localfact.checks.math.numerals import show
-from localfact.checks.math.polynomials import degree, polynomial
+from localfact.checks.math.rewriting import miswritten
 from localfact.checks.math.rulings import Ruling
-from localfact.checks.math.tokens import IS, Kind
+from localfact.checks.math.tokens import EQUALS, IS
 from localfact.checks.math.tree import Evaluator, Node, NoValue, Variable, is_operation, literal, unwrapped
 from localfact.types import Method, Span, Verdict
 
@@ -23,6 +23,7 @@ _LONGEST_GAP = 300
 _EQUATIONS_KEPT = 6
 _ALTERNATIVE = re.compile(r"[\W\s]*(?:\\q?quad|\\text|or|and|или|и|或者?|和|[\W\s])*")
 _HAS_WORDS = re.compile(r"(?<![\\\w])[^\W\d_]{2,}")
+_ARROW = re.compile(r"=>|->|[→⇒⟹∴]|\\(?:\w*arrow|implies|iff|therefore)")
 _SUBSCRIPT = re.compile(r"_?[12₁₂]$")
 
 
@@ -34,14 +35,22 @@ class Steps:
 
 def read_steps(text: str, prompt: str = "", given: Equation | None = None) -> Steps:
     """`given` is the equation that the prompt asks to solve."""
-    found = scan(text)
+    found = scan(text, whole=False)
     reader = _Reader(Arithmetic(text, prompt, found), found.chains, given)
     return Steps([ruling for chain in found.chains for ruling in reader.read(chain)], found.unread)
 
 
 def _assigned_name(chain: Chain) -> str | None:
     node = unwrapped(chain.sides[0].node)
-    return node.name if isinstance(node, Variable) and chain.relations[0] != IS else None
+    return node.name if isinstance(node, Variable) and chain.relations[:1] not in ([], [IS]) else None
+
+
+def _subject(chain: Chain) -> tuple[str, Side] | None:
+    """What the chain gives a value for, and the first expression of that value."""
+    if chain.label is not None:
+        return chain.label, chain.sides[0]
+    first = chain.sides[0]
+    return (" ".join(token.text for token in first.tokens), chain.sides[1]) if first.variables else None
 
 
 class _Reader:
@@ -52,12 +61,15 @@ class _Reader:
         self._supposed: set[str] = set()  # "if x = 2" holds for a case only
         self._equations: dict[str, list[Equation]] = defaultdict(list)
         self._last_assignment = {_assigned_name(chain): chain.sides[0].span.start for chain in chains}
+        self._previous: Chain | None = None
         self._previous_end = 0
         if given is not None:
             self._equations[given.unknown].append(given)
 
     def read(self, chain: Chain) -> Iterator[Ruling]:
         name = _assigned_name(chain)
+        if ruling := self._worked_out(chain):
+            yield ruling
         for place in range(len(chain.relations)):
             link = Link(chain, place)
             if not (link.left.variables or link.right.variables):
@@ -72,7 +84,24 @@ class _Reader:
                 yield ruling
         if name:
             self._assign(name, chain)
-        self._previous_end = chain.sides[-1].span.end
+        self._previous, self._previous_end = chain, chain.sides[-1].span.end
+
+    def _worked_out(self, chain: Chain) -> Ruling | None:
+        """`Total = 6 * 7 + 1` on one line and `Total = 43` on the next are one calculation."""
+        earlier = self._previous.sides[-1] if self._previous else None
+        if self._previous is None or earlier is None or earlier.variables or literal(earlier.node):
+            return None
+        before, now = _subject(self._previous), _subject(chain)
+        if not (before and now and before[0] == now[0]) or now[1].variables:
+            return None
+        gap = self._text[self._previous_end : now[1].span.start].replace(now[0], "")
+        if len(gap) > _LONGEST_GAP or wording.NEW_EQUATION.search(gap):
+            return None
+        ruling = self._arithmetic.judge(Link(Chain([earlier, now[1]], chain.relations[:1] or [EQUALS]), 0), {})
+        is_next_line = "\n" in gap and not _HAS_WORDS.search(gap.rpartition("\n")[0])
+        is_plain = wording.SIMPLIFYING.search(gap) or (is_next_line and literal(now[1].node))
+        is_fraction = is_operation(earlier.node, "/") and len(numbers(earlier.node)) == 2
+        return ruling if ruling and (ruling.verdict is Verdict.SUPPORTED or (is_plain and not is_fraction)) else None
 
     def _assign(self, name: str, chain: Chain) -> None:
         """It takes the value that the response ends on, so that one slip is reported once."""
@@ -83,6 +112,8 @@ class _Reader:
         is_changed = earlier is not None and earlier != self._values.get(name) and not _HAS_WORDS.search(lead)
         if is_changed or wording.SUPPOSITION.search(lead) or chain.sides[-1].variables & self._supposed:
             self._supposed.add(name)
+            if chain.sides[-1].variables and wording.SUPPOSITION.search(lead):
+                self._values.pop(name, None)  # "if x = -y" is a condition
 
     def _assignment(self, link: Link, name: str) -> Ruling | None:
         if name in link.right.variables:
@@ -90,7 +121,7 @@ class _Reader:
         unknown = name if name in self._equations else _SUBSCRIPT.sub("", name)
         if unknown not in self._equations or not link.right.variables <= self._values.keys():
             return None
-        return self._step(link, Equation.of(unknown, Variable(unknown), self._known(link.right), link.span))
+        return self._step(link, Equation(unknown, Variable(unknown), self._known(link.right), link.span))
 
     def _known(self, side: Side) -> Node:
         return substitute(side.node, {name: self._values[name] for name in side.variables})
@@ -101,15 +132,25 @@ class _Reader:
         if left.variables and right.variables and is_identity(left.node, right.node, names):
             return Ruling(link.span, Verdict.SUPPORTED, Method.ALGEBRA, "The sides are equal for any values.")
         if isinstance(unwrapped(right.node), Variable) and not left.variables:
-            return self._step(link, Equation.of(min(names), right.node, left.node, link.span))
+            return self._step(link, Equation(min(names), right.node, left.node, link.span))
         if names <= self._values.keys():
             ruling = self._arithmetic.judge(link, self._values)
-            if ruling and (ruling.verdict is Verdict.SUPPORTED or self._is_substitution(link, names)):
+            if ruling and ruling.verdict is Verdict.SUPPORTED:
+                return ruling
+            if ruling and ruling.verdict is Verdict.REFUTED and self._is_substitution(link, names):
                 return ruling
         if len(names) > 1:
             return None
-        equation = Equation.of(min(names), left.node, right.node, link.span)
-        return self._miscollected(link, equation) or self._step(link, equation)
+        equation = Equation(min(names), left.node, right.node, link.span)
+        if not (left.variables and right.variables):
+            return self._step(link, equation)
+        # In a longer chain, two sides with the unknown are one expression rewritten, and no equation to solve.
+        ruling = self._step(link, equation) if len(link.chain.sides) == 2 else None
+        is_solved_later = self._last_assignment.get(equation.unknown, 0) > link.span.start
+        if ruling is None or ruling.verdict is Verdict.REFUTED:
+            solved_at = self._last_assignment[equation.unknown] if is_solved_later else None
+            ruling = miswritten(link, equation.unknown, self._text, solved_at) or ruling
+        return ruling
 
     def _is_substitution(self, link: Link, names: frozenset[str]) -> bool:
         """The variables surely still hold their values: this is no new equation that reuses the letters."""
@@ -122,26 +163,6 @@ class _Reader:
             )
         return not wording.UNSOLVED.search(self._text, sentence.start, sentence.end)
 
-    def _miscollected(self, link: Link, equation: Equation) -> Ruling | None:
-        """`2x + 3x = 6x` is a slip, since nobody sets up an equation like that."""
-        sides = [polynomial(side.node, Variable("")) for side in (link.left, link.right)]
-        if not (equation.terms and link.left.variables and link.right.variables) or None in sides:
-            return None
-        only_multiples = all(terms is not None and degree(terms) <= 1 and not any(terms[:1]) for terms in sides)
-        is_collected = is_operation(unwrapped(link.left.node), "+", "-") and not is_operation(link.right.node, "+", "-")
-        if not (only_multiples and is_collected) or wording.is_disowned(self._text, link.span):
-            return None
-        if self._last_assignment.get(equation.unknown, 0) > link.span.start and self._ends_in_zero(equation.unknown):
-            return None
-        value = Evaluator(variables={equation.unknown: Fraction(1)}).value(link.left.node)
-        expression, collected = link.left.span.of(self._text), f"{show(value)}{equation.unknown}"
-        details = {"expression": expression, "value": collected, "stated": link.right.span.of(self._text)}
-        reason = f"{expression} is {collected}, not {details['stated']}."
-        return Ruling(link.span, Verdict.REFUTED, Method.ALGEBRA, reason, f"{expression} = {collected}", details)
-
-    def _ends_in_zero(self, name: str) -> bool:
-        return re.match(r"\S+\s*=\s*0(?![.,]\d)", self._text[self._last_assignment[name] :][:20]) is not None
-
     def _step(self, link: Link, equation: Equation) -> Ruling | None:
         history = self._equations[equation.unknown]
         ruling = self._against(history, link, equation)
@@ -150,9 +171,7 @@ class _Reader:
         # In `2x = 22 - 8 = 15` the next step may go on from the 15.
         last = link.chain.sides[-1]
         if link.continues and link.left.variables and literal(last.node):
-            history.append(
-                Equation.of(equation.unknown, equation.left, last.node, Span(link.span.start, last.span.end))
-            )
+            history.append(Equation(equation.unknown, equation.left, last.node, Span(link.span.start, last.span.end)))
         del history[:-_EQUATIONS_KEPT]
         return ruling
 
@@ -179,16 +198,18 @@ class _Reader:
             is_root = (
                 unsolved and len(unsolved[-1].solutions) == 2 and _ALTERNATIVE.fullmatch(gap[:40]) and len(gap) < 40
             )
-            if equation.is_solved and is_root:
+            if equation.is_solved and is_root and history[-2] is unsolved[-1] and source.follows_from(unsolved[-1]):
                 return unsolved[-1]
             if literal(source.right) or not equation.is_solved or not literal(equation.right):
                 return None
-        if len(gap) > _LONGEST_GAP or wording.NEW_EQUATION.search(gap.rstrip(" \n$\\([")):
+        if len(gap) > _LONGEST_GAP or "=" in gap.replace("=>", ""):
+            return None
+        if wording.NEW_EQUATION.search(gap.rstrip(" \n$\\([")):
             return None
         if _HAS_WORDS.search(gap):
             return source if wording.DERIVATION.search(gap) else None
-        is_listed = any(token.kind is Kind.STOP and token.text in ",;-." for token in link.left.before[:1])
-        return None if is_listed and not equation.is_solved else source
+        # With no word between them they may be a list of exercises, unless the second plainly works on the first.
+        return source if _ARROW.search(gap) or equation.resembles(source) else None
 
     def _quote(self, equation: Equation) -> str:
         return equation.span.of(self._text) if equation.span.end else "the prompt's equation"

@@ -23,6 +23,11 @@ class Kind(Enum):
     UNKNOWN = auto()  # notation that we do not read, so nothing that touches it is judged
 
 
+# Python 3.11 takes five times as long over `Kind.NUMBER` as over a plain name, and these are read for every token.
+NUMBER, VARIABLE, CONSTANT, OPERATOR, POSTFIX, FUNCTION, OPEN, CLOSE = list(Kind)[:8]
+BAR, CURRENCY, WORDS, UNIT, RELATION, BREAK, STOP, UNKNOWN = list(Kind)[8:]
+
+
 @dataclass(slots=True)
 class Token:
     kind: Kind
@@ -36,7 +41,7 @@ class Token:
 EQUALS, ABOUT, IS = "=", "≈", "is"
 
 _SPELLINGS = {
-    Kind.OPERATOR: {
+    OPERATOR: {
         "+": r"+ ＋",
         "-": r"- − – － ‐ ‑",
         "*": r"* × · ⋅ ∙ ∗ ✕ ✖ ＊ \times \cdot \ast",
@@ -46,22 +51,22 @@ _SPELLINGS = {
         "^": "^",
         "mod": r"\bmod \mod",
     },
-    Kind.RELATION: {EQUALS: "= ＝ &=", ABOUT: r"≈ ≃ ≅ ≒ ~= =~ \approx \simeq \thickapprox"},
-    Kind.POSTFIX: {"%": r"% ％ \%", "!": "!", "‰": "‰"},
-    Kind.FUNCTION: {
+    RELATION: {EQUALS: "= ＝ &=", ABOUT: r"≈ ≃ ≅ ≒ ~= =~ \approx \simeq \thickapprox"},
+    POSTFIX: {"%": r"% ％ \%", "!": "!", "‰": "‰"},
+    FUNCTION: {
         "frac": r"\frac \dfrac \tfrac \cfrac",
         "binom": r"\binom \dbinom \tbinom",
         "sqrt": r"\sqrt √",
         "cbrt": "∛",
     },
-    Kind.CONSTANT: {"pi": r"\pi π"},
-    Kind.OPEN: {"(": "( （", "[": "[", "{": "{", "floor": r"\lfloor ⌊", "ceil": r"\lceil ⌈"},
-    Kind.CLOSE: {")": ") ）", "]": "]", "}": "}", "floor": r"\rfloor ⌋", "ceil": r"\rceil ⌉"},
-    Kind.BAR: {"|": r"| \lvert \rvert \vert"},
-    Kind.CURRENCY: {"$": r"$ \$ € £ ¥ ￥ ₽ ₹"},
-    Kind.WORDS: {"°": r"° \degree ℃", "¢": "¢"},
-    Kind.BREAK: {"\n": r"\[ \] $$ \\"},
-    Kind.STOP: {
+    CONSTANT: {"pi": r"\pi π"},
+    OPEN: {"(": "( （", "[": "[", "{": "{", "floor": r"\lfloor ⌊", "ceil": r"\lceil ⌈"},
+    CLOSE: {")": ") ）", "]": "]", "}": "}", "floor": r"\rfloor ⌋", "ceil": r"\rceil ⌉"},
+    BAR: {"|": r"| \lvert \rvert \vert"},
+    CURRENCY: {"$": r"$ \$ € £ ¥ ￥ ₽ ₹"},
+    WORDS: {"°": r"° \degree ℃", "¢": "¢"},
+    BREAK: {"\n": r"\[ \] $$ \\"},
+    STOP: {
         ",": ", ， 、",
         ".": ". 。 ？ ！ ?",
         ":": ": ：",
@@ -76,5 +81,5 @@ SYMBOLS = {
     for text, spellings in texts.items()
     for spelling in spellings.split()
 }
-OPERAND_ENDS = (Kind.NUMBER, Kind.CLOSE, Kind.POSTFIX, Kind.VARIABLE, Kind.CONSTANT)
-OPERAND_STARTS = (Kind.NUMBER, Kind.OPEN, Kind.CURRENCY, Kind.FUNCTION, Kind.CONSTANT, Kind.VARIABLE)
+OPERAND_ENDS = (NUMBER, CLOSE, POSTFIX, VARIABLE, CONSTANT)
+OPERAND_STARTS = (NUMBER, OPEN, CURRENCY, FUNCTION, CONSTANT, VARIABLE)

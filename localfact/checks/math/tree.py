@@ -1,7 +1,8 @@
 """Expression trees and their exact values, under size limits."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+import operator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -9,6 +10,8 @@ from typing import NamedTuple
 
 from localfact.checks.math.numerals import Numeral
 from localfact.checks.math.units import Unit
+
+_Exact = int | Fraction  # whole numbers stay ints on the way, which is many times faster
 
 _MOST_BITS = 12_000
 _LARGEST_FACTORIAL = 1000
@@ -27,7 +30,7 @@ class DivisionByZero(NoValue):
 
 @dataclass(slots=True, eq=False)
 class Number:
-    numerals: list[Numeral]
+    numerals: Sequence[Numeral]
 
 
 class Variable(NamedTuple):
@@ -101,51 +104,57 @@ def literal(node: Node) -> Number | None:
 
 @dataclass(slots=True)
 class Evaluator:
-    reading: Reading = field(default_factory=Reading)
+    reading: Reading = Reading()  # noqa: RUF009 (a tuple)
     variables: Mapping[str, Fraction] = field(default_factory=dict)
     nudged: Number | None = None  # this one counts one more in its last digit
     inexact: bool = False  # set once a root or pi had to be rounded
 
     def value(self, node: Node) -> Fraction:
-        if isinstance(node, Number):
-            numeral = node.numerals[-1 if self.reading.other_separators else 0]
-            return numeral.value + numeral.step if node is self.nudged else numeral.value
-        if isinstance(node, Variable):
-            if node.name not in self.variables:
-                raise NoValue(f"{node.name} has no value.")
-            return self.variables[node.name]
+        value = self._value(node)
+        return value if isinstance(value, Fraction) else Fraction(value)
+
+    def _value(self, node: Node) -> _Exact:
+        if type(node) is Number:
+            value, step = node.numerals[-1 if self.reading.other_separators else 0]
+            if node is self.nudged:
+                return value + step
+            return value.numerator if value.denominator == 1 else value
+        if type(node) is Operation:
+            result = self._operate(node)
+            if result.numerator.bit_length() > _MOST_BITS or result.denominator.bit_length() > _MOST_BITS:
+                raise _too_large()
+            return result
         if isinstance(node, Measure):
-            amount = self.value(node.amount)
+            amount = self._value(node.amount)
             if self.reading.magnitudes and node.unit.magnitude != 1:
                 amount *= node.unit.magnitude
             return amount * node.unit.size if self.reading.converted else amount
-        result = self._operate(node)
-        if result.numerator.bit_length() > _MOST_BITS or result.denominator.bit_length() > _MOST_BITS:
-            raise _too_large()
-        return result
+        if not isinstance(node, Variable) or node.name not in self.variables:
+            raise NoValue("A variable in it has no value.")
+        return self.variables[node.name]
 
     def same(self, left: Fraction, right: Fraction) -> bool:
         if left == right or not self.inexact:
             return left == right
         return abs(left - right) <= _IRRATIONAL_ERROR * (max(abs(left), abs(right)) if left and right else 1)
 
-    def _operate(self, node: Operation) -> Fraction:
+    def _operate(self, node: Operation) -> _Exact:
         name, operands = node
         if name == "either":
-            return self.value(operands[self.reading.other_grouping])
+            return self._value(operands[self.reading.other_grouping])
         if name == "pi":
             self.inexact = True
             return _PI
-        first = self.value(operands[0])
+        first = self._value(operands[0])
         if name == "percent":
-            return first if self.reading.percent_is_unit else first / 100
+            return first if self.reading.percent_is_unit else Fraction(first, 100)
         if len(operands) == 1:
             return _UNARY[name](first)
-        second = self.value(operands[1])
+        second = self._value(operands[1])
         if self.reading.percent_of_left and name in "+-" and is_operation(unwrapped(operands[1]), "percent"):
             second *= first
         try:
-            return self._power(first, second) if name == "^" else _BINARY[name](first, second)
+            return self._power(Fraction(first), Fraction(second)) if name == "^" else _BINARY[name](first, second)
         except ZeroDivisionError:
             raise DivisionByZero("It divides by zero.") from None
 
@@ -166,7 +175,10 @@ class Evaluator:
             if root * root == base:
                 return root**exponent.numerator
         self.inexact = True
-        power = _IRRATIONAL.power(_decimal(base), _decimal(exponent))
+        if exponent.denominator == 2:
+            power = _IRRATIONAL.power(_IRRATIONAL.sqrt(_decimal(base)), exponent.numerator)
+        else:
+            power = _IRRATIONAL.power(_decimal(base), _decimal(exponent))
         # The last digits are noise: dropping them makes the cube root of 27 a whole 3.
         return Fraction(Context(prec=55).plus(power))
 
@@ -179,7 +191,7 @@ def _too_large() -> NoValue:
     return NoValue("Its numbers are too large to compute exactly.")
 
 
-def _count(value: Fraction) -> int:
+def _count(value: _Exact) -> int:
     if value.denominator != 1 or value < 0:
         raise NoValue("It takes a factorial of what is no whole number.")
     if value > _LARGEST_FACTORIAL:
@@ -187,20 +199,20 @@ def _count(value: Fraction) -> int:
     return value.numerator
 
 
-_UNARY: dict[str, Callable[[Fraction], Fraction]] = {
-    "negate": lambda value: -value,
-    "abs": abs,
-    "floor": lambda value: Fraction(math.floor(value)),
-    "ceil": lambda value: Fraction(math.ceil(value)),
-    "factorial": lambda value: Fraction(math.factorial(_count(value))),
+_UNARY: dict[str, Callable[[_Exact], _Exact]] = {
+    "negate": operator.neg,
+    "abs": operator.abs,
+    "floor": math.floor,
+    "ceil": math.ceil,
+    "factorial": lambda value: math.factorial(_count(value)),
 }
-_BINARY: dict[str, Callable[[Fraction, Fraction], Fraction]] = {
-    "+": Fraction.__add__,
-    "-": Fraction.__sub__,
-    "*": Fraction.__mul__,
-    "/": Fraction.__truediv__,
-    "//": lambda left, right: Fraction(left // right),
-    "mod": Fraction.__mod__,
-    "mixed": Fraction.__add__,
-    "binom": lambda left, right: Fraction(math.comb(_count(left), _count(right))),
+_BINARY: dict[str, Callable[[_Exact, _Exact], _Exact]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": Fraction,
+    "//": operator.floordiv,
+    "mod": operator.mod,
+    "mixed": operator.add,
+    "binom": lambda left, right: math.comb(_count(left), _count(right)),
 }

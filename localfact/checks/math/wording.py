@@ -18,7 +18,7 @@ LABEL = _cue(
 )
 CONNECTIVE = _cue(
     r"(?:\b(?:so|is|are|was|be|that|since|as|because|then|thus|hence|therefore|get|gets|have|has|gives|and|but|write"
-    r"|calculate|compute|то|так|как|что|значит|тогда|получаем|получим)|所以|因为|得|是|即)$"
+    r"|indeed|calculate|compute|то|так|как|что|значит|тогда|получаем|получим)|所以|因为|得|是|即)$"
 )
 # The number that follows is only a part of the quantity: "5 more than 3 * 4", "a third of 6 + 3".
 PARTIAL = _cue(
@@ -28,6 +28,7 @@ PARTIAL = _cue(
     r"|divisor|derivative|determinant|opposite)s? (?:of|when|in|from)|минус|плюс|треть|четверть|остаток от деления)"
     r"|分之|倍|负)(?: the)?$"
 )
+CLAUSE = _cue(r"(?<= )(?:is|are|was|and|so|then|has|have|costs?|if|то|это) (?!.*\))")
 NAMES_A_RESULT = _cue(r"(?:\b(?:result|value|total|sum|product|answer) (?:of|to))$")
 PREPOSITION = _cue(r"\b(?:of|in|for|to|from|with|by|on|at|between|after|before|when|из|от|в|на|для|у|с)$")
 COMPARATIVE = _cue(
@@ -37,21 +38,34 @@ COMPARATIVE = _cue(
 )
 CLOCK = _cue(r"^(?:[ap]\.?m\b|o.clock|утра|вечера|点|bce?\b)")
 REMAINDER = _cue(
-    r"[^\d\n=.;]{0,24}?(?:remainder(?: of| is)?|\brem\b\.?|\br\b|(?<=\d)r|ост(?:атком|аток|\.)?|余数?[为是]?|…+|\.{3,}|\\[cl]?dots)"
+    r"[^\d\n=.;]{0,24}?(?:remainder(?: of| is)?|\brem\b\.?|(?<![a-z])r(?![a-z])|ост(?:атком|аток|\.)?|余数?[为是]?|…+|\.{3,}|\\[cl]?dots)"
     r"[\s:=}$]*(?:\\\()?(\d{1,30})(?![.,]?\d)"
 )
 ROUNDED_UP = _cue(r"round(?:ed|ing|s)?(?: \w+)? up|ceiling|в большую|округл\w+ вверх|向上取整|进一")
 ROUNDED = _cue(r"round|nearest|approx|estimat|roughly|significant|округл|примерно|приблиз|约|四舍五入")
-DISOWNED = _cue(
-    r"\b(?:false|untrue|not (?:true|correct|right|possible|valid|equal|the case|a (?:valid )?solution)|incorrect(?:ly)?"
-    r"|wrong(?:ly)?|mistaken?|erroneous|contradict\w*|impossible|absurd|(?:does not|doesn't|cannot|can't) (?:hold|work"
-    r"|satisfy|equal|be)|(?:check|see|verify|test) (?:if|whether)|claims? that|неверн\w+|ошиб\w+|противореч\w+|ложн\w+"
-    r"|не (?:верно|подходит|выполняется))\b|错|不成立|不正确|不对|矛盾|\\neq?\b|≠|❌|✗"
+_DOUBTED_BEFORE = _cue(
+    r"\b(?:(?:check|see|verify|test|ask)\w* (?:if|whether)|(?:not true|false|wrong|claims?|claimed|believes?) that"
+    r"|(?:incorrect|wrong|mistaken|erroneous)ly|(?:mistake|error) (?:is|was|of|like)|would (?:mean|imply|require)"
+    r"|неверно|ошибочно)\b|误以为|错误地"
 )
-OTHER_ARITHMETIC = _cue(
-    r"\bmod(?:ulo|ular)?\b|\\pmod|\\equiv|≡|\bbinary\b(?! op)|\boctal|\bhexadecimal|\bbase[- ]\$?(?:\d|two|eight)|\bxor\b"
-    r"|\bboolean|по модулю|двоичн|восьмеричн|进制"
+_DENIED_AFTER = _cue(
+    r"(?:\b(?:is|are|be|was) (?:\w+ly |also |a |an )?(?:false|untrue|incorrect|wrong|mistake|error|impossible|absurd"
+    r"|invalid|not (?:true|correct|right|possible|valid|the case|satisfied))|\bcontradict"
+    r"|\b(?:does not|doesn't|cannot|can't) (?:hold|be true|work)|^\W*(?:false|wrong|incorrect|no)\W*$"
+    r"|неверн[оа]|это ошибка|противореч|не (?:верно|подходит|выполняется))|是错|不成立|不正确|不对|矛盾|❌|✗|^[\s$]*\?"
 )
+_SEQUEL = re.compile(r"[\s\\\]$]*((?:[Ww]hich|This|That|But this|Это|这)[^.\n]{0,60})?")
+MODULAR = _cue(r"\bmod(?:ulo|ular)?\b|\\pmod|\\equiv|≡|по модулю|模")
+OTHER_BASE = _cue(
+    r"\bbinary\b(?! op)|\boctal|\bhexadecimal|\bbase[- ]\$?(?:\d|two|eight)|\bxor\b|\bboolean|двоичн|восьмеричн|进制"
+)
+# With one of these in the clause, "... 17 / 5 is 2" need not say what the expression equals.
+PROPERTY = _cue(
+    r"\b(?:remainder|quotient|digit|multiple|divisor|factor|ratio|difference|average|mean|maximum|minimum|probability"
+    r"|number of|of .*\band|between|остат\w+|цифр\w+)s?\b|余数|位"
+)
+REWRITING = _cue(r"\b(?:expand|distribut|factor|раскр|разлож)|展开|分解")
+SIMPLIFYING = _cue(r"\b(?:simplif|calculat|comput|evaluat|упрост|вычисл)|化简|计算")
 OWN_OPERATOR = _cue(
     r"\bdefine[ds]?\b[^.]{0,80}(?:\*|\\ast)|\boperation\b[^.]{0,40}(?:\*|\\ast)|(?:\*|\\ast)[^.]{0,40}defined"
 )
@@ -125,5 +139,9 @@ def sentence_around(text: str, span: Span) -> Span:
 def is_disowned(text: str, span: Span) -> bool:
     """Whether the writer says, here or in the next breath, that the equality is false or yet to be tested."""
     sentence = sentence_around(text, span)
-    sequel = re.match(r"[\s\\\]$]*((?:[Ww]hich|This|That|But|However|Это|Но|这)[^.\n]*)?", text[sentence.end :][:200])
-    return bool(DISOWNED.search(sentence.of(text)) or (sequel and DISOWNED.search(sequel[1] or "")))
+    sequel = _SEQUEL.match(text, sentence.end, sentence.end + 200)
+    return bool(
+        _DOUBTED_BEFORE.search(text, sentence.start, span.start)
+        or _DENIED_AFTER.search(text[span.end : sentence.end])
+        or (sequel and _DENIED_AFTER.search(sequel[1] or ""))
+    )
