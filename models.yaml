@@ -9,6 +9,14 @@ profiles:
     nli:
       - {name: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli, revision: 6f5cf0a2b59cabb106aca4c287eed12e357e90eb, scripts: [Latin]}
     thresholds: {supported: 0.7, refuted: 0.8, cascade: 0.9}
+    bertscore:
+      - &roberta
+        name: FacebookAI/roberta-base
+        revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
+        scripts: [Latin]
+        layer: 10
+        baselines: {Latin: en/roberta-base}
+    suspect_below: {consistency: 0.5, self_evaluation: 0.5, self_similarity: 0.7, bertscore_f1: 0.83, chrf: 0.15}
 
   multilingual:
     extends: cpu
@@ -16,6 +24,13 @@ profiles:
     reranker: null
     nli:
       - {name: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli, revision: 8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c}
+    bertscore:
+      - &multilingual-bert
+        name: google-bert/bert-base-multilingual-cased
+        revision: 3f076fdb1ab68d5b2880cb87a0886f315b8146f8
+        layer: 9
+        baselines: {Latin: en/bert-base-multilingual-cased, Han: zh/bert-base-multilingual-cased}
+    suspect_below: {bertscore_f1: 0.65}
 
   # The GPU profiles are chosen on published results. They have not been run, so their revisions are not pinned.
   gpu-24gb:
@@ -25,6 +40,7 @@ profiles:
     nli:
       - {name: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli, revision: 6f5cf0a2b59cabb106aca4c287eed12e357e90eb, scripts: [Latin]}
       - {name: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli, revision: 8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c}
+    bertscore: [*roberta, *multilingual-bert]
     judge: llm
     llm:
       url: http://127.0.0.1:8000

@@ -9,7 +9,7 @@ import yaml
 from pydantic import Field, ValidationError, model_validator
 
 from localfact.errors import LocalfactError, describe_invalid
-from localfact.types import Frozen
+from localfact.types import Frozen, Metric
 
 CONFIG_FORMAT = 1
 
@@ -39,6 +39,14 @@ class ModelSpec(Frozen):
 
 class ScriptedSpec(ModelSpec):
     scripts: tuple[str, ...] | None = None  # the Unicode scripts that it reads; None for all
+
+
+class BertScoreSpec(ScriptedSpec):
+    layer: int = Field(ge=1)  # whose output is compared
+    baselines: dict[str, str] = Field(default_factory=dict)  # by script, a file that bert-score ships
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.revision, self.path, self.layer))
 
 
 class Thresholds(Frozen):
@@ -82,17 +90,26 @@ class MathSettings(Frozen):
     programs: int = Field(default=5, ge=2)
 
 
+class SamplingSettings(Frozen):
+    count: int = Field(default=0, ge=0)  # drawn from the LLM for a record that has none
+    temperature: float = Field(default=1.0, gt=0, le=2)
+    most_read: int = Field(default=7, ge=1)  # for one claim, by the entailment model
+
+
 class Profile(Frozen):
     name: str
     embedder: ModelSpec
     reranker: ModelSpec | None = None
     nli: tuple[ScriptedSpec, ...] = Field(min_length=1)
+    bertscore: tuple[BertScoreSpec, ...] = ()
     judge: JudgeKind | None = None
     thresholds: Thresholds = Thresholds()
     llm: LlmSettings = LlmSettings()
     sandbox: SandboxSettings = SandboxSettings()
     code: CodeSettings = CodeSettings()
     math: MathSettings = MathSettings()
+    sampling: SamplingSettings = SamplingSettings()
+    suspect_below: dict[Metric, float | None] = Field(default_factory=dict)
 
 
 class _ConfigFile(Frozen):

@@ -16,6 +16,7 @@ from localfact.checks.routing import CHECKS, route
 from localfact.config import JudgeKind, Profile, load_profile
 from localfact.errors import LocalfactError, SetupError
 from localfact.index import Index
+from localfact.metrics import ScoreRun
 from localfact.models import store
 from localfact.models.llm import LlmClient
 from localfact.models.llm.messages import prompts_digest
@@ -26,6 +27,7 @@ from localfact.types import Category, Record, RecordError, Result, Span, Verdict
 _Path = str | PathLike[str]
 
 _RECORDS_PER_BATCH = 16
+_NOT_SETTINGS = {"name", "embedder", "reranker", "nli", "llm", "bertscore", "suspect_below"}
 
 
 class FactChecker:
@@ -38,6 +40,7 @@ class FactChecker:
         llm: The address of an OpenAI-compatible server on this machine.
         llm_model: Which model to use, when the server has several.
         judge: "nli", "llm" or "cascade". The default is "llm" with an LLM, else "nli".
+        samples: How many samples to draw from the LLM for a record that has none.
 
     Raises:
         LocalfactError: An index, the profile or the LLM server cannot be used.
@@ -52,8 +55,9 @@ class FactChecker:
         llm: str | None = None,
         llm_model: str | None = None,
         judge: str | None = None,
+        samples: int | None = None,
     ) -> None:
-        settings = _with_llm(load_profile(profile, config), llm, llm_model, judge)
+        settings = _with_samples(_with_llm(load_profile(profile, config), llm, llm_model, judge), samples)
         folders = [index] if isinstance(index, str | PathLike) else index or []
         self._resources = Resources(
             profile=settings,
@@ -81,9 +85,25 @@ class FactChecker:
 
     def check_many(self, records: Iterable[Mapping[str, Any] | Row]) -> Iterator[Result]:
         """One result a record, in order, as they are ready. A bad record gives a result with an `error`."""
-        if isinstance(records, str | Mapping):
-            raise LocalfactError("check_many takes a list of records; use check for a single response.")
-        return self._results(one if isinstance(one, Row) else parse_row(one, n) for n, one in enumerate(records, 1))
+        return self._results(_rows(records, "check_many takes a list of records; use check for a single response."))
+
+    def score_many(
+        self,
+        records: Iterable[Mapping[str, Any] | Row],
+        metrics: str | Iterable[str] | None = None,
+        *,
+        idf: bool = False,
+        rescale: bool = False,
+    ) -> ScoreRun:
+        """An iterator of one `Scores` a record, in order.
+
+        Args:
+            metrics: Their names; the default is all. One that cannot be computed is None, with its reason in `notes`.
+            idf: Weigh BERTScore's tokens by their rarity among all these records' targets.
+            rescale: Rescale BERTScore so that unrelated text gives 0.
+        """
+        rows = _rows(records, "score_many takes a list of records; put a single record in a list.")
+        return ScoreRun(self._resources, self.describe(), rows, metrics, idf=idf, rescale=rescale)
 
     def _results(self, rows: Iterator[Row]) -> Iterator[Result]:
         size = self._resources.profile.llm.concurrency if self._resources.llm else 0
@@ -95,7 +115,7 @@ class FactChecker:
         work: dict[Category, dict[int, Record]] = defaultdict(dict)
         for number, row in enumerate(rows):
             try:
-                for category, part in route(row.record, self._checks).items() if row.record else ():
+                for category, part in route(self._to_route(row.record), self._checks).items() if row.record else ():
                     work[category][number] = part
             except Exception as error:
                 problems[number] = _explain(error)
@@ -104,6 +124,11 @@ class FactChecker:
             for number, found in zip(parts, self._run(category, list(parts.values())), strict=True):
                 findings[number][category] = found
         return map(self._result, rows, findings, problems)
+
+    def _to_route(self, record: Record) -> Record:
+        """A record whose samples are still to be drawn goes where one with samples would."""
+        will_draw = self._resources.profile.sampling.count and record.samples is None and record.prompt.strip()
+        return record.model_copy(update={"samples": ("",)}) if will_draw else record
 
     def _run(self, category: Category, records: Sequence[Record]) -> list[Findings]:
         try:
@@ -137,6 +162,21 @@ class FactChecker:
         )
 
 
+def _rows(records: Iterable[Mapping[str, Any] | Row], misuse: str) -> Iterator[Row]:
+    if isinstance(records, str | Mapping):
+        raise LocalfactError(misuse)
+    return (one if isinstance(one, Row) else parse_row(one, number) for number, one in enumerate(records, 1))
+
+
+def _with_samples(profile: Profile, count: int | None) -> Profile:
+    count = profile.sampling.count if count is None else count
+    if not isinstance(count, int) or count < 0:
+        raise LocalfactError("`samples` is how many to draw; give a whole number, and put texts in the records.")
+    if count and not profile.llm.url:
+        raise LocalfactError("Drawing samples needs an LLM; name one with --llm.")
+    return profile.model_copy(update={"sampling": profile.sampling.model_copy(update={"count": count})})
+
+
 def _with_llm(profile: Profile, url: str | None, model: str | None, judge: str | None) -> Profile:
     llm = profile.llm.model_copy(update={"url": url or profile.llm.url, "model": model or profile.llm.model})
     judge = judge or profile.judge or (JudgeKind.LLM if llm.url else JudgeKind.NLI)
@@ -160,7 +200,7 @@ def _describe(resources: Resources) -> dict[str, Any]:
         "llm": llm
         and {"model": llm.model, "window": llm.window, "seed": profile.llm.seed, "prompts": prompts_digest()},
         "indexes": [{"name": index.name, "fingerprint": index.fingerprint} for index in resources.indexes],
-        "settings": profile.model_dump(mode="json", exclude={"name", "embedder", "reranker", "nli", "llm"}),
+        "settings": profile.model_dump(mode="json", exclude=_NOT_SETTINGS),
     }
 
 

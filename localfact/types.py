@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, JsonValue, model_validator
 
 RESULT_FORMAT = 1
+SCORES_FORMAT = 1
 
 
 class Category(StrEnum):
@@ -64,6 +65,19 @@ class Stance(StrEnum):
     NEUTRAL = "neutral"
 
 
+class Metric(StrEnum):
+    """The most telling first. Higher is better in all."""
+
+    CONSISTENCY = "consistency"
+    SELF_EVALUATION = "self_evaluation"
+    SELF_SIMILARITY = "self_similarity"
+    BERTSCORE_F1 = "bertscore_f1"
+    BERTSCORE_PRECISION = "bertscore_precision"
+    BERTSCORE_RECALL = "bertscore_recall"
+    CHRF = "chrf"
+    BLEU = "bleu"
+
+
 class Span(NamedTuple):
     """Python string offsets."""
 
@@ -86,6 +100,7 @@ class Record(Frozen):
 
     response: str
     prompt: str = ""
+    model: str | None = None
     category: Category | None = None
     context: JsonValue = None
     entry_point: str | None = None
@@ -155,6 +170,19 @@ class Result(Frozen):
     score: float | None
     error: RecordError | None = None
     claims: tuple[Claim, ...] = ()
+    notes: tuple[Note, ...] = ()
+    signature: str
+    input: dict[str, Any]
+
+
+class Scores(Frozen):
+    """The metrics of one record: one line of `localfact score -o`. A null metric has its reason in `notes`."""
+
+    format: int = SCORES_FORMAT
+    id: str
+    metrics: dict[str, FiniteFloat | None]
+    error: RecordError | None = None
+    details: dict[str, Any] = Field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     signature: str
     input: dict[str, Any]

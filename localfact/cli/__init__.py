@@ -2,7 +2,7 @@
 
 import typer
 
-from localfact.cli import check, demo, index, llm, models
+from localfact.cli import check, demo, index, llm, models, report, score
 from localfact.cli.terminal import err, plain
 from localfact.errors import LocalfactError
 
@@ -16,6 +16,8 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.command()(check.check)
+app.command()(score.score)
+app.command()(report.report)
 app.add_typer(index.app, name="index")
 app.add_typer(models.app, name="models")
 app.add_typer(llm.app, name="llm")

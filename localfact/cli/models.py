@@ -27,5 +27,6 @@ def list_models(profile: ProfileOption = None, config: ConfigOption = None) -> N
 
 def _roles(profile: Profile) -> list[tuple[str, ModelSpec]]:
     roles = [("embedder", profile.embedder), ("reranker", profile.reranker), *(("nli", spec) for spec in profile.nli)]
+    roles += [("bertscore", spec) for spec in profile.bertscore]
     roles.append(("llm", profile.llm.serve.model if profile.llm.serve else None))
     return [(role, spec) for role, spec in roles if spec]

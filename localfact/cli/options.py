@@ -3,7 +3,22 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-ProfileOption = Annotated[str | None, typer.Option("--profile", metavar="P", help="A profile; the default is cpu.")]
-ConfigOption = Annotated[Path | None, typer.Option("--config", metavar="F", help="Your own models.yaml.")]
+ProfileOption = Annotated[str | None, Option("--profile", metavar="P", help="A profile; the default is cpu.")]
+ConfigOption = Annotated[Path | None, Option("--config", metavar="F", help="Your own models.yaml.")]
+
+InputArgument = Annotated[
+    str | None, Argument(metavar="INPUT", help="JSON Lines, JSON, a .txt, .md or .bib file, or - for standard input.")
+]
+LimitOption = Annotated[int | None, Option("--limit", min=1, metavar="N", help="Take the first N records only.")]
+
+LlmOption = Annotated[str | None, Option("--llm", metavar="URL", help="A local OpenAI-compatible server.")]
+LlmModelOption = Annotated[str | None, Option("--llm-model", metavar="NAME", help="Its model, when it serves several.")]
+SamplesOption = Annotated[
+    int | None, Option("--samples", min=1, metavar="N", help="Draw N samples from the LLM for a record that has none.")
+]
+
+OutputOption = Annotated[Path | None, Option("-o", "--out", metavar="OUT.jsonl", help="Write results here.")]
+OverwriteOption = Annotated[bool, Option("--overwrite", help="Replace the output file if it exists.")]
+JsonOption = Annotated[bool, Option("--json", help="Print results as JSON Lines.")]

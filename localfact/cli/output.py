@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from localfact.errors import LocalfactError
-from localfact.types import RESULT_FORMAT, Result
+from localfact.types import RESULT_FORMAT, Result, Scores
 
 
 class ResultsFile:
@@ -26,10 +26,10 @@ class ResultsFile:
         self._inputs = hashlib.sha256()
         self._written = 0
         # Appending nothing proves that it can be written, and an earlier run's results last until there are new ones.
-        self._write(path, "", "a")
+        write_private(path, "", "a")
 
-    def add(self, result: Result) -> None:
-        self._write(self._path, result.model_dump_json() + "\n", "a" if self._written else "w")
+    def add(self, result: Result | Scores) -> None:
+        write_private(self._path, result.model_dump_json() + "\n", "a" if self._written else "w")
         self._inputs.update(json.dumps(result.input, sort_keys=True).encode())
         self._written += 1
 
@@ -44,17 +44,17 @@ class ResultsFile:
             "finished": _now(),
         }
         if self._path.is_file():
-            self._write(self._path.with_suffix(".run.json"), json.dumps(run, indent=2) + "\n", "w")
+            write_private(self._path.with_suffix(".run.json"), json.dumps(run, indent=2) + "\n", "w")
 
-    @staticmethod
-    def _write(path: Path, text: str, mode: str) -> None:
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            # Results hold checked text, so only their owner may read them.
-            with open(path, mode, encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.write(text)
-        except OSError as error:
-            raise LocalfactError(f"Cannot write {path} ({error.strerror}); free space or change -o.") from None
+
+def write_private(path: Path, text: str, mode: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Results hold checked text, so only their owner may read them.
+        with open(path, mode + "b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(text.encode(errors="replace"))
+    except OSError as error:
+        raise LocalfactError(f"Cannot write {path} ({error.strerror}); free space or change -o.") from None
 
 
 def _hardware() -> dict[str, Any]:

@@ -3,12 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from localfact.types import Cause, Result, Verdict
+from localfact.types import Category, Cause, Result, Verdict
 
 
 @dataclass
 class Summary:
     claims: Counter[Verdict] = field(default_factory=Counter)  # without those that were not checked
+    agreement: Counter[Verdict] = field(default_factory=Counter)  # the claims of `consistency`, which is not truth
     not_checked: int = 0
     records: int = 0
     judged_records: int = 0
@@ -16,9 +17,11 @@ class Summary:
     failed_records: int = 0
 
     def add(self, result: Result) -> None:
-        checked = [claim.verdict for claim in result.claims if claim.cause is not Cause.NOT_CHECKED]
-        judged = set(checked) - {Verdict.ERROR}
-        self.claims.update(checked)
+        checked = [claim for claim in result.claims if claim.cause is not Cause.NOT_CHECKED]
+        verdicts = [claim.verdict for claim in checked if claim.category is not Category.CONSISTENCY]
+        judged = set(verdicts) - {Verdict.ERROR}
+        self.claims.update(verdicts)
+        self.agreement.update(claim.verdict for claim in checked if claim.category is Category.CONSISTENCY)
         self.not_checked += len(result.claims) - len(checked)
         self.records += 1
         self.judged_records += bool(judged)
@@ -35,13 +38,25 @@ class Summary:
 
     def __str__(self) -> str:
         shares = {level: "n/a" if share is None else f"{share:.1%}" for level, share in self.factuality().items()}
-        counts = ", ".join(
-            f"{self.claims[one]} {one}" for one in (Verdict.SUPPORTED, Verdict.REFUTED, Verdict.UNVERIFIED)
-        )
         return (
-            f"Claim-level factuality: {shares['claims']} ({counts}; "
+            f"Claim-level factuality: {shares['claims']} ({_counts(self.claims)}; "
             f"left out: {self.not_checked} not checked, {self.claims[Verdict.ERROR]} in error)\n"
             f"Response-level factuality: {shares['responses']} ({self.factual_records} of {self.judged_records}; "
             f"left out: {self.records - self.judged_records} with no judged claim)\n"
+            f"{self._consistency()}"
             f"Records with an error: {self.failed_records} of {self.records}"
         )
+
+    def _consistency(self) -> str:
+        if not self.agreement:
+            return ""
+        judged = self.agreement.total() - self.agreement[Verdict.ERROR]
+        share = f"{self.agreement[Verdict.SUPPORTED] / judged:.1%}" if judged else "n/a"
+        return (
+            f"Agreement with samples, which is not factuality: {share} "
+            f"({_counts(self.agreement)}; left out: {self.agreement[Verdict.ERROR]} in error)\n"
+        )
+
+
+def _counts(verdicts: Counter[Verdict]) -> str:
+    return ", ".join(f"{verdicts[one]} {one}" for one in (Verdict.SUPPORTED, Verdict.REFUTED, Verdict.UNVERIFIED))

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ from localfact.errors import describe_invalid
 from localfact.types import Category, Record
 
 _DEEPEST = 100
+_FURTHER_RESPONSE = re.compile(r"response[ _]?([2-9]|[1-9]\d{1,3})")
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,11 @@ def _record(fields: dict[str, Any]) -> Record:
     if "response" not in known:
         raise ValueError("The row has no `response`; put the text to check there.")
     for name in ("response", "prompt", "reference"):
-        if isinstance(known.get(name), int | float) and not isinstance(known[name], bool):
-            known[name] = json.dumps(known[name])
+        if name in known:
+            known[name] = _number_as_text(known[name])
+    if "model" in known:
+        known["model"] = str(known["model"])
+    known["samples"] = _samples(known.get("samples", []), fields)
     if category := str(known.pop("category", "")).strip().lower():
         if category not in list(Category):
             raise ValueError(f"The category '{category}' is unknown; use one of {', '.join(Category)}.")
@@ -65,6 +70,23 @@ def _record(fields: dict[str, Any]) -> Record:
     if any(not claim.strip() for claim in record.claims or ()):
         raise ValueError("One of the row's `claims` is empty; remove it.")
     return record
+
+
+def _samples(listed: object, fields: dict[str, Any]) -> object:
+    """Those in `samples`, then those in the columns `response2`, `response3` and so on."""
+    if not isinstance(listed, list):
+        raise ValueError('The row\'s `samples` is not a list; write it like ["one answer", "another"].')
+    numbered = {
+        int(found[1]): value
+        for key, value in fields.items()
+        if (found := _FURTHER_RESPONSE.fullmatch(key.strip().lower()))
+    }
+    further = [numbered[number] for number in sorted(numbered) if numbered[number] not in (None, "")]
+    return ["" if sample is None else _number_as_text(sample) for sample in listed + further] or None
+
+
+def _number_as_text(value: object) -> object:
+    return json.dumps(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
 
 
 def _as_json(value: object, depth: int) -> Any:

@@ -1,0 +1,96 @@
+"""The `consistency` check: do other answers to the same prompt say the same?"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from localfact.checks.base import Findings, Resources, failed_claim, locate, unchecked_claim
+from localfact.checks.consistency.excerpts import find_excerpts, read_sample
+from localfact.checks.consistency.poll import Poll, hold
+from localfact.checks.consistency.sampling import Samples, gather_samples
+from localfact.checks.prose.extraction import Extraction, extract
+from localfact.checks.prose.referents import Referents
+from localfact.checks.prose.statement import Statement
+from localfact.types import Category, Claim, Method, Note, Record, Span
+
+_UNREAD_SCRIPT = "This profile's models do not read this script; use --profile multilingual."
+_CAVEAT = Note(
+    code="agreement_is_not_truth",
+    message="These verdicts measure agreement with the samples, not truth: a model can repeat a mistake every time.",
+)
+
+
+def read_statements(record: Record) -> Extraction:
+    """By rule alone: a sentence is compared with sentences, so it needs no splitting by an LLM."""
+    if record.claims is None:
+        return extract(record.response, record.prompt)
+    referents = Referents(record.prompt)
+    return Extraction(
+        [Statement(referents.resolve(text), locate(text, record.response), "", "supplied") for text in record.claims]
+    )
+
+
+class ConsistencyCheck:
+    def __init__(self, resources: Resources) -> None:
+        self._resources = resources
+
+    def detect(self, record: Record) -> list[Span]:
+        """Nothing: a record's fields bring it here, never its content."""
+        return []
+
+    def check(self, records: Sequence[Record]) -> list[Findings]:
+        extractions = [read_statements(record) for record in records]
+        gathered = [self._readable(samples) for samples in gather_samples(self._resources, records)]
+        outcomes = [
+            self._begin(record, extraction.statements, samples)
+            for record, extraction, samples in zip(records, extractions, gathered, strict=True)
+        ]
+        hold([one for own in outcomes for one in own if isinstance(one, Poll)])
+        return list(map(_findings, records, extractions, gathered, outcomes))
+
+    def _readable(self, samples: Samples) -> Samples:
+        unread = [number for number, text in samples.usable.items() if not self._resources.models.reads(text)]
+        if not unread:
+            return samples
+        if len(unread) == len(samples.usable):
+            return replace(samples, lack=_UNREAD_SCRIPT)
+        note = Note(code="unread_samples", message=f"Samples left out: {len(unread)}. {_UNREAD_SCRIPT}")
+        texts = tuple("" if number in unread else text for number, text in enumerate(samples.texts))
+        return Samples(texts, (*samples.notes, note))
+
+    def _begin(self, record: Record, statements: Sequence[Statement], samples: Samples) -> list[Poll | Claim]:
+        """For each statement a poll to hold, or the claim that says why there can be none."""
+        models = self._resources.models
+        if samples.failed:
+            reason = str(samples.lack)
+            return [
+                failed_claim(one.text, one.span, Category.CONSISTENCY, reason, Method.SAMPLES) for one in statements
+            ]
+        if samples.lack:
+            return [_unchecked(one, samples.lack) for one in statements]
+        sources = [read_sample(text, number, record.prompt) for number, text in samples.usable.items()]
+        judges = [models.nli(one.text, *samples.usable.values()) for one in statements]
+        cases = [(one, quotes) for one, nli in zip(statements, judges, strict=True) if nli for quotes in sources]
+        excerpts = iter(find_excerpts(cases, models))
+        return [
+            Poll(one, list(islice(excerpts, len(sources))), nli, self._resources.profile.sampling.most_read)
+            if nli
+            else _unchecked(one, _UNREAD_SCRIPT)
+            for one, nli in zip(statements, judges, strict=True)
+        ]
+
+
+def _unchecked(statement: Statement, reason: str) -> Claim:
+    return unchecked_claim(statement.text, statement.span, Category.CONSISTENCY, reason)
+
+
+def _findings(record: Record, extraction: Extraction, samples: Samples, outcomes: Sequence[Poll | Claim]) -> Findings:
+    claims = [one.claim() if isinstance(one, Poll) else one for one in outcomes]
+    for number, supplied in enumerate(record.claims or ()):
+        if (claim := claims[number]).text != supplied:
+            details = {**claim.details, "read_as": claim.text}
+            claims[number] = claim.model_copy(update={"text": supplied, "details": details})
+    reason = "A block of code is not prose; check it under the category `code`."
+    claims += [_unchecked(Statement(span.of(record.response), span), reason) for span in extraction.code]
+    skipped = [Note(code="not_a_claim", message=span.of(record.response)) for span in extraction.skipped]
+    return Findings(claims, [_CAVEAT, *samples.notes, *skipped])

@@ -1,0 +1,194 @@
+"""One run of the metrics over records: batch them, keep their order, and keep one failure from spreading."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from importlib.metadata import version
+from itertools import islice
+from typing import Any, TypeVar
+
+from localfact.checks.base import Resources
+from localfact.checks.consistency import gather_samples
+from localfact.errors import LocalfactError, SetupError
+from localfact.metrics import agreement, overlap
+from localfact.metrics.outcome import Measured, Missing, Outcome
+from localfact.metrics.overlap import BERTSCORE_METRICS, Pair, find_target
+from localfact.metrics.self_evaluation import self_evaluation
+from localfact.models import store
+from localfact.records import Row
+from localfact.types import Metric, Note, Record, RecordError, Scores
+
+_Subject = TypeVar("_Subject")
+_Measures = dict[tuple[Metric, ...], Callable[[Sequence[_Subject]], list[Outcome]]]
+
+_RECORDS_PER_BATCH = 16
+_DIGITS = 6
+_NO_TARGET = Missing("The record has no `reference`, `context` or `prompt` to compare the response with.")
+_FALLBACKS = {
+    "context": "With no `reference`, the response is compared with the `context`.",
+    "prompt": "With no `reference` or `context`, the response is compared with the `prompt`, so by topic alone.",
+}
+
+
+@dataclass
+class _Sheet:
+    """A record's scores, as they are filled in."""
+
+    row: Row
+    outcomes: dict[Metric, Outcome] = field(default_factory=dict)
+    details: dict[str, object] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
+
+
+class ScoreRun(Iterator[Scores]):
+    """One `Scores` a row, in order. With `idf`, all the rows are read first: their targets give the weights."""
+
+    def __init__(
+        self,
+        resources: Resources,
+        setup: dict[str, Any],
+        rows: Iterator[Row],
+        metrics: str | Iterable[str] | None,
+        *,
+        idf: bool,
+        rescale: bool,
+    ) -> None:
+        self._resources = resources
+        self.metrics = _chosen(metrics)
+        documents = None
+        if idf:
+            held = list(rows)
+            rows = iter(held)
+            documents = [target.text for row in held if row.record and (target := find_target(row.record))]
+        self._against_target: _Measures[Pair] = self._wanted(
+            {
+                BERTSCORE_METRICS: overlap.BertScoreMeasure(resources.models, documents, rescale=rescale),
+                (Metric.BLEU,): overlap.bleu,
+                (Metric.CHRF,): overlap.chrf,
+            }
+        )
+        self._against_samples: _Measures[Record] = self._wanted(
+            {
+                (Metric.SELF_SIMILARITY,): partial(agreement.self_similarity, resources),
+                (Metric.SELF_EVALUATION,): partial(self_evaluation, resources),
+                (Metric.CONSISTENCY,): partial(agreement.consistency, resources),
+            }
+        )
+        self.setup = {**setup, "metrics": _describe(resources, documents, rescale=rescale)}
+        self.signature = _digest(self.setup)
+        batches = iter(lambda: list(islice(rows, _RECORDS_PER_BATCH)), [])
+        self._scores = (scores for batch in batches for scores in self._score(batch))
+
+    def __next__(self) -> Scores:
+        return next(self._scores)
+
+    def _wanted(self, measures: _Measures[_Subject]) -> _Measures[_Subject]:
+        return {names: measure for names, measure in measures.items() if set(names) & set(self.metrics)}
+
+    def _score(self, rows: Sequence[Row]) -> list[Scores]:
+        sheets, scorable = [_Sheet(row) for row in rows], []
+        for sheet in sheets:
+            record = sheet.row.record
+            if record and record.response.strip():
+                scorable.append((sheet, record))
+            else:
+                missing = Missing(sheet.row.problem or "The response is empty.", failed=record is None)
+                sheet.outcomes = dict.fromkeys(Metric, missing)
+        if self._against_target:
+            _fill(self._against_target, [(sheet, _pair(sheet, record)) for sheet, record in scorable])
+        if self._against_samples:
+            _fill(self._against_samples, list(self._with_samples(scorable)))
+        return [self._finish(sheet) for sheet in sheets]
+
+    def _with_samples(self, scorable: Sequence[tuple[_Sheet, Record]]) -> Iterator[tuple[_Sheet, Record | Missing]]:
+        gathered = gather_samples(self._resources, [record for _, record in scorable])
+        for (sheet, record), samples in zip(scorable, gathered, strict=True):
+            sheet.notes += samples.notes
+            if samples.lack:
+                yield sheet, Missing(samples.lack, samples.failed)
+            else:
+                sheet.details["samples"] = len(samples.usable)
+                yield sheet, record.model_copy(update={"samples": samples.texts})
+
+    def _finish(self, sheet: _Sheet) -> Scores:
+        values: dict[str, float | None] = {}
+        lacking: dict[Missing, list[Metric]] = defaultdict(list)
+        for name in self.metrics:
+            outcome = sheet.outcomes[name]
+            if isinstance(outcome, Measured):
+                values[name.value] = round(outcome.values[name], _DIGITS)
+                sheet.details |= outcome.details
+                sheet.notes += outcome.notes
+            else:
+                values[name.value] = None
+                lacking[outcome].append(name)
+        reasons = [Note(code="not_computed", message=f"{', '.join(lacking[one])}: {one.reason}") for one in lacking]
+        failure = next((one.reason for one in lacking if one.failed), None)
+        return Scores(
+            id=sheet.row.id,
+            metrics=values,
+            error=RecordError(message=failure, line=sheet.row.line) if failure else None,
+            details=sheet.details,
+            notes=tuple(dict.fromkeys([*reasons, *sheet.notes])),
+            signature=self.signature,
+            input=sheet.row.fields,
+        )
+
+
+def _chosen(metrics: str | Iterable[str] | None) -> list[Metric]:
+    if metrics is None:
+        return list(Metric)
+    names = [name.strip().lower() for name in (metrics.split(",") if isinstance(metrics, str) else metrics)]
+    chosen: list[Metric] = []
+    for name in list(filter(None, names)) or [""]:
+        if name != "bertscore" and name not in list(Metric):
+            raise LocalfactError(f"There is no metric '{name}'; choose among bertscore, {', '.join(Metric)}.")
+        chosen += BERTSCORE_METRICS if name == "bertscore" else [Metric(name)]
+    return list(dict.fromkeys(chosen))
+
+
+def _pair(sheet: _Sheet, record: Record) -> Pair | Missing:
+    if (target := find_target(record)) is None:
+        return _NO_TARGET
+    sheet.details["target"] = target.field
+    if target.field in _FALLBACKS:
+        sheet.notes.append(Note(code="target", message=_FALLBACKS[target.field]))
+    return Pair(record.response, target.text)
+
+
+def _fill(measures: _Measures[_Subject], work: Sequence[tuple[_Sheet, _Subject | Missing]]) -> None:
+    subjects = [subject for _, subject in work if not isinstance(subject, Missing)]
+    for names, measure in measures.items():
+        outcomes = iter(_isolated(measure, subjects) if subjects else ())
+        for sheet, subject in work:
+            sheet.outcomes |= dict.fromkeys(names, subject if isinstance(subject, Missing) else next(outcomes))
+
+
+def _isolated(measure: Callable[[Sequence[_Subject]], list[Outcome]], subjects: Sequence[_Subject]) -> list[Outcome]:
+    try:
+        return measure(subjects)
+    except SetupError:
+        raise
+    except Exception as error:
+        if len(subjects) == 1:
+            return [Missing(f"The metric failed: {type(error).__name__}: {error}", failed=True)]
+        return [outcome for subject in subjects for outcome in _isolated(measure, [subject])]
+
+
+def _describe(resources: Resources, idf_documents: Sequence[str] | None, *, rescale: bool) -> dict[str, Any]:
+    return {
+        "bertscore": [
+            {"model": store.identify(spec), **spec.model_dump(mode="json", include={"scripts", "layer", "baselines"})}
+            for spec in resources.profile.bertscore
+        ],
+        "idf": None if idf_documents is None else _digest(sorted(idf_documents)),
+        "rescale": rescale,
+        "libraries": {name: version(name) for name in ("bert-score", "sacrebleu")},
+    }
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

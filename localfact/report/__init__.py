@@ -1,0 +1,1 @@
+"""What is made of finished results: distributions, lists of suspects, and the page that draws them."""
