@@ -4,8 +4,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from localfact.cli import main
 from localfact.config import load_profile
 from localfact.models.shelf import Shelf
+from tests.support.corpus import PAGES, index_of
 from tests.support.llm_server import LlmServer, Recording
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -71,3 +73,20 @@ def llm_url(request):
     if live:
         recording.save()
     assert not recording.missed, "record these requests with `make test-llm LLM=URL RECORD=1`"
+
+
+@pytest.fixture(scope="session")
+def small_index(tmp_path_factory, shelf):
+    return index_of(PAGES, tmp_path_factory.mktemp("indexes") / "small", shelf)
+
+
+@pytest.fixture
+def run_cli(capsys):
+    """Run a command in this process; gives its exit status, standard output and standard error."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as exit:
+            main([str(argument) for argument in arguments])
+        return (exit.value.code, *capsys.readouterr())
+
+    return run

@@ -3,8 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from localfact.checks.base import Check, Resources
+from localfact.checks.citations import CitationCheck
+from localfact.checks.code import CodeCheck
+from localfact.checks.consistency import ConsistencyCheck
+from localfact.checks.math import MathCheck
 from localfact.checks.prose import GroundedCheck, KbqaCheck
-from localfact.errors import LocalfactError
 from localfact.text.sentences import split_sentences
 from localfact.text.words import content_words
 from localfact.types import Category, Record, Span
@@ -12,6 +15,10 @@ from localfact.types import Category, Record, Span
 CHECKS: Mapping[Category, Callable[[Resources], Check]] = {
     Category.KBQA: KbqaCheck,
     Category.GROUNDED: GroundedCheck,
+    Category.CODE: CodeCheck,
+    Category.MATH: MathCheck,
+    Category.SCIENTIFIC: CitationCheck,
+    Category.CONSISTENCY: ConsistencyCheck,
 }
 # In this order each takes its parts of an answer with no category; `kbqa` gets what is left.
 _BY_CONTENT = (Category.CODE, Category.SCIENTIFIC, Category.MATH)
@@ -21,13 +28,11 @@ _FEWEST_WORDS_OF_PROSE = 4
 def route(record: Record, checks: Mapping[Category, Check]) -> dict[Category, Record]:
     """Each check gets the record with the other checks' parts blanked out, so that offsets hold."""
     if named := _by_fields(record):
-        if named not in checks:
-            raise LocalfactError(f"This release has no `{named}` check; use one of {', '.join(checks)}.")
         return {named: record}
     parts: dict[Category, Record] = {}
     rest, taken = record, list[Span]()
     for category in _BY_CONTENT:
-        if category in checks and (spans := checks[category].detect(rest)):
+        if spans := checks[category].detect(rest):
             parts[category] = rest
             rest, taken = _blanked(rest, spans), taken + spans
     if not parts:
@@ -43,7 +48,9 @@ def _by_fields(record: Record) -> Category | None:
         return record.category
     if record.tests or record.entry_point not in (None, "", "null"):
         return Category.CODE
-    return Category.GROUNDED if record.context not in (None, "") else None
+    if record.context not in (None, ""):
+        return Category.GROUNDED
+    return Category.CONSISTENCY if record.samples else None
 
 
 def _used_up(response: str, rest: str, taken: Sequence[Span]) -> list[Span]:

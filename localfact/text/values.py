@@ -12,6 +12,10 @@ from localfact.types import Span
 Value = Date | Quantity
 
 _YEAR = re.compile(r"1\d{3}|20\d\d")
+_BEFORE_A_YEAR = re.compile(
+    r"(?i)(?:\b(?:in|by|since|until|from|to|of|and|the|his|her|its|their|early|late) |[-–(]|'s )\Z"
+)
+_PLURAL = re.compile(r" (?!was|has|his|its|this|thus|does|marks)(?:[a-z]{2,}s|people|men|women|children|staff)\b")
 _RANGE_END = re.compile(r"[-–/]\d\d")
 _REFERENCE_MARK = re.compile(r"\[\d{1,3}(?:, ?\d{1,3})*\]")
 _FAR = 10_000
@@ -36,7 +40,7 @@ def find_values(text: str) -> tuple[Value, ...]:
     for quantity in find_quantities("".join(masked)):
         written = quantity.span.of(text)
         previous = values[-1] if values else None
-        if _YEAR.fullmatch(written) and quantity.unit == COUNT:
+        if _YEAR.fullmatch(written) and quantity.unit == COUNT and not _counts_something(quantity.span, text):
             values.append(Date(quantity.span, (int(written), int(written))))
         elif isinstance(previous, Date) and _RANGE_END.fullmatch(text, previous.span.end, quantity.span.end):
             year = (previous.years or (0, 0))[0] // 100 * 100 + int(written[-2:])
@@ -57,6 +61,12 @@ def compare(claim: str, source: str) -> list[Comparison]:
 
 def with_hedge(value: Value, text: str) -> Span:
     return Span(hedge_start(text, value.span.start), value.span.end)
+
+
+def _counts_something(number: Span, text: str) -> bool:
+    """Tell "has 1500 residents" from "in 1500 settlers came" and "the 1500 games"."""
+    is_dated = _BEFORE_A_YEAR.search(text, max(0, number.start - 12), number.start)
+    return not is_dated and _PLURAL.match(text, number.end) is not None
 
 
 def _is_figure_of_speech(value: Value, text: str) -> bool:

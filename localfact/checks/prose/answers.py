@@ -3,6 +3,7 @@
 import re
 
 from localfact.text.dates import find_dates
+from localfact.text.quantities import find_quantities
 from localfact.text.sentences import split_sentences
 from localfact.text.verbs import is_base_form, is_participle, past_tense, third_person
 from localfact.text.words import FUNCTION_WORDS, find_names
@@ -37,6 +38,8 @@ def affirm(question: str, *, yes: bool) -> str | None:
 def combine(question: str, answer: str) -> str:
     """ "When did the mill close?" and "1931" give "The mill closed in 1931."."""
     answer = answer.rstrip(".!。")
+    if any(value.span.start == 0 for value in find_quantities(answer)) and answer[1:].islower():
+        answer = answer[0].lower() + answer[1:]
     found = _OPEN.fullmatch(question.rstrip("?. "))
     if found is None:
         order = re.fullmatch(r"(?i)(?:name|give|state|tell me) (the .+?)[.?]?", question)
@@ -105,7 +108,9 @@ def _after_subject(rest: str) -> int:
     if names and names[0].start == 0:
         return min(len(names[0].of(rest).split()), len(words) - 1)
     later = (n for n in range(1, len(words)) if words[n][0].isdigit() or words[n] in FUNCTION_WORDS - {"of"})
-    return next(later, len(words) - 1)
+    end = next(later, len(words))
+    # "Is the dam open to visitors?": the word before the preposition is the predicate's.
+    return end - 1 if end == len(words) or (end > 2 and is_base_form(words[end - 1])) else end
 
 
 def _sentence(text: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from localfact.checks.prose import answers
 from localfact.checks.prose.framing import asserted_part
 from localfact.checks.prose.layout import Piece, read_pieces
-from localfact.checks.prose.referents import Referents, has_verb
+from localfact.checks.prose.referents import Referents, has_verb, is_section_title
 from localfact.checks.prose.statement import Statement
 from localfact.text.scripts import main_script
 from localfact.text.values import find_values
@@ -15,6 +15,8 @@ from localfact.types import Span
 
 _YES_OR_NO = re.compile(r"(?i)(yes|no)(?:[.!]?$|[,;:] | [—–-] )")
 _LABELLED = re.compile(r"[^:]{1,40}: .")
+_INSTRUCTIONS = re.compile(r"(?i)^to |\b(?:steps|how to)\b")
+_ASKS_FOR_THINGS = re.compile(r"(?i)(?:in )?(?:who|which|what|when|where|name|list) ")
 _LONGEST_BARE_ANSWER = 8
 _LONGEST_FOREIGN_BARE_ANSWER = 3
 
@@ -52,7 +54,7 @@ class _Reader:
         if text == "":
             return
         text = asserted_part(text)
-        if text is None or (following and self._is_signpost(text, piece, following)):
+        if text is None or self._is_signpost(text, piece, following):
             self.extraction.skipped.append(piece.span)
         else:
             self._add(self._complete(text, piece), piece.span)
@@ -69,30 +71,34 @@ class _Reader:
         self._add(self._referents.resolve(affirmed), piece.span)
         return rest if len(rest.split()) > 3 or find_values(rest) else ""
 
-    def _is_signpost(self, text: str, piece: Piece, following: Piece) -> bool:
+    def _is_signpost(self, text: str, piece: Piece, following: Piece | None) -> bool:
         """A heading, or the line before a list, is checked itself only when it states something."""
+        if following is None:  # it leads to nothing, so it may be the answer itself, in bold
+            return piece.role == "heading" and is_section_title(text)
         if piece.role == "heading" and not (has_verb(text) and find_values(text)):
             self._referents.introduce(text)
             return True
         if not text.endswith((":", "：")):
             return False
         self._referents.introduce(text)
-        if following.role == "item" and has_verb(text) and _is_fragment(following.text):
+        if following.role == "item" and has_verb(text) and not _INSTRUCTIONS.search(text):
             self._lead_in = self._referents.resolve(text)
         return not (has_verb(text) and re.search(r"\d", text))
 
     def _complete(self, text: str, piece: Piece) -> str:
         if piece.role == "cell":
             return text
-        if _LABELLED.match(text) and not has_verb(text.partition(": ")[2]):
+        if _LABELLED.match(text) and not has_verb(text.partition(": ")[2]) and not self._lead_in:
             topic = self._referents.topic
             return f"{topic}, {text}" if topic and topic not in text else text
-        if piece.role == "item" and self._lead_in and _is_fragment(text):
-            return f"{self._lead_in} {text}"
+        if piece.role == "item" and self._lead_in and not has_verb(text):
+            return f"{_as_one_of(self._lead_in)} {text}"
         is_first = not self.extraction.statements
-        if self._question and _is_fragment(text) and (is_first or piece.role == "item"):
+        is_listed = piece.role == "item" and bool(_ASKS_FOR_THINGS.match(self._question or ""))
+        if self._question and _is_fragment(text) and (is_listed or (is_first and piece.role != "item")):
             self._referents.introduce(text)
-            return answers.combine(self._question, text)
+            combined = answers.combine(self._question, text)
+            return re.sub(r" (?:are|were) ", " include ", combined, count=1) if is_listed else combined
         bare = re.fullmatch(r"(?:The answer is|It is|It's|It was|That would be):? (.+)", text)
         if bare and self._question and is_first and _is_fragment(bare[1]) and self._asks_for_a_name(text):
             self._referents.introduce(bare[1])
@@ -101,10 +107,18 @@ class _Reader:
 
     def _asks_for_a_name(self, text: str) -> bool:
         """After "Who wrote it?", "It was Tolstoy" is a bare answer; after "How long is it?", "it" is the thing."""
-        return not text.startswith("It") or bool(re.match(r"(?i)(?:who|which|what|when|in) ", self._question or ""))
+        return not text.startswith("It") or bool(_ASKS_FOR_THINGS.match(self._question or ""))
 
     def _add(self, text: str, span: Span) -> None:
         self.extraction.statements.append(Statement(text, span, self._referents.topic))
+
+
+def _as_one_of(lead_in: str) -> str:
+    """One item is not the whole list: "Its moons are:" becomes "Its moons include"."""
+    opening, found = re.subn(
+        r"(?: (?:are|were|includes?|including))?,?(?: as follows| the following):$| (?:are|were|include):$", "", lead_in
+    )
+    return f"{opening} include" if found and not has_verb(opening) else lead_in
 
 
 def _is_fragment(text: str) -> bool:

@@ -71,22 +71,31 @@ class NliJudge:
         return reading.odds.entailment >= needed and not repairs.unconfirmed_values(claim, premise(reading.quotes))
 
     def _unless_disputed(self, case: Case, support: _Reading) -> _Inquiry:
-        """Support stands unless another document gives another value for the very same fact."""
+        """Support stands unless another quote gives another value for the very same fact.
+
+        Within one document that is mostly a fact that recurs, such as a title won twice. So there it counts only when
+        the supporting quote has the value but not the word that goes with it, and may have it for something else.
+        """
         claim, odds = case.statement.text, support.odds
+        is_shaky = repairs.has_stray_value(claim, premise(support.quotes))
         sources = {quote.evidence.source for quote in support.quotes}
         disputes = [
             repair
             for quote in case.quotes
-            if quote.evidence.source not in sources and quote.heading in ("", support.quotes[0].heading)
+            if is_shaky or (quote.evidence.source not in sources and quote.heading in ("", support.quotes[0].heading))
             for repair in repairs.value_repairs(claim, [quote])[:1]
             if repair.is_exact and repair.fit >= 1 and content_words(repair.correction(claim)).keys() <= quote.stems
         ][:_REPAIRS_TRIED]
         answers = yield [(premise(repair.quotes), repair.hypothesis) for repair in disputes]
         for repair, answer in zip(disputes, answers, strict=True):
-            if answer.entailment >= _NEAR_CERTAIN:
-                reason = f"The sources disagree: one bears the claim out, another says {repair.swaps[0].replacement}."
-                quotes = (*support.quotes, *repair.quotes)
-                return Ruling(Verdict.UNVERIFIED, UNDECIDED_SCORE, Method.COMPARISON, reason, quotes, Cause.CONFLICTING)
+            if answer.entailment < _NEAR_CERTAIN:
+                continue
+            quotes = (*support.quotes, *repair.quotes)
+            [both] = yield [(premise(quotes), claim)]
+            if is_shaky and both.contradiction >= self._thresholds.refuted:
+                return _repaired(claim, repair, both.contradiction)
+            reason = f"The sources disagree: one bears the claim out, another says {repair.swaps[0].replacement}."
+            return Ruling(Verdict.UNVERIFIED, UNDECIDED_SCORE, Method.COMPARISON, reason, quotes, Cause.CONFLICTING)
         reason = "The source bears the claim out."
         return Ruling(Verdict.SUPPORTED, odds.entailment, Method.NLI, reason, support.quotes, certainty=odds.entailment)
 
@@ -94,17 +103,17 @@ class NliJudge:
         self, case: Case, readings: list[_Reading]
     ) -> Generator[list[_Pair], list[Entailment], Ruling | None]:
         claim = case.statement.text
-        groups = [(quote,) for quote in case.quotes[:_JOINED_QUOTES] if speaks_of_subject(case.statement, [quote])]
+        groups = [(quote,) for quote in case.quotes if speaks_of_subject(case, [quote])]
         against = [
             reading
             for reading in readings[:2]
-            if reading.odds.contradiction >= self._thresholds.refuted
-            and speaks_of_subject(case.statement, reading.quotes)
+            if reading.odds.contradiction >= self._thresholds.refuted and speaks_of_subject(case, reading.quotes)
         ]
         doubt = max(reading.odds.contradiction for reading in readings[:2])
         tries = [repair for group in groups for repair in repairs.value_repairs(claim, group)]
         tries = [repair for repair in tries if against or (repair.is_exact and not _stated_elsewhere(case, repair))]
-        tries = sorted(tries, key=lambda repair: repair.fit < 1)[:_REPAIRS_TRIED]
+        tries.sort(key=lambda repair: (repair.fit < 1, not repair.quotes[0].is_summary))
+        tries = tries[:_REPAIRS_TRIED]
         if against:
             tries += repairs.name_repairs(claim, against[0].quotes[:1])[:2]
         answers = yield [(premise(repair.quotes), repair.hypothesis) for repair in tries]
@@ -129,7 +138,7 @@ class NliJudge:
         reason += f", and does not give {', '.join(span.of(claim) for span in absent)}." if absent else "."
         widest = readings[min(1, len(readings) - 1)].odds
         lean = (0 if absent else widest.entailment) - widest.contradiction
-        return undecided(case, Method.NLI, reason, lean if speaks_of_subject(case.statement, case.quotes) else 0)
+        return undecided(case, Method.NLI, reason, lean if speaks_of_subject(case, case.quotes) else 0)
 
 
 def _run(model: Nli, inquiries: dict[int, _Inquiry]) -> dict[int, Ruling]:

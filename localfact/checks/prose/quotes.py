@@ -8,7 +8,8 @@ from dataclasses import replace
 from pydantic import JsonValue
 
 from localfact.checks.prose.layout import read_pieces
-from localfact.checks.prose.referents import leans_on_earlier_text
+from localfact.checks.prose.referents import PERSONAL_PRONOUNS, opening_pronoun
+from localfact.checks.prose.subjects import names_in
 from localfact.checks.prose.statement import Quote
 from localfact.index import Hit
 from localfact.text.sentences import split_sentences
@@ -31,6 +32,7 @@ def from_hits(hits: Sequence[Hit], index: str) -> list[Quote]:
     for rank, hit in enumerate(hits):
         passage = hit.passage
         heading = re.sub(r" \(.*\)$", "", passage.title or "")
+        is_summary = passage.section is None or passage.kind == "infobox"
         found = []
         for span in _quotable(passage.text, by_line=passage.kind in ("infobox", "table")):
             text = span.of(passage.text)
@@ -45,7 +47,7 @@ def from_hits(hits: Sequence[Hit], index: str) -> list[Quote]:
             )
             key, colon, value = text.partition(": ")
             reading = _field_in_words(heading, key, value) if passage.kind == "infobox" and colon else text
-            found.append(Quote(evidence, reading, (rank, span.start), heading, hit.aliases))
+            found.append(Quote(evidence, reading, (rank, span.start), heading, hit.aliases, is_summary))
         quotes += _linked(found)
     return quotes
 
@@ -129,12 +131,17 @@ def _windows(text: str, span: Span) -> Iterator[Span]:
 
 
 def _linked(quotes: list[Quote]) -> list[Quote]:
-    """Tie each sentence that opens with a pronoun to the last one that does not."""
-    linked, anchor = [], None
+    """Tie each sentence that opens with a pronoun to the last one that can hold what it stands for."""
+    linked: list[Quote] = []
+    last_subject = last_name = None
     for quote in quotes:
-        if anchor and anchor.evidence.source == quote.evidence.source and leans_on_earlier_text(quote.reading):
-            quote = replace(quote, antecedent=anchor)
-        else:
-            anchor = quote
-        linked.append(quote)
+        pronoun = opening_pronoun(quote.reading)
+        is_personal = pronoun in PERSONAL_PRONOUNS
+        anchor = last_name if is_personal else last_subject
+        if pronoun is None:
+            last_subject = quote
+        if not is_personal and names_in(quote.reading):
+            last_name = quote
+        is_near = pronoun and anchor and anchor.evidence.source == quote.evidence.source
+        linked.append(replace(quote, antecedent=anchor) if is_near else quote)
     return linked

@@ -57,6 +57,13 @@ def unconfirmed_values(claim: str, source: str) -> list[Comparison]:
     return [one for one in compare(claim, source) if not one.match and (one.rivals or not _is_tally(one.value, claim))]
 
 
+def has_stray_value(claim: str, source: str) -> bool:
+    """Whether the source has one of the claim's values, but not beside the word that the claim has it with."""
+    return any(
+        _shared_words(one.value.span, claim, one.match.span, source) < 1 for one in compare(claim, source) if one.match
+    )
+
+
 def value_repairs(claim: str, quotes: Sequence[Quote]) -> list[Repair]:
     source = premise(quotes)
     comparisons = [one for one in compare(claim, source) if one.rivals and not _is_label(one.value, claim)]

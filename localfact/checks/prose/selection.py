@@ -15,6 +15,7 @@ _CHOSEN = 6
 # On the reranker's scale, where a sentence that answers the query scores about 8 and an unrelated one about -10.
 _WORTH_OF_ALL_WORDS = 8.0
 _WORTH_OF_NEW_WORDS = 16.0
+_WORTH_OF_A_SUMMARY = 1.5
 _COSINE_TO_LOGIT = 16.0
 
 
@@ -68,7 +69,10 @@ def _pick(scored: list[tuple[float, Quote]], weights: dict[str, float]) -> list[
     uncovered: dict[str, float] = {}
     while scored and len(chosen) < _CHOSEN:
         worth = [
-            score + _WORTH_OF_ALL_WORDS * _share(weights, quote) + _WORTH_OF_NEW_WORDS * _share(uncovered, quote)
+            score
+            + _WORTH_OF_A_SUMMARY * quote.is_summary
+            + _WORTH_OF_ALL_WORDS * _share(weights, quote)
+            + _WORTH_OF_NEW_WORDS * _share(uncovered, quote)
             for score, quote in scored
         ]
         best = scored[worth.index(max(worth))][1]

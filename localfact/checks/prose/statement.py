@@ -28,6 +28,7 @@ class Quote:
     position: tuple[int, ...]  # its order among the other quotes
     heading: str = ""  # what the source is about
     aliases: tuple[str, ...] = ()
+    is_summary: bool = False  # from a page's lead or infobox, which hold its main facts
     antecedent: "Quote | None" = None  # the earlier sentence that its pronoun refers to
 
     @cached_property

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from localfact.checks.prose.referents import split_subject
-from localfact.checks.prose.statement import Quote, Statement, premise
+from localfact.checks.prose.statement import Case, Quote, Statement, premise
 from localfact.text.scripts import main_script
 from localfact.text.verbs import looks_finite
 from localfact.text.words import content_words, find_names
@@ -24,11 +25,11 @@ def names_in(text: str) -> list[Span]:
 
 
 def subject_name(statement: Statement) -> str:
-    """The name that the statement is about: in its subject, else its topic, else the first that it has."""
+    """The name in the statement's subject, or else its topic."""
     subject, _ = split_subject(statement.text)
     names = [name for span in names_in(statement.text) if not looks_finite((name := span.of(statement.text)).lower())]
     in_subject = [name for name in names if name in subject or statement.text.startswith(name)]
-    return next(filter(None, [*in_subject, statement.topic, *names]), "")
+    return next(filter(None, [*in_subject, statement.topic]), "")
 
 
 def mentions(name: str, quotes: Sequence[Quote]) -> bool:
@@ -38,11 +39,16 @@ def mentions(name: str, quotes: Sequence[Quote]) -> bool:
     return any(words == content_words(alias).keys() for quote in quotes for alias in quote.aliases)
 
 
-def speaks_of_subject(statement: Statement, quotes: Sequence[Quote]) -> bool:
+def speaks_of_subject(case: Case, quotes: Sequence[Quote]) -> bool:
     """Whether these quotes are in a position to refute the statement."""
+    # A context is about the answer's topic whether it says so or not.
+    statement = replace(case.statement, topic="") if case.is_closed else case.statement
     subject, source = subject_name(statement), premise(quotes)
-    if not subject or main_script(source) != main_script(statement.text):
+    if main_script(source) != main_script(statement.text):
         return True
+    if not subject:
+        names = [span.of(statement.text) for span in names_in(statement.text)]
+        return case.is_closed or not names or any(mentions(name, quotes) for name in names)
     if mentions(subject, quotes) or _is_shortened_in(subject, source):
         return True
     _, predicate = split_subject(statement.text)

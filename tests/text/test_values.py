@@ -1,0 +1,92 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from localfact.text.values import compare, find_values
+
+
+@pytest.mark.parametrize(
+    ("claim", "source"),
+    [
+        ("52 thousand visitors", "52,000 visitors"),
+        ("fifty-two thousand visitors", "52 000 visitors"),
+        ("two hundred and six bones", "206 bones"),
+        ("52k visitors", "52,300 visitors"),
+        ("$1.5bn", "1,500 million dollars"),
+        ("0.75 km", "750 metres"),
+        ("1,083 feet", "330 m"),
+        ("1.80 m", "5 ft 11 in"),
+        ("86 °F", "30 °C"),
+        ("60 miles per hour", "97 km/h"),
+        ("10 square miles", "26 km2"),
+        ("a 12-hour shift", "720 minutes"),
+        ("7 per cent", "7%"),
+        ("about 700 metres", "742 metres"),
+        ("more than 700 metres", "742 metres"),
+        ("3 km", "3 to 5 km"),
+        ("2 1/2 miles", "2.5 miles"),
+        ("the twenty-first king", "the 21st king"),
+        ("5 pm", "17:00"),
+        ("May 3rd, 1921", "3 May 1921"),
+        ("May 1921", "1921-05-03"),
+        ("in 1921", "on 3 May 1921"),
+        ("the 1920s", "in 1921"),
+        ("the 20th century", "in 1921"),
+        ("before 1930", "in 1921"),
+        ("until 1925", "1921–25"),
+        ("44 BC", "44 BCE"),
+        ("3 мая 1921", "1921年5月3日"),
+        ("has 1500 seats", "1,500 seats"),
+    ],
+)
+def test_one_value_spelt_two_ways_matches(claim, source):
+    [comparison] = compare(claim, source)
+    assert comparison.match
+
+
+@pytest.mark.parametrize(
+    ("claim", "source"),
+    [
+        ("50,000 visitors", "52,000 visitors"),
+        ("52 million visitors", "52 thousand visitors"),
+        ("751 metres", "750 metres"),
+        ("750 feet", "750 metres"),
+        ("1,200 feet", "330 m"),
+        ("−4 °C", "4 °C"),
+        ("€3 million", "$3 million"),
+        ("more than 800 metres", "742 metres"),
+        ("about 500 metres", "742 metres"),
+        ("4 May 1921", "3 May 1921"),
+        ("June 1921", "3 May 1921"),
+        ("the 1930s", "in 1921"),
+        ("after 1930", "in 1921"),
+        ("AD 44", "44 BC"),
+        ("the third king", "the 2nd king"),
+        ("has 1500 seats", "900 seats"),
+    ],
+)
+def test_differing_values_are_rivals(claim, source):
+    [comparison] = compare(claim, source)
+    assert comparison.match is None
+    assert [rival.span.of(source) for rival in comparison.rivals if rival.span.of(source) in source]
+
+
+@pytest.mark.parametrize(
+    ("claim", "source"),
+    [
+        ("3 May 1921", "in 1921"),
+        ("742 metres", "about 700 metres"),
+        ("742 metres", "more than 700 metres"),
+        ("742 metres", "742 kg"),
+        ("3 April 1921", "3/4/1921"),
+    ],
+)
+def test_a_vaguer_or_unrelated_source_neither_matches_nor_differs(claim, source):
+    [comparison] = compare(claim, source)
+    assert (comparison.match, comparison.rivals) == (None, ())
+
+
+@given(st.lists(st.sampled_from([*"0199.,-/: $%m", "May ", "hundred ", "two ", " km", "th", "about "])).map("".join))
+def test_any_text_agrees_with_itself(text):
+    assert all(comparison.match for comparison in compare(text, text))
+    assert all(0 <= value.span.start < value.span.end <= len(text) for value in find_values(text))
