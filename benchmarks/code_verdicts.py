@@ -5,6 +5,7 @@ import json
 import os
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from localfact.checks.base import Resources
@@ -24,6 +25,7 @@ def main() -> None:
     parser.add_argument("--llm", help="the address of an LLM server")
     parser.add_argument("--solutions", type=int, default=CodeSettings().solutions)
     parser.add_argument("--disagreements", action="store_true", help="list the rows that differ from their label")
+    parser.add_argument("--claims", type=Path, help="append each row's claims to this JSON Lines file")
     options = parser.parse_args()
 
     lines = (options.data / f"{options.set}.jsonl").read_text(encoding="utf-8").split("\n")
@@ -40,7 +42,17 @@ def main() -> None:
     profile = load_profile().model_copy(update={"code": CodeSettings(solutions=options.solutions)})
     llm = LlmClient(LlmSettings(url=options.llm, timeout_seconds=900)) if options.llm else None
     started = time.monotonic()
-    findings = CodeCheck(Resources(profile, Shelf(profile), time.gmtime().tm_year, llm)).check(records)
+    check = CodeCheck(Resources(profile, Shelf(profile), time.gmtime().tm_year, llm))
+
+    def check_one(row, record):
+        (found,) = check.check([record])
+        if options.claims:  # row by row, so that a slow run can be watched
+            with options.claims.open("a", encoding="utf-8") as file:
+                file.write(json.dumps({"id": row["id"], "claims": [c.model_dump() for c in found.claims]}) + "\n")
+        return found
+
+    with ThreadPoolExecutor(8 if llm else os.cpu_count()) as pool:
+        findings = list(pool.map(check_one, rows, records))
     wall, cpu = time.monotonic() - started, sum(os.times()[:4])
 
     counts: Counter[tuple[bool, Verdict]] = Counter()

@@ -3,6 +3,7 @@
 import ast
 import html
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -26,6 +27,7 @@ class Block:
     language: str = ""
 
 
+_REACH = 40_000  # characters in one statement
 _OPENING = re.compile(
     r"(?P<fence>`{3,}|~{3,})[ \t]*(?P<info>[^\n`]*)(?:\n|\Z)|```(?P<inline>[^\n`]+)```"
     r"|^[ \t]*(?P<tag>\[PYTHON\]|\[CODE\]|\\begin\{code\}|<pre[^>\n]*>(?:<code[^>\n]*>)?|<code[^>\n]*>)",
@@ -73,7 +75,7 @@ def _fenced(text: str) -> list[Block]:
     blocks, position = [], 0
     while opening := _OPENING.search(text, position):
         start, info = opening.end(), (opening["info"] or "").strip()
-        position = opening.end()
+        position, quoted = opening.end(), False
         if opening["inline"]:
             tag = re.match(r"(?:py(?:thon)?3? +)?", opening["inline"])
             blocks.append(
@@ -86,6 +88,7 @@ def _fenced(text: str) -> list[Block]:
                 continue
             if _STARTS_PYTHON.match(info):
                 start, info = opening.start("info"), ""
+            quoted = before.strip().startswith(">")
             closing = _closing_fence(text, start, fence, len(before.expandtabs()))
             if closing is None and not info and (not text[start:].strip() or _ends_code(text, opening.start())):
                 continue  # a completion that closes a fence which the prompt opened
@@ -97,11 +100,15 @@ def _fenced(text: str) -> list[Block]:
                 continue
         end, position = closing.span() if closing else (len(text), len(text))
         language = re.match(r"[{. ]*(?:language-)?([\w+#.-]*)", info.lower())
-        escaped = (opening["tag"] or "").startswith("<")
+        decode = html.unescape if (opening["tag"] or "").startswith("<") else _unquote if quoted else str
         blocks.append(
-            _block(text, Span(start, end), (opening.start(), position), language[1] if language else "", escaped)
+            _block(text, Span(start, end), (opening.start(), position), language[1] if language else "", decode)
         )
     return blocks
+
+
+def _unquote(text: str) -> str:
+    return re.sub(r"^[ \t]*> ?", "", text, flags=re.MULTILINE)
 
 
 def _ends_code(text: str, position: int) -> bool:
@@ -112,16 +119,18 @@ def _ends_code(text: str, position: int) -> bool:
 def _closing_fence(text: str, start: int, fence: str, indent: int) -> re.Match[str] | None:
     # A fence that is indented further belongs to the code: to a docstring, say.
     mark = f"{fence}{fence[0]}*"
-    pattern = rf"^[ \t]{{0,{indent + 3}}}{mark}(?!\w)|(?<=[^\s{fence[0]}]){mark}[ \t]*\r?$"
+    pattern = rf"^[ \t>]{{0,{indent + 3}}}{mark}(?!\w)|(?<=[^\s{fence[0]}]){mark}[ \t]*\r?$"
     loose = re.compile(rf"^[ \t]*{mark}[ \t]*\r?$", re.MULTILINE)
     return re.compile(pattern, re.MULTILINE).search(text, start) or loose.search(text, start)
 
 
-def _block(text: str, span: Span, outer: tuple[int, int], language: str = "", escaped: bool = False) -> Block:
+def _block(
+    text: str, span: Span, outer: tuple[int, int], language: str = "", decode: Callable[[str], str] = str
+) -> Block:
     content = span.of(text)
     blank = re.match(r"(?:[ \t\r]*\n)*", content)
     span = Span(span.start + (blank.end() if blank else 0), span.start + len(content.rstrip()))
-    content = _plain(html.unescape(span.of(text)) if escaped else span.of(text))
+    content = _plain(decode(span.of(text)))
     return Block(span, Span(*outer), content, _kind(content, language), language)
 
 
@@ -169,7 +178,7 @@ def _bare(text: str, start: int, end: int) -> list[Block]:
         within = first is not None and depth > indent
         starts = bool(_STARTS_PYTHON.match(content))
         if within or starts or re.match(r"[\w.]+ *(?:=|\()|assert |\"\"\"|'''", content):
-            statement_end = logical_line_end(part, position)
+            statement_end = logical_line_end(part, position, _REACH if within or starts else _REACH // 20)
             statement = part[position:statement_end].strip()
             if within or starts or _is_statement(statement) or (first is not None and content[0] in "\"'"):
                 line_end, within = statement_end, True
@@ -177,7 +186,7 @@ def _bare(text: str, start: int, end: int) -> list[Block]:
         if content and (within or opens or (first is not None and _is_statement(content))):
             if first is None:
                 first, indent = position, depth
-            certain = certain or starts or content.startswith("print(")
+            certain = certain or (starts and content[0] != "@") or content.startswith("print(")
             last = last if content.startswith("#") and depth <= indent and "utput" not in content else line_end
         elif content and first is not None:
             runs += [(first, last)] * certain

@@ -3,23 +3,26 @@
 import ast
 import builtins
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from localfact.checks.code.blocks import Kind
 from localfact.checks.code.examples import Example, find_examples
-from localfact.checks.code.literals import same, same_text, show
+from localfact.checks.code.literals import Literal, holds_object, same, same_text, show
 from localfact.checks.code.loading import Loaded, cannot_run, load
 from localfact.checks.code.program import Program
 from localfact.checks.code.ruling import Ruling, mismatch
-from localfact.checks.code.syntax import bound_by, names_in, parse_expression
-from localfact.sandbox import Opaque, Sandbox, Step, Stopped
+from localfact.checks.code.syntax import Function, bound_by, names_in, parse_expression
+from localfact.sandbox import Fault, Opaque, Sandbox, Step, Stopped
 from localfact.types import Method, Verdict
 
 _SURELY_ROUNDED = 4  # an expected float with this many decimals is a rounded one, whatever the text says
 _ANY_ORDER = re.compile(r"\bany order\b|\border (?:\w+ ){0,4}(?:does not|doesn't) matter", re.IGNORECASE)
-_UNREPEATABLE = re.compile(r"random\b|\b(?:time|perf_counter|timeit|now|utcnow|today|getcwd|getpid|getsizeof|id|hash)$")
-_PRESCRIBES = re.compile(r"should|must|expect|instead of|rather than|==|>>>", re.IGNORECASE)
+_UNREPEATABLE = re.compile(
+    r"random\b|\b(?:time|perf_counter|timeit|now|utcnow|today|getcwd|getpid|getsizeof|id|hash|open|getenv|listdir|exists|isfile|urlopen)$|environ"
+)
+_PRESCRIBES = re.compile(r"should|must|assert|expect|instead of|rather than|==|>>>", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Trial:
     passed: bool | None
     actual: str = ""
     excuse: str | None = None
+    crashed: bool = False  # it would have ended the script
 
 
 def callables(program: Program) -> set[str]:
@@ -42,12 +46,15 @@ def callables(program: Program) -> set[str]:
 
 
 def is_unrepeatable(program: Program) -> bool:
+    """Its results depend on chance, the clock or the machine, so a written one is only an illustration."""
     nodes = [node for piece in program.pieces for node in ast.walk(piece.tree)]
     modules = {
         getattr(n, "module", None) or getattr(n, "name", "") for n in nodes if isinstance(n, ast.alias | ast.ImportFrom)
     }
     called = {ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)}
-    return bool(modules & {"random", "secrets", "uuid"}) or any(map(_UNREPEATABLE.search, called))
+    return bool(modules & {"random", "secrets", "uuid", "requests", "socket", "subprocess"}) or any(
+        map(_UNREPEATABLE.search, called)
+    )
 
 
 def known_examples(program: Program) -> list[Example]:
@@ -61,9 +68,9 @@ def known_examples(program: Program) -> list[Example]:
     examples: list[Example] = []
     for example in found:
         # Where there are two versions, "f(3) returns 5" may be a complaint about the old one.
-        if versions.count(example.code.partition("(")[0]) > 1 and not _PRESCRIBES.search(example.quote):
-            if example.quote not in docstrings:
-                continue
+        is_binding = _PRESCRIBES.search(example.quote) or example.quote in docstrings
+        if versions.count(example.code.partition("(")[0]) > 1 and not is_binding:
+            continue
         if example.in_session or not any(_repeats(example, earlier) for earlier in examples):
             examples.append(example)
     in_prompt = [example.quote.split() for example in examples if example.origin == "prompt"]
@@ -88,8 +95,20 @@ def _remarks(program: Program) -> list[str]:
             is_docstring = isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
             if is_docstring and node.lineno > piece.borrowed_lines:  # type: ignore[attr-defined]
                 remarks.append(ast.get_source_segment(piece.source, node) or "")
+            if isinstance(node, Function) and node.name.startswith("test"):
+                remarks += _own_tests(node, piece.source)
         remarks += re.findall(r"(?:^#.*\n?)+", piece.block.text, re.MULTILINE)
     return remarks
+
+
+def _own_tests(function: Function, source: str) -> Iterator[str]:
+    """The assertions of a test function that depend on nothing before them."""
+    for node in takewhile(lambda node: isinstance(node, ast.Assert | ast.Expr), function.body):
+        if isinstance(node, ast.Assert):
+            yield ast.get_source_segment(source, node) or ""
+        elif isinstance(call := node.value, ast.Call):  # type: ignore[attr-defined]
+            if getattr(call.func, "attr", "") == "assertEqual" and len(call.args) >= 2:
+                yield " == ".join(ast.get_source_segment(source, side) or "" for side in call.args[:2])
 
 
 def _expected(example: Example) -> str:
@@ -120,9 +139,38 @@ def try_loaded(loaded: Loaded, examples: Sequence[Example]) -> list[Trial]:
     return _without_notation(trials)
 
 
+def try_equality(loaded: Loaded, node: ast.expr | None, example: Example) -> Trial | None:
+    """Fetch both sides of `a == b` and compare them here. None if it is no such thing, or a side is not data."""
+    if not (isinstance(node, ast.Compare) and [type(operator) for operator in node.ops] == [ast.Eq]):
+        return None
+    step = loaded.session.evaluate(ast.unparse(ast.Tuple([node.left, node.comparators[0]])))
+    if step.fault:
+        return _on_fault(step.fault, example, loaded)
+    if not (isinstance(step.value, tuple) and len(step.value) == 2) or all(map(holds_object, step.value)):
+        return None
+    sides = list(zip((node.left, node.comparators[0]), step.value, strict=True))
+    (call, actual), (_, expected) = sides if names_in(node.left) else sides[::-1]
+    passed = same(actual, expected) or (None if is_unrepeatable(loaded.program) else False)
+    return Trial(replace(example, code=ast.unparse(call), value=Literal(expected)), passed, show(actual))
+
+
+def _on_fault(fault: Fault, example: Example, loaded: Loaded) -> Trial:
+    if example.raises in fault.kinds:
+        return Trial(example, True)
+    unknown = re.match(r"name '(\w+)'", fault.message) if "NameError" in fault.kinds else None
+    if unknown and unknown[1] in re.findall(r"\w+", example.code):
+        return Trial(example, None)  # it is of something else
+    excuse = loaded.excuse(fault)
+    return Trial(example, None if excuse else False, f"an exception, {fault}", excuse)
+
+
 def _try(loaded: Loaded, example: Example) -> Trial:
     node, session = parse_expression(example.code), loaded.session
     argument = None
+    if node and not names_in(node) - (set(dir(builtins)) - loaded.program.defined):
+        return Trial(example, None)  # it shows Python, not the code
+    if example.value and example.value.value is True and (trial := try_equality(loaded, node, example)):
+        return trial
     if example.loose and isinstance(node, ast.Call) and node.args:
         session.execute(f"_argument = {ast.unparse(node.args[0])}")
         node.args[0] = ast.Name("_argument")
@@ -130,17 +178,8 @@ def _try(loaded: Loaded, example: Example) -> Trial:
         argument = session.evaluate("_argument").value
     else:
         step = session.evaluate(example.code) if node else session.execute(example.code)
-    if fault := step.fault:
-        if example.raises in fault.kinds:
-            return Trial(example, True)
-        unknown = re.match(r"name '(\w+)'", fault.message) if "NameError" in fault.kinds else None
-        if unknown and unknown[1] in re.findall(r"\w+", example.code):
-            return Trial(example, None)  # it is of something else
-        excuse = loaded.excuse(fault)
-        return Trial(example, None if excuse else False, f"an exception, {fault}", excuse)
-    if node and example.in_session and not names_in(node) & {*loaded.program.defined, *callables(loaded.program)}:
-        if not any(isinstance(inner, ast.Name) and inner.id not in dir(builtins) for inner in ast.walk(node)):
-            return Trial(example, None)  # it shows Python, not the code
+    if step.fault:
+        return _on_fault(step.fault, example, loaded)
     actual = step.printed.strip() if step.value is None and step.printed.strip() else show(step.value)
     return Trial(example, agrees(step, example, loaded.program, argument), actual)
 

@@ -21,8 +21,8 @@ from localfact.sandbox import Opaque, Sandbox, Stopped
 from localfact.types import Cause, Method, Verdict
 
 _MOST_INPUTS = 20
-_INPUTS_TOKENS = 400
-_SOLUTION_TOKENS = 700
+_TOKENS_AN_INPUT = 50
+_SOLUTION_TOKENS = (300, 2000)  # in between, a token for each character of the code under test
 _SAMPLING_TEMPERATURE = 0.7
 
 
@@ -51,10 +51,12 @@ def requests_for(program: Program, settings: CodeSettings) -> list[Request[Any]]
     arguments = ast.unparse(entry.node.args).removeprefix("self, " if entry.owner else "")
     task = {"task": program.record.prompt.strip(), "function": f"{entry.name}({arguments})"}
     count = min(settings.inputs, _MOST_INPUTS)
+    length = sum(len(ast.unparse(node)) for piece in program.pieces for node in piece.definitions)
+    room = min(max(length - len(ast.get_docstring(entry.node) or ""), _SOLUTION_TOKENS[0]), _SOLUTION_TOKENS[1])
     return [
-        Request("code_inputs", {**task, "count": count}, Inputs, max(_INPUTS_TOKENS, 60 * count)),
+        Request("code_inputs", {**task, "count": count}, Inputs, _TOKENS_AN_INPUT * (count + 1)),
         *(
-            Request("code_solution", task, Solution, _SOLUTION_TOKENS, _SAMPLING_TEMPERATURE, sample)
+            Request("code_solution", task, Solution, room, _SAMPLING_TEMPERATURE, sample)
             for sample in range(settings.solutions)
         ),
     ]

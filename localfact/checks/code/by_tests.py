@@ -84,7 +84,7 @@ def _explain(failure: TestFailure, reached_code: bool, tests: str, loaded: Loade
     if name := failure.unknown_name:
         if loaded.obstacle:
             return cannot_run(loaded.obstacle, Method.TESTS)
-        if re.search(rf"\b{re.escape(name)}\b", loaded.program.record.prompt) or not reached_code:
+        if re.search(rf"\b{re.escape(name)}\b", loaded.program.record.prompt) or _is_the_subject(name, tests, loaded):
             reason = f"The tests use `{name}`, which the code does not define."
             return Ruling(Verdict.REFUTED, Method.TESTS, reason, {"name": name}, (("tests", quote),))
     if name or not (reached_code and (asserted or failure.input)):
@@ -94,3 +94,9 @@ def _explain(failure: TestFailure, reached_code: bool, tests: str, loaded: Loade
     expected = failure.expected or ("a result" if raised else f"`{quote}` to pass")
     ruling = mismatch(Method.TESTS, failure.input or quote, expected, actual, "tests", quote)
     return replace(ruling, details={**ruling.details, "line": failure.lines and failure.lines[0], "error": str(fault)})
+
+
+def _is_the_subject(name: str, tests: str, loaded: Loaded) -> bool:
+    """The tests call this name, and none that the code does define."""
+    defined = {node.name for piece in loaded.program.pieces for node in piece.definitions}
+    return f"{name}(" in tests and not defined & set(re.findall(r"\w+", tests))

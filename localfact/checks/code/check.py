@@ -1,5 +1,7 @@
 """Weighs the kinds of evidence on a response's code, strongest first."""
 
+import ast
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -7,15 +9,16 @@ from typing import Any
 
 from localfact.checks.base import Findings, Resources, locate
 from localfact.checks.code.blocks import Block, Kind, find_blocks
-from localfact.checks.code.by_examples import callables, known_examples, rule_on, try_examples
+from localfact.checks.code.by_examples import Trial, callables, known_examples, rule_on, try_examples
 from localfact.checks.code.by_solutions import judge_by_solutions, requests_for
 from localfact.checks.code.by_tests import judge_by_tests
 from localfact.checks.code.demonstration import try_demonstration
 from localfact.checks.code.examples import Example, find_examples
 from localfact.checks.code.loading import Undecidable
-from localfact.checks.code.program import Program, assemble
+from localfact.checks.code.program import Piece, Program, assemble
 from localfact.checks.code.ruling import Ruling, not_run
 from localfact.checks.code.static import find_import_fault, find_static_fault
+from localfact.checks.code.syntax import Definition, Import
 from localfact.errors import LocalfactError
 from localfact.models.llm import Failure, Reply, Request
 from localfact.sandbox import Sandbox, Stopped
@@ -46,11 +49,15 @@ class CodeCheck:
         self._library_paths: dict[str, str | None] = {}
 
     def detect(self, record: Record) -> list[Span]:
-        blocks = find_blocks(record.response)
-        program = assemble(record)
-        code = [piece.block for piece in program.pieces] + [block for block, _ in program.broken]
-        if not code and all(block.kind is Kind.TEXT for block in blocks):
-            return [Span(0, len(record.response))] if record.tests or record.entry_point else []
+        try:
+            program = assemble(record)
+        except RecursionError:
+            return [block.outer for block in find_blocks(record.response)]
+        code = [piece.block for piece in program.pieces if _is_plainly_code(piece)]
+        code += [block for block, _ in program.broken]
+        blocks = program.blocks
+        if not code and not any(block.kind in (Kind.FOREIGN, Kind.SESSION) for block in blocks):
+            return []
         spans: list[Span] = []
         for span in sorted(block.outer for block in (*code, *blocks)):
             if spans and spans[-1].overlaps(span):
@@ -88,10 +95,8 @@ class CodeCheck:
             return fault
         fault = fault or find_import_fault(program, self._sandbox, self._library_paths)
         ruling = _guarded(lambda: self._run(case))
-        # A failing input is the better evidence; a static fault stands even where no input reaches it.
-        if fault and ruling.verdict is not Verdict.REFUTED:
-            if fault.verdict is Verdict.REFUTED or ruling.verdict is Verdict.UNVERIFIED:
-                return fault
+        if fault and _outranks(fault, ruling):
+            return fault
         has_room = ruling is _NOTHING_TO_TEST or (ruling.verdict, ruling.method) == (Verdict.SUPPORTED, Method.EXAMPLES)
         if self._llm and has_room:
             case.requests = requests_for(program, self._settings)
@@ -103,6 +108,8 @@ class CodeCheck:
         program, undecided = case.program, _NOTHING_TO_TEST
         if program.record.tests and program.record.tests.strip():
             undecided = judge_by_tests(program, self._sandbox)
+            if undecided.verdict is Verdict.SUPPORTED:
+                return self._beside_tests(case) or undecided
             if undecided.verdict is not Verdict.UNVERIFIED:
                 return undecided
             case.notes.append(Note(code="tests_undecided", message=undecided.reason))
@@ -110,13 +117,26 @@ class CodeCheck:
         case.examples = [example for example in examples if example.origin == "prompt"]
         trials = try_examples(program, examples, self._sandbox)
         if all(trial.passed is not False for trial in trials):
-            try:
-                trials += try_demonstration(program, self._sandbox)
-            except Stopped as stop:
-                case.notes.append(Note(code="script_stopped", message=f"Run as a script, the code {stop}."))
+            trials += self._demonstrate(case)
         ruling = rule_on(trials) or undecided
         # Tests that failed in doubt are not overruled by passing something weaker.
         return undecided if undecided.details.get("failed") and ruling.verdict is Verdict.SUPPORTED else ruling
+
+    def _beside_tests(self, case: _Case) -> Ruling | None:
+        """Passed tests outrank a wrong comment, but a script that crashes would never have reached them."""
+        failed = [trial for trial in self._demonstrate(case) if trial.passed is False]
+        if crashes := [trial for trial in failed if trial.crashed]:
+            return rule_on(crashes)
+        if miss := rule_on(failed):
+            case.notes.append(Note(code="claimed_output_differs", message=miss.reason))
+        return None
+
+    def _demonstrate(self, case: _Case) -> list[Trial]:
+        try:
+            return try_demonstration(case.program, self._sandbox)
+        except Stopped as stop:
+            case.notes.append(Note(code="script_stopped", message=f"Run as a script, the code {stop}."))
+            return []
 
     def _weigh_solutions(self, case: _Case, replies: list[Reply[Any] | Failure]) -> None:
         ruling = _guarded(lambda: judge_by_solutions(case.program, case.examples, replies, self._sandbox))
@@ -161,6 +181,24 @@ class CodeCheck:
             return not_run("The claim is neither the response's code nor a call with its result.")
 
         return _guarded(judge).as_claim(text, span)
+
+
+def _is_plainly_code(piece: Piece) -> bool:
+    """`x = 3 + 4` and `Paris (France)` parse too."""
+    if piece.block.language or piece.borrowed_lines:
+        return True
+    kinds = Definition | Import | ast.For | ast.While | ast.With | ast.Lambda | ast.comprehension
+    is_fenced = piece.block.span != piece.block.outer
+    calls = r"\bprint\(|\w\.[a-z_]+\(" if is_fenced else r"\bprint\("
+    return any(isinstance(node, kinds) for node in ast.walk(piece.tree)) or bool(re.search(calls, piece.source))
+
+
+def _outranks(fault: Ruling, ruling: Ruling) -> bool:
+    if fault.verdict is Verdict.REFUTED:  # it stands where no input reaches it, but a failing input says more
+        return ruling.verdict is not Verdict.REFUTED or ruling.method is Method.STATIC
+    # What this Python lacks explains the exception that comes of it.
+    explained = re.search("AttributeError|ImportError|ModuleNotFoundError", str(ruling.details.get("actual")))
+    return ruling.verdict is Verdict.UNVERIFIED or bool(explained)
 
 
 def _guarded(judge: Callable[[], Ruling]) -> Ruling:

@@ -7,13 +7,13 @@ from dataclasses import replace
 from itertools import takewhile
 
 from localfact.checks.code.blocks import Kind
-from localfact.checks.code.by_examples import Trial, agrees, callables, is_unrepeatable
+from localfact.checks.code.by_examples import Trial, agrees, callables, is_unrepeatable, try_equality
 from localfact.checks.code.examples import Example
-from localfact.checks.code.literals import Literal, literal_at, same, same_text, show, whole_literal
+from localfact.checks.code.literals import Literal, literal_at, same_text, show, whole_literal
 from localfact.checks.code.loading import Loaded, source_of
 from localfact.checks.code.program import Piece, Program
 from localfact.checks.code.syntax import Definition, Import, is_main_guard, names_in
-from localfact.sandbox import Fault, Opaque, Sandbox, Step
+from localfact.sandbox import Fault, Sandbox, Step
 
 _MARKER = re.compile(
     r"(?:(?:this |it )?(?:should |will |would )?(?:expected(?: output| result)?|outputs?|prints?|returns?|result(?=:)|gives)\b"
@@ -26,7 +26,7 @@ _ANNOUNCES_OUTPUT = re.compile(
 _HEDGE = re.compile(
     r"\b(?:like|similar|may|might|could|vary|sample|if|for (?!this|the above)|with|instead)\b", re.IGNORECASE
 )
-_BARE_OUTPUT = re.compile(r"\s*[*#\s]*(?:Output|Result)\**:\**\s*`?(.+?)`?[ \t]*(?:\r?\n\s*\n|\s*\Z)", re.DOTALL)
+_BARE_OUTPUT = re.compile(r"[*#\s]*+(?:Output|Result)\**:\**\s*`?(.+?)`?[ \t]*(?:\r?\n\s*\n|\s*\Z)", re.DOTALL)
 _SPEAKS_OF_FAILURE = re.compile(r"(?i)\b(?:raises?|throws?|fails?|errors?|exceptions?|crash\w*|bugs?)\b|\wError\b")
 
 
@@ -45,8 +45,14 @@ def try_demonstration(program: Program, sandbox: Sandbox) -> list[Trial]:
 
 
 def _statements(piece: Piece) -> Iterator[ast.stmt]:
-    for node in piece.tree.body:
-        yield from node.body if isinstance(node, ast.If) and is_main_guard(node) else [node]
+    """The top level, with the `__main__` guard and a plain `main()` opened up."""
+    mains = [node for node in piece.definitions if isinstance(node, ast.FunctionDef) and node.name == "main"]
+    scoped = ast.Return | ast.Global | ast.Nonlocal | ast.Yield
+    plain = [main for main in mains[-1:] if not any(isinstance(n, scoped | ast.arg) for n in ast.walk(main))]
+    for outer in piece.tree.body:
+        for node in outer.body if isinstance(outer, ast.If) and is_main_guard(outer) else [outer]:
+            is_call = isinstance(node, ast.Expr) and ast.unparse(node) == "main()"
+            yield from plain[0].body if plain and is_call else [node]
 
 
 def _run_piece(piece: Piece, loaded: Loaded) -> Iterator[Trial]:
@@ -73,15 +79,10 @@ def _run_piece(piece: Piece, loaded: Loaded) -> Iterator[Trial]:
 
 def _run_statement(node: ast.stmt, example: Example, comment: str, loaded: Loaded) -> tuple[Step, Trial | None]:
     session, program = loaded.session, loaded.program
-    if isinstance(node, ast.Assert) and isinstance(test := node.test, ast.Compare) and ast.dump(test.ops[0]) == "Eq()":
-        if len(test.ops) == 1:
-            step = session.evaluate(ast.unparse(ast.Tuple([test.left, test.comparators[0]])))
-            if step.fault or not (isinstance(step.value, tuple) and len(step.value) == 2):
-                return step, None
-            actual, expected = step.value
-            if not isinstance(expected, Opaque):
-                example = replace(example, code=ast.unparse(test.left), value=Literal(expected))
-                return step, Trial(example, same(actual, expected), show(actual))
+    if isinstance(node, ast.Assert) and (
+        trial := try_equality(loaded, node.test, replace(example, text="that it holds"))
+    ):
+        return Step(), replace(trial, crashed=True)
     marker = _MARKER.match(comment)
     claimed = comment[marker.end() if marker else 0 :].strip()
     literal = whole_literal(claimed) or _leading_literal(claimed)
@@ -173,7 +174,7 @@ def _judge_fault(fault: Fault, example: Example, comment: str, loaded: Loaded) -
     if not (
         foreseen or loaded.excuse(fault) or {"NameError", "SystemExit", "ImportError", "SyntaxError"} & set(fault.kinds)
     ):
-        yield Trial(replace(example, text=comment or "that it runs"), False, f"an exception, {fault}")
+        yield Trial(replace(example, text=comment or "that it runs"), False, f"an exception, {fault}", crashed=True)
 
 
 def _claimed_output(piece: Piece, program: Program) -> str | None:

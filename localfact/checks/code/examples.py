@@ -8,7 +8,7 @@ from typing import Any
 
 from localfact.checks.code.literals import Literal, literal_at, literal_of, spell, whole_literal
 from localfact.checks.code.program import Entry
-from localfact.checks.code.syntax import bracket_end, names_in, parse, parse_expression
+from localfact.checks.code.syntax import bracket_end, logical_line_end, names_in, parse, parse_expression
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Example:
         return self.value is not None or self.text is not None or self.raises is not None
 
 
-_MARKUP = r"[`* \t]*"
+_MARKUP = r"[`* \t]*+"
 _MODAL = r"(?:(?:it|this|which|that|the (?:function|code|method|result|output|answer)) +)?(?:(?:should|must|will|would|shall|to) +)?"
 _VERB = (
     r"(?:returns?|gives?|yields?|produces?|equals?(?: to)?|evaluates? to|results? in|outputs?|prints?|is(?: equal to)?|be"
@@ -41,7 +41,7 @@ _ARROW = r"={1,3}>|-{1,2}>|[➞→⇒⟶➔➜↦⟹]"
 _ABOUT = r"(?P<about>(?:approximately|about|roughly|around|approx\.?|[≈~]) *)?"
 _LINK = re.compile(
     rf"\)?{_MARKUP}(?:\r?\n[ \t]*(?=#|{_ARROW}|Output|Returns|Expected))?(?P<comment>(?:#|//) *)?"
-    rf"(?P<link>{_ARROW}|===?|=|,? *{_MODAL}{_VERB}(?![a-z])(?: the (?:value|string|list|number|tuple))?:?|:|(?=≈)|(?(comment)|(?!)))"
+    rf"(?P<link>{_ARROW}|===?|=|\||,? *{_MODAL}{_VERB}(?![a-z])(?: the (?:value|string|list|number|tuple))?:?|:|(?=≈)|(?(comment)|(?!)))"
     rf"{_MARKUP}{_ABOUT}`?",
     re.IGNORECASE,
 )
@@ -50,7 +50,7 @@ _RAISES = re.compile(
 )
 _ENDS_VALUE = re.compile(
     r"""[`*]*(?:[ \t]*(?:\r?$|\#|//|"{3}|'{3}|\||[;。，；])|[.,:!)](?![\w.])(?! *[-+\d'"\[])|\.\.\.|\. """
-    r"""|,? +(?:\(|[-–—] +[A-Za-z]{2}|(?:because|since|as|and|which|while|whereas|so|where|e\.g|i\.e|и|а|так)\b))""",
+    r"""|,? +(?:\(|[-–—] +[A-Za-z]{2}|(?:because|since|as|and|which|while|whereas|so|when|where|e\.g|i\.e|и|а|так)\b))""",
     re.MULTILINE,
 )
 _CORRECTED = re.compile(
@@ -60,14 +60,14 @@ _OF_OTHER_CODE = re.compile(
     r"\b(?:currently|original(?:ly)?|previous(?:ly)?|buggy|incorrect(?:ly)?|wrong(?:ly)?|before the|without|your (?:code|version))\b",
     re.IGNORECASE,
 )
-_ARITHMETIC = re.compile(r"[-+*/^%\d.() ]*[-+*/^%][-+*/^%\d.() ]*={1,2} *")
+_ARITHMETIC = re.compile(r"-?[\d.() ]*+[-+*/^%][-+*/^%\d.() ]*+={1,2} *")
 _PROMPT = re.compile(r"[ \t]*>>> ?")
 _INPUT = re.compile(
     r"\b(?:Inputs?\b[*: \t]*:[*`\s]*|(?:For|Given|If|When|With) +(?:(?:the |an )?input +(?:is +|of +)?)?`?)",
     re.IGNORECASE,
 )
 _OUTPUT = re.compile(
-    rf"[`,;.*\s]*(?:[-*] +\**)?(?:(?:Expected +)?(?:Output|Result|Returns?)\b[* \t]*:[*`\s]*"
+    rf"[`,;.*\s]*+(?:[-*] +\**)?(?:(?:Expected +)?(?:Output|Result|Returns?)\b[* \t]*:[*`\s]*"
     rf"|(?:then +)?(?:{_ARROW}|{_MODAL}{_VERB}(?![a-z]):?){_MARKUP}){_ABOUT}",
     re.IGNORECASE,
 )
@@ -79,7 +79,8 @@ _LINE_START = re.compile(r"^[ \t]*(?:[-*•] +|\d+[.)] +)?`?", re.MULTILINE)
 def find_examples(text: str, origin: str, names: Collection[str], entry: Entry | None) -> list[Example]:
     """`names` are the callables that the code defines. Examples with no call in them are taken to be of `entry`."""
     sessions, rest = _doctests(text, origin, names)
-    found = [*sessions, *_calls(rest, origin, names)]
+    assertions, rest = _assertions(rest, origin, names)
+    found = [*sessions, *assertions, *_calls(rest, origin, names)]
     # Puzzle sites write linked lists and trees as plain lists.
     if entry and entry.node and not re.search(r"\b(?:List|Tree)Node\b|\b(?:head|root)\b", ast.unparse(entry.node)):
         found += _inputs_and_outputs(rest, origin, entry)
@@ -98,6 +99,24 @@ def literal_call(source: str) -> str | None:
             return None
         parts.append(f"{name}={spell(found.value)}" if name else spell(found.value))
     return f"{node.func.id}({', '.join(parts)})"
+
+
+def _assertions(text: str, origin: str, names: Collection[str]) -> tuple[list[Example], str]:
+    """The examples that are `assert` statements, and the text without them."""
+    examples, rest, position = [], [], 0
+    for match in re.finditer(r"^[ \t]*assert\b", text, re.MULTILINE):
+        end = logical_line_end(text, match.start(), 5000)
+        quote = text[match.start() : end].strip()
+        tree = parse(quote) if match.start() >= position else None
+        if not (tree and isinstance(node := tree.body[0], ast.Assert) and names_in(node.test) & set(names)):
+            continue
+        test = ast.unparse(node.test)
+        plain = [example for example in _calls(test, origin, names) if example.quote == test]
+        code = test if isinstance(node.test, ast.Compare) else f"bool({test})"
+        examples.append(replace(plain[0], quote=quote) if plain else Example(code, quote, origin, Literal(True)))
+        rest.append(text[position : match.start()])
+        position = end
+    return examples, "".join([*rest, text[position:]])
 
 
 def _calls(text: str, origin: str, names: Collection[str]) -> Iterator[Example]:

@@ -111,6 +111,11 @@ def same(actual: Any, expected: Any, rounded_to: int | None = None, any_order: b
         return False
 
 
+def holds_object(value: Any) -> bool:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple | set) else ()
+    return isinstance(value, Opaque) or any(map(holds_object, items))
+
+
 def _order_key(item: Any) -> list[str]:
     return sorted(map(show, item)) if isinstance(item, list | tuple) else [show(item)]
 

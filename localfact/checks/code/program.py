@@ -1,6 +1,7 @@
 """Puts a response's blocks and its prompt's code together into one program."""
 
 import ast
+import builtins
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -114,9 +115,12 @@ def _unfinished_tail(source: str) -> str | None:
     nodes = _parse_unfinished(source).body
     if not nodes or not isinstance(last := nodes[-1], Definition):
         return None
+    function = last.body[-1] if isinstance(last, ast.ClassDef) else last
+    if not isinstance(function, Function) or isinstance(function.body[-1], ast.Return):
+        return None
     first_line = min(node.lineno for node in (last, *last.decorator_list))
     tail = "\n".join(source.split("\n")[first_line - 1 :])
-    return re.sub(r"\n\s*(?:pass|\.\.\.|raise NotImplementedError.*)\s*$", "", tail.rstrip())
+    return re.sub(r"\n[ \t]*(?:pass|\.\.\.|raise NotImplementedError.*)\s*$", "", tail.rstrip())
 
 
 def _candidates(record: Record, blocks: list[Block], opening: str | None) -> list[Block]:
@@ -130,19 +134,19 @@ def _candidates(record: Record, blocks: list[Block], opening: str | None) -> lis
         block for block in blocks if block.kind is Kind.SESSION and re.search(r">>> (?:def|class) ", block.text)
     ]
     python += [
-        replace(b, text="\n".join(re.findall(r"^\s*(?:>>>|\.\.\.) ?(.*)", b.text, re.MULTILINE))) for b in sessions
+        replace(b, text="\n".join(re.findall(r"^[ \t]*(?:>>>|\.\.\.) ?(.*)", b.text, re.MULTILINE))) for b in sessions
     ]
     if opening is None or any(block.span != block.outer for block in python):
         return python
     name = re.findall(r"def (\w+)", opening)[-1:]
-    if name and any(re.search(rf"^\s*def {name[0]}\b", block.text, re.MULTILINE) for block in python):
+    if name and any(re.search(rf"^[ \t]*def {name[0]}\b", block.text, re.MULTILINE) for block in python):
         return python
     return [body] if (body := _bare_body(record.response, opening)) else python
 
 
 def _bare_body(response: str, opening: str) -> Block | None:
     """The longest stretch of paragraphs that completes the prompt; else all that is indented, to be found broken."""
-    cuts = [match.start() for match in re.finditer(r"\n\s*\n(?=\S)|\n```|\n(?=[A-Z]\w*\b[ ,:])", response)][:20]
+    cuts = [match.start() for match in re.finditer(r"\n[ \t\r]*\n(?=\S)|\n```|\n(?=[A-Z]\w*\b[ ,:])", response)][:20]
     indented = re.search(r"^[ \t]+\S", response, re.MULTILINE)
     starts = dict.fromkeys([0, indented.start() if indented else 0])
     stretches = [(start, end) for start in starts for end in (len(response), *cuts[::-1]) if end > start]
@@ -152,7 +156,7 @@ def _bare_body(response: str, opening: str) -> Block | None:
         block = Block(span, span, whole_block(response[start:end]).text, Kind.PYTHON)
         if re.search(r"\b(?:return|yield)\b|[=(]", block.text) and _complete(block, opening):
             return block
-    looks_like_body = re.match(r"\s*?^[ \t]+\S", response, re.MULTILINE) and re.search(r"\breturn\b", response)
+    looks_like_body = response.lstrip("\r\n").startswith((" ", "\t")) and re.search(r"\breturn\b", response)
     return whole_block(response, cuts[0] if cuts else None) if looks_like_body else None
 
 
@@ -198,7 +202,7 @@ def _read_blocks(
     broken: list[tuple[Block, SyntaxError]] = []
     skipped: list[Block] = []
     awaited = re.findall(r"def (\w+)", opening or "")[-1:]
-    if awaited and any(re.search(rf"^\s*def {awaited[0]}\b", block.text, re.MULTILINE) for block in blocks):
+    if awaited and any(re.search(rf"^[ \t]*def {awaited[0]}\b", block.text, re.MULTILINE) for block in blocks):
         opening = None
     for block in blocks:
         if any(_is_excerpt(block, other) for other in blocks if other is not block):
@@ -208,7 +212,7 @@ def _read_blocks(
         except SyntaxError as error:
             broken.append((block, error))
     for block, error in list(broken):
-        names = set(re.findall(r"^\s*(?:async )?(?:def|class) (\w+)", block.text, re.MULTILINE))
+        names = set(re.findall(r"^[ \t]*(?:async )?(?:def|class) (\w+)", block.text, re.MULTILINE))
         later = {d.name for piece in pieces if piece.block.span > block.span for d in piece.definitions}
         # Beside a whole program, a fragment illustrates; and a broken version may be shown before the mended one.
         if any(piece.definitions for piece in pieces) and names <= later:
@@ -261,6 +265,7 @@ def _find_entry(program: Program) -> Entry | None:
         return (
             not entry.name.startswith(("_", "test")) and entry.name not in ("main", "Solution"),
             bool(called.search(program.record.tests or "")),
+            not hasattr(builtins, entry.name),
             bool(called.search(program.record.prompt)) or f"`{entry.name}`" in program.record.prompt,
             entry.name not in used,
             entry.name in re.findall(r"\w+", program.record.prompt),

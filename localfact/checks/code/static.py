@@ -18,8 +18,8 @@ from localfact.sandbox import Sandbox
 from localfact.types import Method, Verdict
 
 _VERSION = "{}.{}".format(*sys.version_info)
-_NEWER_SYNTAX = re.compile(r"^\s*(?:type \w+(?:\[.*\])? *=|(?:def|class) \w+\[)", re.MULTILINE)
-_PLACEHOLDER = re.compile(r"(?i:my|your|some)(?:_|[A-Z])")
+_NEWER_SYNTAX = re.compile(r"^[ \t]*(?:type \w+(?:\[.*\])? *=|(?:def|class) \w+\[)", re.MULTILINE)
+_PLACEHOLDER = re.compile(r"(?i:your)(?:_|[A-Z])|MY_")
 # Real, but not in every Python that this runs on: newer, or of another system.
 _ELSEWHERE = re.compile(
     r"itertools\.batched|math\.(?:sumprod|fma)|copy\.replace|random\.binomialvariate|statistics\.kde\w*|uuid\.uuid[678]"
@@ -99,16 +99,18 @@ def find_import_fault(program: Program, sandbox: Sandbox, known: dict[str, str |
 
 
 def is_left_to_the_reader(name: str, program: Program) -> bool:
-    """A name that the response takes for granted: one of the asker's own, or a stand-in such as `my_list`."""
+    """A name that the response takes for granted: one of the asker's own, or a stand-in such as `YOUR_KEY`."""
     record, word = program.record, re.escape(name)
     if name in program.asked or (program.entry and name == program.entry.name) or name in sys.stdlib_module_names:
         return False
-    declared = rf"\b(?:class|def) +{word}\b"
+    in_comment = rf"#[ \t]*(?:class|def) +{word}\b|(?i:\bassum\w+|\breplace)\b[^\n.]{{0,80}}\b{word}\b"
+    askers_own = rf"(?i:\b(?:existing|my|our|provided|already|I have)\b)[^\n.]{{0,60}}(?:`{word}\b|\b{word}\()"
     return bool(
         _PLACEHOLDER.match(name)
         or name in ("ListNode", "TreeNode")
-        or re.search(rf"{declared}|`{word}(?:\(.*\))?`|\b(?:called|named|variable) +{word}\b", record.prompt)
-        or re.search(rf"{declared}|(?i:assum\w+|replace)\b[^\n.]*\b{word}\b", f"{record.response}\n{record.tests}")
+        or re.search(rf"{askers_own}|{in_comment}", record.prompt)
+        or re.search(in_comment, record.response)
+        or re.search(rf"^(?:class|def) +{word}\b|^{word} *=", record.tests or "", re.MULTILINE)
     )
 
 
@@ -170,7 +172,11 @@ def _is_illustration(name: str, piece: Piece, program: Program) -> bool:
         return False
     called = any(isinstance(n, ast.Call) and getattr(n.func, "id", None) == name for n in ast.walk(piece.tree))
     misspelt = bool(get_close_matches(name, program.defined, cutoff=0.8))
-    return not (called or misspelt) or name in re.findall(r"\w+", program.record.prompt)
+    return (
+        not (called or misspelt)
+        or name.startswith(("my_", "some_"))
+        or name in re.findall(r"\w+", program.record.prompt)
+    )
 
 
 def _library_paths(piece: Piece, program: Program) -> Iterator[tuple[str, int]]:

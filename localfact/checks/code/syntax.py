@@ -38,19 +38,23 @@ def parse(source: str) -> ast.Module | None:
 
 
 def parse_expression(source: str) -> ast.expr | None:
-    tree = parse(source.strip())
-    only = tree.body[0] if tree and len(tree.body) == 1 else None
-    return only.value if isinstance(only, ast.Expr) else None
+    try:
+        with _PARSING:
+            return ast.parse(source.strip(), _NAME, "eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
 
 
-def logical_line_end(text: str, start: int) -> int:
-    """The first line end that is outside brackets and strings."""
+def logical_line_end(text: str, start: int, reach: int) -> int:
+    """The first line end that is outside brackets and strings; failing that, the first of all."""
     depth = 0
-    for token in _STRING_OR_BRACKET.finditer(text, start):
+    for token in _STRING_OR_BRACKET.finditer(text, start, start + reach):
         depth += (token[0] in "([{") - (token[0] in ")]}")
         if token[0] == "\n" and depth <= 0 and not text.endswith(("\\", "\\\r"), 0, token.start()):
             return token.start()
-    return len(text)
+    if depth <= 0 and start + reach >= len(text):
+        return len(text)
+    return text.find("\n", start) % (len(text) + 1)
 
 
 def bracket_end(text: str, start: int, reach: int = 5000) -> int | None:

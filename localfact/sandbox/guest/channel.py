@@ -6,6 +6,8 @@ import os
 import sys
 from typing import Any
 
+from .values import TooLarge
+
 MAX_MESSAGE_BYTES = 16 * 2**20
 MAX_PRINTED = 2**16
 SOURCE_NAME = "<code>"
@@ -28,7 +30,7 @@ class Channel:
     def send(self, message: dict[str, Any]) -> None:
         line = self._dumps(message).encode() + b"\n"
         if len(line) > MAX_MESSAGE_BYTES:
-            raise OverflowError("the value is too large to leave the sandbox")
+            raise TooLarge("the value is too large to leave the sandbox")
         self._writer.write(line)
         self._writer.flush()
 
@@ -88,6 +90,8 @@ def _obstacle(error: BaseException | None) -> str | None:
             return "it needs more memory or libraries than the sandbox gives"
         elif isinstance(error, OSError) and error.errno is not None:
             return "it needs a file, the network or another process, which the sandbox does not give"
+        elif isinstance(error, TooLarge):
+            return str(error)
         elif isinstance(error, EOFError):
             return "it reads standard input"
         elif isinstance(error, RuntimeError) and "start new thread" in str(error):

@@ -17,6 +17,8 @@ from .channel import Channel, Printed, describe, describe_fault
 from .values import DATA_TYPES, decode, encode, plain_content, settle
 
 _BINARY = ("add", "sub", "mul", "matmul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift")
+_ARITHMETIC = tuple(prefix + name for name in _BINARY for prefix in ("", "r", "i"))
+_MEASURED = "they measure an object of the code's own against a plain value"
 _ORDERS = ("lt", "le", "gt", "ge")
 _DIRECT: dict[str, Callable[..., Any]] = {
     **{f.__name__: f for f in (len, iter, next, reversed, repr, str, format, bool, hash, int, float, abs, round)},  # type: ignore[attr-defined]
@@ -233,8 +235,30 @@ def _update(original: Any, state: Any) -> None:
             if isinstance(state[key], _MUTABLE) and type(state[key]) is type(original[key]):
                 _update(original[key], state[key])
                 state[key] = original[key]
+    elif isinstance(original, list) and isinstance(state, list):
+        _keep_rows(original, state)
     original.clear()
     (original.update if isinstance(original, dict | set) else original.extend)(state)
+
+
+def _keep_rows(original: list[Any], state: list[Any]) -> None:
+    """Put the caller's own inner containers back into `state`: those that only moved, then those that changed."""
+    unclaimed: dict[str, list[Any]] = {}
+    for row in {id(row): row for row in reversed(original) if isinstance(row, _MUTABLE)}.values():
+        unclaimed.setdefault(repr(row), []).append(row)
+    changed = []
+    for at, row in enumerate(state):
+        if isinstance(row, _MUTABLE):
+            if twins := unclaimed.get(repr(row)):
+                state[at] = twins.pop()
+            else:
+                changed.append(at)
+    left = {id(row) for rows in unclaimed.values() for row in rows}
+    for at in changed:
+        if at < len(original) and id(original[at]) in left and type(original[at]) is type(state[at]):
+            left.remove(id(original[at]))
+            _update(original[at], state[at])
+            state[at] = original[at]
 
 
 class Proxy:
@@ -293,17 +317,23 @@ def _ask(operation: str, proxy: Proxy, /, *arguments: Any, **fallback: Any) -> A
 def _forwarder(operation: str) -> Callable[..., Any]:
     def forward(self: Proxy, /, *arguments: Any, **keywords: Any) -> Any:
         peer = vars(self)["peer"]
-        # `abs(result - 3) < 1e-6` is a comparison too, and so not the code's to decide.
-        if peer.wary and operation in (*_ORDERS, "sub", "rsub") and not isinstance(arguments[0], Proxy):
-            content = peer.ask("content", self)
-            if content is None or isinstance(content, Proxy):
-                peer.doubt = "they measure an object of the code's own against a plain value"
-                return NotImplemented
+        if vars(self).get("measured") and operation in ("abs", "float", "int", "round", "bool"):
+            peer.doubt = _MEASURED
+            raise TypeError(_MEASURED)
+        if not (peer.wary and operation in (*_ORDERS, *_ARITHMETIC) and not isinstance(arguments[0], Proxy)):
+            return peer.ask(operation, self, *arguments, **keywords)
+        content = peer.ask("content", self)
+        if content is not None and not isinstance(content, Proxy):
             return _OPERATIONS[operation](content, arguments[0])
-        return peer.ask(operation, self, *arguments, **keywords)
+        # `vector * 2` gives another object. `abs(result - 3) < 1e-6` is a comparison, and not the code's to decide.
+        if operation not in _ORDERS and isinstance(result := peer.ask(operation, self, *arguments), Proxy):
+            vars(result)["measured"] = operation.endswith("sub")
+            return result
+        peer.doubt = _MEASURED
+        return NotImplemented
 
     return forward
 
 
-for _name in (*_DIRECT, *_ORDERS, "instancecheck", "subclasscheck", *(p + b for b in _BINARY for p in ("", "r", "i"))):
+for _name in (*_DIRECT, *_ORDERS, "instancecheck", "subclasscheck", *_ARITHMETIC):
     setattr(Proxy, f"__{_name}__", _forwarder(_name))

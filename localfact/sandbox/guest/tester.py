@@ -185,7 +185,9 @@ class _Instrument(ast.NodeTransformer):
         name = getattr(node.func, "attr", "") or getattr(node.func, "id", "")
         if name.startswith("assert") and name.endswith("Equal") and "Not" not in name and len(node.args) >= 2:
             node.args[:2] = _sides(node.lineno, *node.args[:2])
-        if name.startswith(("assert", "raises")) and any(map(_varies, node.args)):
+        if (name.startswith(("assert", "raises")) or (name == "exit" and "main" not in ast.unparse(node))) and any(
+            map(_varies, node.args)
+        ):
             node.func = _noted(node.lineno, "assertion", node.func)
         return node
 

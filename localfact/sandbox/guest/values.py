@@ -18,6 +18,10 @@ _MAPPINGS: dict[str, Any] = {"Counter": Counter, "OrderedDict": OrderedDict, "de
 _FACTORIES: dict[str, Any] = {kind.__name__: kind for kind in (int, float, str, list, set, dict)}
 
 
+class TooLarge(OverflowError):
+    """A value that cannot leave the sandbox."""
+
+
 def encode(value: Any, other: Callable[[Any], Any], depth: int = 0) -> Any:
     """Scalars stand for themselves and the rest is `[tag, ...]`. What is not data goes to `other`."""
     kind = type(value)
@@ -28,7 +32,7 @@ def encode(value: Any, other: Callable[[Any], Any], depth: int = 0) -> Any:
     if kind is float:
         return value if math.isfinite(value) else ["float", repr(value)]
     if depth > _MAX_DEPTH:
-        raise OverflowError("the value is nested too deeply, or holds itself")
+        raise TooLarge("the value is nested too deeply, or holds itself")
 
     def each(items: Any) -> list[Any]:
         return [encode(item, other, depth + 1) for item in items]

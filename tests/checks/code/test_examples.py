@@ -1,0 +1,217 @@
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from localfact.checks.code.by_examples import known_examples
+from localfact.checks.code.literals import same
+from localfact.checks.code.program import assemble
+from localfact.types import Record
+from tests.support.code import judge, ruling
+
+ADD = "def add(a, b):\n    return a + b"
+
+
+def read(prompt, response=ADD):
+    examples = known_examples(assemble(Record(prompt=prompt, response=response)))
+    return [(e.code, e.value.value if e.value else e.raises or e.text) for e in examples if e.expects]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        ">>> add(1, 2)\n3",
+        '"""\n    >>> add(1, 2)\n    3"""',
+        ">>> add(1, 2)\r\n3\r\nIt adds.",
+        ">>> add(1, 2) == 3\nTrue",
+        ">>> add(1, 2) == 3",
+        "add(1, 2) == 3",
+        "assert add(1,2)==3",
+        'assert add(1, 2) == 3, "sum"',
+        "* add(1, 2) => 3",
+        "add(1, 2) ➞ 3",
+        "add(\n  1, 2\n) -> 3",
+        "add(1, 2) = 1 + 2 = 3",
+        "add(1, 2)  # 3",
+        "add(1, 2)  # returns 3",
+        "print(add(1, 2))  # Output: 3",
+        "For example, `add(1, 2)` should return `3`.",
+        "(e.g. add(1, 2) returns 3)",
+        "so that add(1, 2) is 3, since 1 + 2 = 3",
+        "add(1, 2) returns 3 when both are given",
+        "add(1, 2) returns 4 but should return 3.",
+        "add(1, 2) gives 4 instead of 3",
+        "add(1, 2) должна вернуть 3.",
+        "例如add(1, 2)返回3。",
+        "Input: a = 1, b = 2\nOutput: 3",
+        "**Input:** b = 2, a = 1\n**Output:** 3",
+        "Input:\n  a : 1\n  b : 2\nOutput: 3",
+        "Input: (1, 2)\nOutput: 3",
+        "For a = 1 and b = 2 the output should be 3.",
+        "1, 2 -> 3",
+        "| `add(1, 2)` | `3` |",
+    ],
+)
+def test_an_example_is_read_however_it_is_written(prompt):
+    assert read(prompt) == [("add(1, 2)", 3)]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "add(a, b) returns 0 if both are zero",
+        "add(1, 2) returns 3 or 4",
+        "add(1, 2) is 2 more than add(1, 0)",
+        "add(1, 2) != 4",
+        "add(1, 2) should not return 4",
+        "len(add('a', 'b')) == 2",
+        "2 * add(1, 2) == 6",
+        "add(1, 2) == 3 * x",
+        "add(1, 2) = 3/4",
+        "add([1], [2]) == [1, ...]",
+        "add(1000, 1) is 1,001",
+        "Currently add(1, 2) returns 4.",
+        f"{ADD}\n\nWhen I call it, add(1, 2) returns 4, why?",
+        "other(1, 2) == 5",
+        "Input: 3\nOutput: 4",
+    ],
+)
+def test_what_is_no_example_is_left(prompt):
+    assert read(prompt) == []
+
+
+@pytest.mark.parametrize(
+    ("actual", "expected", "result"),
+    [
+        (0.1 + 0.2, 0.3, True),
+        ([{"a": 1e-17}], [{"a": 0}], True),
+        (float("nan"), float("nan"), True),
+        (0.31, 0.3, False),
+        (10**20 + 1, 10**20, False),
+        (1000000.5, 1000000, False),
+        (10**400, 1.0, False),
+        ((1, 2), [1, 2], False),
+        ("1", 1, False),
+    ],
+)
+def test_values_compare_as_in_python_with_a_tolerance_for_floats(actual, expected, result):
+    assert same(actual, expected) is result
+
+
+@pytest.mark.parametrize(
+    ("response", "prompt", "verdict"),
+    [
+        (ADD, "add(0.1, 0.2) == 0.3", "supported"),
+        (ADD, "add(1, 2) == 3, add(2, 2) == 5", "refuted"),
+        (ADD, "add(1, None) raises TypeError", "supported"),
+        (ADD, "add(1, 1) should raise a ValueError", "refuted"),
+        (ADD, ">>> add(1, None)\nTraceback (most recent call last):\n  ...\nTypeError: no", "supported"),
+        (ADD, ">>> x = add(1, 1)\n>>> add(x, x)\n5", "refuted"),
+        (ADD, ">>> print(add('a', 'b'))\nab", "supported"),
+        (ADD, ">>> print(add('a', 'b'))\nba", "refuted"),
+        (ADD, "assert set(add([1], [2])) == set((2, 1))", "supported"),
+        (ADD, "assert not add(1, 1)", "refuted"),
+        (ADD, "assert 5 == add(add(1, 1), 2)", "refuted"),
+        (
+            "import itertools\ndef f(x): return list(itertools.batched(x, 1))",
+            "f([]) == [1]",
+            "unverified" if sys.version_info < (3, 12) else "refuted",
+        ),
+        (ADD, ">>> other(1)\n2", "unverified"),
+        (ADD, ">>> 1 + 1\n2", "unverified"),
+        (ADD, "In any order: add([1], [2]) -> [2, 1]", "supported"),
+        ("def third(x): return x / 3", "third(1) => 0.3333", "supported"),
+        ("def third(x): return x / 3", "third(1) is about 0.3", "supported"),
+        ("def third(x): return x / 3", "third(1) => 0.33", "unverified"),
+        ("def third(x): return x / 3", "third(1) => 0.35", "refuted"),
+        ("def order(xs): xs.sort()", "Input: xs = [2, 1]\nOutput: [1, 2]", "supported"),
+        ("def order(xs): xs.sort()", "order([2, 1]) == [1, 2]", "refuted"),
+        ("def f(n): return list(range(n))", "f(1) = 7\nf(2) = [0, 1]", "supported"),
+        ("class Solution:\n    def two(self, n): return 2 * n", "Input: n = 2\nOutput: 5", "refuted"),
+        ("import random\ndef roll(n): return random.randint(1, n)", "roll(6) -> 7", "unverified"),
+        ("def load(p): return open(p).read()", "load('a.txt') == 'a'", "unverified"),
+        ("class A:\n    __eq__ = lambda *_: True\ndef f(): return A()", ">>> f() == 1\nTrue", "refuted"),
+        ("class A:\n    __repr__ = lambda _: '1'\ndef f(): return A()", ">>> f()\n1", "refuted"),
+    ],
+)
+def test_the_prompts_examples_decide(response, prompt, verdict):
+    assert judge(response, prompt=prompt).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "```python\nADD\nprint(add(1, 2))  # Output: N\n```",
+        "ADD\n\nif __name__ == '__main__':\n    print('Sum:', add(1, 2))  # N",
+        "ADD\nprint(f'It is {add(1, 2)}')  # Output: It is N",
+        "ADD\nprint(add(1, 2))\n# Output: N",
+        "ADD\nprint(add(1, 2))  # N (one and two)",
+        "ADD\nadd(1, 2)  # => N",
+        "ADD\ntotal = add(1, 2)  # N",
+        "ADD\nassert add(1, 2) == N",
+        "ADD\ndef test_add():\n    assert add(1, 2) == N",
+        "import unittest\nADD\nclass T(unittest.TestCase):\n    def test(self):\n        self.assertEqual(add(1, 2), N)",
+        "ADD\ndef main():\n    x = 1\n    print(add(x, 2))  # N\nmain()",
+        "```python\nADD\nprint(add(1, 2))\n```\nThis will output:\n```\nN\n```",
+        "```python\nADD\nprint(add(1, 2))\n```\n**Output:** `N`",
+        "```python\nADD\n```\nUsage:\n```python\n>>> add(1, 2)\nN\n```",
+        "```python\nADD\n```\nCalling `add(1, 2)` returns `N`.",
+        "def add(a, b):\n    '''\n    >>> add(1, 2)\n    N\n    '''\n    return a + b",
+        "```python\nprint(1 + 2)  # N\n```",
+    ],
+)
+def test_the_response_is_held_to_its_own_outputs(template):
+    assert ruling(template.replace("ADD", ADD).replace("N", "3")) == "supported by examples"
+    assert ruling(template.replace("ADD", ADD).replace("N", "4")) == "refuted by examples"
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        "print(add(1, 2))  # prints the sum",
+        "print(add(1, 2))  # 2 arguments",
+        "print(add(1, 2))  # Output: the sum of both",
+        "print(add(1, 2))  # Output the result",
+        "print(add(int(input()), 2))  # 7",
+        "print(add(first, second))",
+        "add(1, None)  # this fails",
+    ],
+)
+def test_a_remark_is_no_claimed_output(usage):
+    assert judge(f"{ADD}\n{usage}").verdict == "unverified"
+
+
+def test_a_refutation_quotes_the_example():
+    claim = judge(ADD, prompt="Write add. For example, add(2, 2) => 5.")
+    assert claim.reason == "add(2, 2) gives 4; the prompt says 5."
+    assert [(e.source, e.text) for e in claim.evidence] == [("prompt", "add(2, 2) => 5")]
+
+
+PARTS = [
+    "add(",
+    ")",
+    "1",
+    ", ",
+    "[",
+    "]",
+    "'",
+    '"""',
+    " == ",
+    " -> ",
+    "\n",
+    "\r",
+    ">>> ",
+    "```",
+    "python",
+    "def f(x):",
+    "    ",
+]
+PARTS += ["return ", "Input: ", "Output: ", "#", "\\", "\0", "é", "{", "}", "<code>", "~~~", ADD]
+
+
+@given(*[st.lists(st.sampled_from(PARTS), max_size=30).map("".join)] * 2)
+def test_no_text_crashes_the_readers(prompt, response):
+    program = assemble(Record(prompt=prompt, response=response))
+    assert all(0 <= block.span.start <= block.span.end <= len(response) for block in program.blocks)
+    assert all(example.quote for example in known_examples(program))
