@@ -23,6 +23,7 @@ app = typer.Typer(help="Build, search and describe indexes of evidence.", no_arg
 FolderArgument = Annotated[Path, typer.Argument(metavar="DIR", help="An index folder.")]
 
 _EXTENSIONS = re.compile(r"(?:\.(?:gz|bz2|xz|xml|jsonl?|ndjson|bib|txt))+$", re.I)
+_WIDEST_LABEL = 36
 _NAMES_A_WORK = 0.85
 _SECONDS_BETWEEN_UPDATES = 0.1
 
@@ -39,7 +40,8 @@ class _Bars:
         if stage not in self._tasks:
             # Starting with the first record leaves nothing but the error on the screen when a source has none.
             self._bars.start()
-            self._tasks[stage] = self._bars.add_task(plain(stage), total=total)
+            label = stage if len(stage) <= _WIDEST_LABEL else stage[:_WIDEST_LABEL] + "..."
+            self._tasks[stage] = self._bars.add_task(plain(label), total=total)
         if done == total or time.monotonic() >= self._next_update:
             self._bars.update(self._tasks[stage], completed=done, total=total)
             self._next_update = time.monotonic() + _SECONDS_BETWEEN_UPDATES

@@ -4,6 +4,7 @@ import sqlite3
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 from localfact.errors import LocalfactError
@@ -15,6 +16,7 @@ from localfact.index.vectors import write_vectors
 from localfact.models.shelf import Shelf
 from localfact.models.store import locate
 
+_SAMPLED_PASSAGES = 200
 _FINISHING = "Writing the word index"
 _EMBEDDING = "Embedding"
 
@@ -63,5 +65,10 @@ def _build(
     if models and total:
         progress(_EMBEDDING, 0, total)
         with closing(Store(folder)) as store:
+            if not models.reads(" ".join(stored.passage.text for stored in islice(store, _SAMPLED_PASSAGES))):
+                warn(
+                    f"The profile '{models.profile.name}' is not meant for this text's script, so its vectors may "
+                    "harm the search; build with --profile multilingual or --no-vectors."
+                )
             embedded = write_vectors(folder, store, models.embedder(), lambda done: progress(_EMBEDDING, done, total))
     return manifest.model_copy(update={"vectors": embedded, "files": file_sizes(folder)})

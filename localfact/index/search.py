@@ -58,17 +58,11 @@ class Index:
             self._pool(query, nearest, pages, depth, max(_RERANKED, k), vector_weight)
             for query, nearest, pages in zip(distinct, self._nearest(distinct, models, depth), named, strict=True)
         ]
-        if any(pools) and (reranker := models.reranker()):
-            # The reranker cannot know that the query's "Abe" is the passage's "Lincoln" unless it is told.
-            aliases = [{page.page: page.alias for page in pages} for pages in named]
-            pairs = [
-                (query, in_context(stored.passage, alias.get(stored.page)))
-                for query, pool, alias in zip(distinct, pools, aliases, strict=True)
-                for stored in pool
-            ]
-            logits = iter(reranker.score(pairs))
-            pools = [{stored: next(logits) for stored in pool} for pool in pools]
-        hits = {query: self._best(pool, k) for query, pool in zip(distinct, pools, strict=True)}
+        scored = dict(zip(distinct, pools, strict=True))
+        # An English reranker ruins a good ranking of Russian or Chinese.
+        readable = {query: pages for query, pages in zip(distinct, named, strict=True) if models.reads(query)}
+        scored |= _reranked(readable, scored, models)
+        hits = {query: self._best(pool, k) for query, pool in scored.items()}
         return [list(hits.get(query, [])) for query in queries]
 
     def search_works(self, title: str, k: int) -> list[Hit]:
@@ -132,6 +126,21 @@ class Index:
     def _best(self, pool: dict[Stored, float], k: int) -> list[Hit]:
         best = sorted(pool, key=lambda stored: (-round(pool[stored], 4), stored.id))[:k]
         return [Hit(stored.passage, round(pool[stored], 4), self._store.aliases(stored.page)) for stored in best]
+
+
+def _reranked(
+    named: dict[str, list[NamedPage]], pools: dict[str, dict[Stored, float]], models: Shelf
+) -> dict[str, dict[Stored, float]]:
+    """The pools of these queries, scored by the profile's reranker if it has one."""
+    pairs = []
+    for query, pages in named.items():
+        # The reranker cannot know that the query's "Abe" is the passage's "Lincoln" unless it is told.
+        aliases = {page.page: page.alias for page in pages}
+        pairs += [(query, in_context(stored.passage, aliases.get(stored.page))) for stored in pools[query]]
+    if not pairs or not (reranker := models.reranker()):
+        return {}
+    logits = iter(reranker.score(pairs))
+    return {query: {stored: next(logits) for stored in pools[query]} for query in named}
 
 
 def _citation(work: Work) -> Passage:

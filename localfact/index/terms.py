@@ -28,7 +28,7 @@ _KANA = re.compile("[\u3040-\u30ff]")
 STOP_WORDS = frozenset(
     """a an and are as at be been but by did do does for from had has have he her his how i if in into is it its of on
     or s she so than that the their them then there these they this to was were what when where which who whom why
-    will with и в во на с со к по из о об от до за для что как это был была было были он она оно они""".split()  # noqa: SIM905
+    will with и в во на с со к по из о об от до за для что как это был была было были он она оно они""".split()
 )
 
 

@@ -119,3 +119,12 @@ def test_papers_fill_the_catalogue_and_abstracts_become_passages(tmp_path, shelf
 def test_a_catalogue_needs_no_passages(tmp_path, shelf):
     index = built(tmp_path, PAPERS[PAPERS.index("@article{tides") :], shelf)
     assert (len(index.catalogue), index.has_passages, index.search(["tides"], shelf, 5)) == (1, False, [[]])
+
+
+def test_an_english_profile_does_not_rerank_or_silently_embed_another_script(tmp_path, shelf, unranked):
+    source = write(tmp_path / "rows", json_lines({"text": "Река течёт на юг."}, {"text": "Река замерзает зимой."}))
+    warnings = []
+    build_index([source], tmp_path / "index", shelf, warn=warnings.append)
+    index = Index.open(tmp_path / "index")
+    assert ["--profile multilingual" in warning for warning in warnings] == [True]
+    assert index.search(["река зимой"], shelf, 2) == index.search(["река зимой"], unranked, 2)

@@ -5,7 +5,7 @@ import re
 from localfact.sources.wikitext.call import Call, Renderer, each
 from localfact.sources.wikitext.marks import UNKNOWN
 
-_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+_MONTHS = "January February March April May June July August September October November December".split()
 _ISO = re.compile(r"(\d{4})-(\d\d?)(?:-(\d\d?))?")
 _SMALL_NUMBER = re.compile(r"[0-9]{1,4}")
 _ENDINGS = {"d": "died", "d.": "died", "div": "divorced", "div.": "divorced", "sep": "separated", "ann": "annulled"}
