@@ -1,7 +1,9 @@
 """Whether two sides have the same value, on any fair reading of them."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from fractions import Fraction
@@ -23,10 +25,10 @@ from localfact.checks.math.tree import (
 
 _FLOAT_DIGITS = 10**15
 _MOST_LOOSE_NUMBERS = 8
-# Decimals that nobody means exactly: thirds, sixths, ninths, pi, e and the usual roots.
-_KNOWN_ROUNDING = re.compile(
-    r"\d+\.\d*(?:33|6[67]|([1-9])\1\1)|3\.14\d*|2\.718\d*|1\.414\d*|1\.73\d*|0\.707\d*|0\.866\d*"
-)
+# What a decimal such as 3.14 or 0.333 stands for.
+_CONSTANTS = [Fraction(value) for value in (math.pi, math.e, 2**0.5, 3**0.5, 2**0.5 / 2, 3**0.5 / 2)]
+_RECURRING = re.compile(r"\d*(?:33|66|67|([1-8])\1\1)")
+_MARGIN = Fraction(101, 100)  # errors are carried on to first order only
 
 
 class Match(Enum):
@@ -38,12 +40,14 @@ class Match(Enum):
 class Comparer:
     """It remembers which results were rounded, since later steps may use more digits than they show."""
 
-    rounded: set[Fraction] = field(default_factory=set)
+    rounded: dict[Fraction, Fraction] = field(default_factory=dict)  # by what share of the last digit
 
     def match(
         self, left: Side, right: Side, variables: Mapping[str, Fraction], *, roughly: bool = False
     ) -> tuple[Match, Fraction] | None:
         """How they agree, and the left one's value."""
+        if not variables and (value := _plain_value(left)) is not None and value == _plain_value(right):
+            return Match.EXACT, value
         for one, other in product([left, *left.alternatives], [right, *right.alternatives]):
             for reading in readings(one.node, other.node):
                 try:
@@ -69,39 +73,49 @@ class Comparer:
             elif numeral.step == 1 and (step > 1 or evaluator.reading.converted or not shown):
                 continue  # 90 minutes are not "1 hour"
             if is_rounding(exact, shown, step) or _is_float_noise(exact, shown, numeral):
-                self.rounded.add(numeral.value)
+                self.rounded[numeral.value] = abs(exact - shown) / step * _MARGIN if step else Fraction(0)
                 return Match.ROUNDED, value
         loose = self._loose_numbers(left, right)[:_MOST_LOOSE_NUMBERS]
         slack = sum(
-            _effect(number, node, value if node is left else stated, evaluator) / (2 if number is literal(right) else 1)
-            for number, node in loose
+            share * _effect(number, node, value if node is left else stated, evaluator) for number, node, share in loose
         )
         if abs(value - stated) >= slack:
             return None
-        self.rounded.update(number.numerals[0].value for number, _ in loose)
+        for number, _, _ in loose:
+            self.rounded.setdefault(number.numerals[0].value, Fraction(1))
         return Match.ROUNDED, value
 
-    def _loose_numbers(self, left: Node, right: Node) -> list[tuple[Number, Node]]:
-        """The rounded numbers inside the sides, each with its side."""
+    def _loose_numbers(self, left: Node, right: Node) -> list[tuple[Number, Node, Fraction]]:
+        """The rounded numbers inside the sides, each with its side and how much of its last digit it may be off."""
         on_left = numbers(left)
-        loose = [(number, left) for number in on_left if self._is_rounded(number.numerals[0])]
+        loose = [(number, left, share) for number in on_left if (share := self._error(number.numerals[0]))]
         if result := literal(right):
-            return [*loose, (result, right)] if loose else []
+            return [*loose, (result, right, Fraction(1, 2))] if loose else []
         if loose or any(is_operation(part, "/", "^", "pi") for part in walk(left)):
             given = {number.numerals[0].value for number in on_left}
             fresh = [number for number in numbers(right) if number.numerals[0].value not in given]
-            loose += [(number, right) for number in fresh if number.numerals[0].step < 1]
+            loose += [(number, right, Fraction(1)) for number in fresh if number.numerals[0].step < 1]
         return loose
 
-    def _is_rounded(self, numeral: Numeral) -> bool:
-        if not 0 < numeral.step < 1:
-            return False
-        if numeral.value in self.rounded:
-            return True
-        places = len(str(numeral.step.denominator)) - 1
-        whole, part = divmod(int(numeral.value / numeral.step), 10**places)
-        is_price = places == 2 and whole not in (0, 1, 3, 33, 66)
-        return not is_price and _KNOWN_ROUNDING.fullmatch(f"{whole}.{part:0{places}}") is not None
+    def _error(self, numeral: Numeral) -> Fraction | None:
+        value, step = numeral
+        if not 0 < step < 1:
+            return None
+        if value in self.rounded or step > Fraction(1, 100):
+            return self.rounded.get(value)
+        meant = list(_CONSTANTS)
+        is_price = step == Fraction(1, 100) and int(value) not in (0, 1, 33, 66)
+        if not is_price and _RECURRING.fullmatch(str(int(value / step))):
+            meant.append(value.limit_denominator(12))
+        share = min(abs(exact - value) for exact in meant) / step
+        return share * _MARGIN if share < 1 else None
+
+
+def _plain_value(side: Side) -> Fraction | None:
+    if side.plain_value is None:
+        with suppress(NoValue):
+            side.plain_value = Evaluator().value(side.node)
+    return side.plain_value
 
 
 def numbers(node: Node) -> list[Number]:

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
-from localfact.checks.math.agreement import Comparer
+from localfact.checks.math.agreement import Comparer, numbers
 from localfact.checks.math.chains import Scan, Side, clauses, scan
 from localfact.checks.math.equations import Equation
-from localfact.checks.math.numerals import show
+from localfact.checks.math.numerals import NUMERAL, read_numeral, show
 from localfact.checks.math.rulings import Ruling, unboxed, unchecked
 from localfact.checks.math.tokens import CURRENCY, OPERATOR, RELATION, UNIT, UNKNOWN, WORDS, Token
 from localfact.checks.math.tree import Evaluator, NoValue, Variable, literal
@@ -15,8 +15,11 @@ from localfact.checks.math.wording import REMAINDER, ROUNDED, sentence_around
 from localfact.types import Method, Span, Verdict
 
 _MARKER = re.compile(
-    r"\\boxed\s*\{|####(?= ?\$?-?\d)|(?:[Aa]nswer|ANSWER)(?: is\b:?|\*{0,2}:)|[Оо]твет\*{0,2}(?::| [—-])|答案(?:[是为][:：]?|[:：])|答[:：]"
+    r"\\boxed\s*\{|####(?= ?\$?-?\d)|(?:[Aa]nswer|ANSWER)(?: is\b:?|\*{0,2}:)"
+    r"|[Оо]твет\*{0,2}(?::| [—-])|答案(?:[是为][:：]?|[:：])|答[:：]"
 )
+_NUMERAL = re.compile(NUMERAL)
+_PADDING = re.compile(r"(?:[*\s]|\$\$|\\\[){1,20}")
 _ROOM = 400
 
 
@@ -28,22 +31,25 @@ class Answer:
     is_sure: bool  # that the first candidate is the answer
 
 
-def find_answer(text: str) -> Answer | None:
-    markers = list(_MARKER.finditer(text))
-    if markers:
+def find_answer(text: str, prompt: str, unknown: str | None = None) -> Answer | None:
+    """What is marked as the answer, or else the last sentence with a value of the unknown, or with any number."""
+    given = [one.value for digits in set(_NUMERAL.findall(prompt)) for one in read_numeral(digits, decimal_comma=True)]
+    if markers := list(_MARKER.finditer(text)):
         marker = next((match for match in reversed(markers) if match[0].startswith("\\")), markers[-1])
         start = marker.start() if marker[0].startswith("\\") else marker.end()
-        start += len(text[start : start + 20]) - len(text[start : start + 20].lstrip("* \n"))
+        start = padding.end() if (padding := _PADDING.match(text, start)) else start
         end = _box_end(text, marker.end()) or sentence_around(text, Span(start, start)).end
-        span = Span(marker.start(), max(end, marker.end()))
-        if not marker[0].startswith("\\") or end > start:
-            return _answer(text, span, start, is_marked=True)
-    last = max(text.rfind(digit) for digit in "0123456789")
+        answer = _answer(text, Span(marker.start(), max(end, start)), start, given, is_marked=True)
+        # "Answer:" may also head the whole working.
+        if marker[0].startswith("\\") or text.find("=", end) < 0 or (answer.candidates and "=" not in text[start:end]):
+            return answer
+    solved = list(re.finditer(rf"(?<![\w*/+-]){re.escape(unknown)} ?=", text)) if unknown else []
+    last = solved[-1].start() if solved else max(text.rfind(digit) for digit in "0123456789")
     last = last if last >= 0 else len(text.rstrip()) - 1
     if last < 0:
         return None
     span = sentence_around(text, Span(last, last + 1))
-    return _answer(text, span, span.start, is_marked=False)
+    return _answer(text, span, span.start, given, is_marked=False)
 
 
 def _box_end(text: str, start: int) -> int | None:
@@ -57,14 +63,19 @@ def _box_end(text: str, start: int) -> int | None:
     return None
 
 
-def _answer(text: str, span: Span, start: int, *, is_marked: bool) -> Answer:
+def _answer(text: str, span: Span, start: int, given: list[Fraction], *, is_marked: bool) -> Answer:
     found = scan(text[start : span.end])
     results, others = _quantities(found)
+    # "17 times 23 comes out at 391" and "it costs $90 in 30 days" repeat the prompt, beside answering it.
+    new = [side for side in others if any(number.numerals[0].value not in given for number in numbers(side.node))]
+    others = new if new or results else [side for side in others if is_marked or literal(side.node)]
+    if solutions := [chain.sides[-1] for chain in found.chains if isinstance(chain.sides[0].node, Variable)]:
+        results = [side for side in solutions if not side.variables] or results
     candidates = [*reversed(results), *(others if is_marked else reversed(others))]
     for token in found.tokens:
         token.start, token.end = token.start + start, token.end + start
-    is_sure = len(results or others) == 1 or (bool(results) and not is_marked and not others)
-    is_readable = not any(token.kind is UNKNOWN for token in found.tokens)
+    is_sure = len(candidates) == 1 or not (is_marked or others or solutions)
+    is_readable = not any(token.kind is UNKNOWN and not token.text.isalpha() for token in found.tokens)
     return Answer(span, candidates if is_readable else [], is_marked, is_sure)
 
 
@@ -100,9 +111,8 @@ def against_expression(answer: Answer, expression: Side, text: str) -> Ruling:
         reason = f"The prompt's expression is {show(value)}."
         return Ruling(answer.span, Verdict.SUPPORTED, Method.ARITHMETIC, reason, None, details)
     if not (likely and answer.is_sure) or REMAINDER.match(text, likely[0].span.end):
-        return unchecked(
-            answer.span, f"The prompt's expression is {show(value)}, but no single final answer was found."
-        )
+        reason = f"The prompt's expression is {show(value)}, but no single final answer was found."
+        return Ruling(answer.span, Verdict.UNVERIFIED, Method.ARITHMETIC, reason, None, details)
     stated = likely[0].span
     reason = f"The prompt's expression is {show(value)}, not {unboxed(stated.of(text))}."
     details["stated"] = unboxed(stated.of(text))

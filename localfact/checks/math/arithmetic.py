@@ -9,7 +9,7 @@ from localfact.checks.math import wording
 from localfact.checks.math.agreement import Comparer, Match
 from localfact.checks.math.chains import Scan, Side
 from localfact.checks.math.doubts import Link, doubt, is_no_calculation, is_score, units_of
-from localfact.checks.math.numerals import show
+from localfact.checks.math.numerals import show, show_like
 from localfact.checks.math.rulings import Ruling, unboxed, unchecked
 from localfact.checks.math.tokens import ABOUT, IS, NUMBER, OPERATOR
 from localfact.checks.math.tree import (
@@ -80,7 +80,7 @@ class Arithmetic:
             return None
         whole, rest = divmod(dividend, divisor)
         expression, result = self._quote(link.left), f"{whole} remainder {show(rest)}"
-        holds = (quotient.numerals[0].value, int(tail[1])) == (whole, rest)
+        holds = quotient.numerals[0].value == whole and rest == int(tail[1])
         if not holds and not rest and whole == quotient.numerals[0].value and len(tail[0]) > len(" remainder 00"):
             return None  # a remainder of something else
         return Ruling(
@@ -129,9 +129,8 @@ class Arithmetic:
         digits = [token for token in right.tokens if token.kind is NUMBER]
         if (number := literal(right.node)) and len(digits) == 1 and stated and value * stated > 0:
             # Keep the currency, the percent sign and the unit as they were written.
-            shown = show(value / stated * number.numerals[0].value)
-            if self.scan.decimal_comma and "." not in right.span.of(self.text):
-                shown = shown.replace(".", ",")
+            amount = value / stated * number.numerals[0].value
+            shown = show_like(amount, digits[0].text, decimal_comma=self.scan.decimal_comma)
             shown = self.text[right.span.start : digits[0].start] + shown + self.text[digits[0].end : right.span.end]
         reason = f"{self._quote(left)} is {unboxed(shown)}, not {self._quote(right)}."
         if number is None:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from itertools import pairwise
 
 from localfact.checks.math.lexer import tokenize
 from localfact.checks.math.parser import parse_prefix
-from localfact.checks.math.phrases import assigned_names, interpret, may_relate
+from localfact.checks.math.phrases import interpret, may_relate, names_in
 from localfact.checks.math.tokens import (
     BREAK,
     CLOSE,
@@ -25,7 +26,7 @@ from localfact.checks.math.tokens import (
     Token,
 )
 from localfact.checks.math.tree import Node, literal
-from localfact.checks.math.wording import LABEL
+from localfact.checks.math.wording import LABEL, PREPOSITION
 from localfact.types import Span
 
 _DECIMAL_COMMA = re.compile(r"[А-я](?=[а-я]{2})|[0-9](?:(?:,|\{,\})[0-9]{1,2}(?![0-9,)\]}])|\.[0-9]{3}[.,][0-9])")
@@ -44,6 +45,7 @@ class Side:
     after: list[Token] = field(default_factory=list)
     alternatives: list["Side"] = field(default_factory=list)  # other places where it may begin or end
     variables: frozenset[str] = field(init=False)
+    plain_value: Fraction | None = None  # kept once known, since a side in mid-chain is compared twice
 
     def __post_init__(self) -> None:
         self.variables = frozenset([token.text for token in self.tokens if token.kind is VARIABLE])
@@ -68,6 +70,10 @@ class Scan:
     decimal_comma: bool
     chains: list[Chain] = field(default_factory=list)
     unread: list[Span] = field(default_factory=list)  # calculations in a notation that the parser lacks
+
+    def keep(self, chain: Chain | None) -> None:
+        if chain is not None and (chain.relations or chain.label):
+            self.chains.append(chain)
 
     def whole(self, tokens: list[Token]) -> Side | None:
         parsed = parse_prefix(tokens, 0, decimal_comma=self.decimal_comma)
@@ -114,7 +120,7 @@ def scan(text: str, *, whole: bool = True) -> Scan:
     """Unless `whole`, only the sentences that may hold an equality are read, which halves the work."""
     tokens = tokenize(text, [Span(0, len(text))] if whole else _stretches(text))
     decimal_comma = ("," in text or not text.isascii()) and _DECIMAL_COMMA.search(text) is not None
-    found = Scan(interpret(tokens, assigned_names(text)), decimal_comma)
+    found = Scan(interpret(tokens, names_in(text)), decimal_comma)
     for clause in clauses(found.tokens):
         marks = [place for place, token in enumerate(clause) if token.kind is RELATION]
         if marks:
@@ -163,22 +169,34 @@ def _read_clause(found: Scan, clause: list[Token], marks: list[int]) -> None:
         relation = clause[mark].text
         side = found.opening(part)
         if side is not None and side.after and relation == IS and part is not parts[-1]:
-            side = None  # in "... is 3 more than 2 + 2 = 4" the first number is no result
-        if relation == IS and chain is not None and not chain.relations and literal(chain.sides[0].node):
-            chain = chain if chain.label is not None else None  # "dividing by 5 gives x = 3"
+            # In "... is 3 more than 2 + 2 = 4" the first number is no result; in "... is 4 and 3 + 3 is 6" it is.
+            side = side if side.tokens[-1].text in ("and", "и") else None
+        if relation == IS and chain is not None and not _equates(chain, side):
+            found.keep(chain)
+            chain = None
         if side is not None and chain is not None:
             chain.sides.append(side)
             chain.relations.append(relation)
         elif side is not None and relation == IS:
-            chain = Chain([side])
+            chain = Chain([replace(side, before=[replace(clause[mark], kind=WORDS)])])
         elif side is not None:
             if not side.variables and (span := _unread(previous, side)):
                 found.unread.append(span)
             chain = Chain([side], label=" ".join(token.text for token in previous if token.kind is not STOP))
         if side is None or side.after or part is parts[-1]:
-            if chain is not None and (chain.relations or chain.label):
-                found.chains.append(chain)
+            found.keep(chain)
             chain = _begin(found.closing(part)) if part is not parts[-1] else None
+
+
+def is_share(side: Side) -> bool:
+    return [token.text for token in side.tokens[1:3]] == ["%", "of"]
+
+
+def _equates(chain: Chain, side: Side | None) -> bool:
+    """The word does in "3 * 4 gives 12" and "15 is 25% of 60", but not in "dividing by 5 gives x = 3"."""
+    if side is None or side.variables or chain.relations or chain.label is not None:
+        return False
+    return not literal(chain.sides[0].node) or (is_share(side) and len(side.tokens) <= 6)
 
 
 def _begin(side: Side | None) -> Chain | None:
@@ -232,7 +250,7 @@ def _may_end(tokens: list[Token], place: int) -> bool:
     token = tokens[place]
     if token.kind is OPEN:
         return token.spaced and not token.in_formula
-    return token.kind is OPERATOR and (tokens[place - 1].kind is UNIT or token.text == "of")
+    return token.kind is OPERATOR and (tokens[place - 1].kind is UNIT or token.text in ("of", "out of"))
 
 
 def _other_starts(before: list[Token], tokens: list[Token]) -> Iterator[list[Token]]:
@@ -241,7 +259,8 @@ def _other_starts(before: list[Token], tokens: list[Token]) -> Iterator[list[Tok
         yield [replace(last, kind=OPERATOR), *tokens]
     if last.kind is UNIT and len(before) > 1 and before[-2].kind is NUMBER:
         # "2 boxes of 6 eggs + 3" multiplies, and "5 apples from 3 trees + 2" ignores the trees.
-        yield [before[-2], replace(last, kind=OPERATOR, text="*"), *tokens]
+        if PREPOSITION.search(last.text[-20:]) or not last.text[-1].isascii():
+            yield [before[-2], replace(last, kind=OPERATOR, text="*"), *tokens]
         yield [before[-2], *tokens[tokens[0].kind is not OPERATOR :]]
     if len(tokens) > 2 and last.kind in (WORDS, UNIT) and LABEL.search(last.text[-20:]):
         yield tokens[2:]  # "Step 1 - 5 + 3"

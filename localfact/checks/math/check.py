@@ -17,6 +17,7 @@ from localfact.types import Category, Claim, Method, Record, Span, Verdict
 
 _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*([^\s`]*)[^\n`]*\n.*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
 _MATH_FENCES = ("", "math", "latex", "tex", "text", "txt", "plaintext", "markdown")
+_ASKS_FOR_A_NUMBER = re.compile(r"how (?:many|much|long|far|old|fast)|what|calculate|find|сколько|найди|多少|几", re.I)
 _UNREAD = "This notation is beyond the parser."
 _NO_CALCULATION = "No calculation was found for this number, and the prompt sets no problem."
 _NEEDS_LLM = "Right arithmetic can still answer the wrong question; to solve the problem independently, give --llm."
@@ -96,17 +97,30 @@ def _by_rule(text: str, prompt: str, *, is_math: bool) -> _Work:
     question = read_question(prompt)
     steps = read_steps(text, prompt, question.equation)
     work = _Work(text, prompt, steps.rulings, steps.unread)
-    if question == Question() and work.rulings or (answer := find_answer(text)) is None:
+    unknown = question.equation.unknown if question.equation else None
+    if (question == Question() and work.rulings) or (answer := find_answer(text, prompt, unknown)) is None:
         return work
     if question.expression is not None:
-        work.rulings.append(against_expression(answer, question.expression, text))
+        ruling = against_expression(answer, question.expression, text)
+        # An unmarked last sentence may be an afterthought, when a step has already reached the value.
+        reached = [step.details.get("value") for step in work.rulings if step.verdict is Verdict.SUPPORTED]
+        if answer.is_marked or ruling.details.get("value", "") not in reached:
+            work.rulings.append(ruling)
     elif question.equation is not None:
-        work.rulings.append(against_equation(answer, question.equation, text))
-    elif question.is_word_problem and (is_math or re.search(r"\d", prompt)):
+        ruling = against_equation(answer, question.equation, text)
+        last = work.rulings[-1] if work.rulings else None
+        if not (last and last.method is ruling.method and last.verdict is ruling.verdict and not answer.is_marked):
+            work.rulings.append(ruling)
+    elif question.is_word_problem and (is_math or (answer.candidates and _is_quantitative(prompt))):
         work.open_answer = answer
     elif is_math and answer.candidates:
         work.bare_answer = answer.span
     return work
+
+
+def _is_quantitative(prompt: str) -> bool:
+    """With no category given, "What happened in 1918?" is no word problem."""
+    return len(re.findall(r"\d+", prompt)) > 1 and _ASKS_FOR_A_NUMBER.search(prompt) is not None
 
 
 def _plan(record: Record) -> list[_Work]:
@@ -126,7 +140,7 @@ def _supplied(claim: str, whole: _Work) -> _Work:
     steps = read_steps(claim, whole.prompt)
     work = _Work(claim, whole.prompt, steps.rulings, steps.unread)
     if span and whole.open_answer and whole.open_answer.span.overlaps(span) and not work.rulings:
-        work.open_answer = find_answer(claim)
+        work.open_answer = find_answer(claim, whole.prompt)
     return work
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from localfact.checks.math import wording
-from localfact.checks.math.chains import Chain, Side
+from localfact.checks.math.chains import Chain, Side, is_share
 from localfact.checks.math.tokens import ABOUT, IS, OPERATOR, UNIT, WORDS
 from localfact.checks.math.tree import Measure, is_operation, literal, unwrapped, walk
 from localfact.checks.math.units import Unit, conversions
@@ -67,6 +67,8 @@ def is_no_calculation(link: Link, value: Fraction, stated: Fraction) -> bool:
     left = link.left
     if link.relation == IS and _is_loose_statement(link):
         return True
+    if "out of" in _texts(left) and "%" not in _texts(link.right):
+        return True
     if not link.opens:
         return False
     named = [unit for unit in units_of(left) if unit.dimension != "money"]
@@ -79,7 +81,7 @@ def is_no_calculation(link: Link, value: Fraction, stated: Fraction) -> bool:
     if _is_tight_pair(left, "/"):  # "1/4 = 30 students", "Cost of 1/2 pound = $3"
         return 0 < value < 1 and (stated > 1 or bool(named)) and "%" not in _texts(link.right)
     if _is_tight_pair(left, ":"):
-        return not left.tokens[0].text.isdigit() or len(left.tokens[2].text) == 2 and int(left.tokens[0].text) <= 24
+        return not left.tokens[0].text.isdigit() or (len(left.tokens[2].text) == 2 and int(left.tokens[0].text) <= 24)
     only_adds = not any(is_operation(part, "*", "/", "^") for part in walk(left.node))
     is_priced = any(unit.dimension == "money" for unit in units_of(link.right)) and len(named) == len(units_of(left))
     is_list = len({unit.name for unit in named}) > 1 and literal(link.right.node) is None
@@ -90,7 +92,12 @@ def doubt(link: Link, value: Fraction, stated: Fraction, text: str, prompt: str)
     """A sentence that says why the step is left undecided."""
     sentence = wording.sentence_around(text, link.span).of(text)
     operators = _texts(link.left) | _texts(link.right)
-    if wording.PARTIAL.search(link.lead) or wording.COMPARATIVE.search(link.trail) and _is_qualified(link):
+    is_bound = (
+        link.lead.endswith("than") and link.left.before[-1].kind is WORDS and not wording.SPELLED.search(link.lead)
+    )
+    if (wording.PARTIAL.search(link.lead) and not is_bound) or (
+        wording.COMPARATIVE.search(link.trail) and _is_qualified(link)
+    ):
         return "The words next to it may be part of the calculation."
     if any(token.kind is UNIT and wording.CLAUSE.search(token.text) for token in link.left.tokens[:-1]):
         return "The words inside it may stand for a quantity."
@@ -128,6 +135,8 @@ def is_score(link: Link) -> bool:
 def _is_loose_statement(link: Link) -> bool:
     """Only "15% of 240 is 38" and its like say that two things are equal."""
     left, right = link.left, link.right
+    if is_share(right) and literal(left.node):
+        return bool(link.lead) and not wording.CONNECTIVE.search(link.lead)
     if not link.opens or not literal(right.node) or _is_tight_pair(left, "/"):
         return True
     if wording.PROPERTY.search(" ".join(token.text for token in left.before[-12:])):
@@ -147,8 +156,9 @@ def _names_differ(left: Side, right: Side) -> bool:
 
 
 def _is_qualified(link: Link) -> bool:
-    """ "= 2 more than 5" is, and "= 24 more than last year" is not."""
-    return bool(link.right.after) or link.relation == IS or "than" not in link.trail and link.trail != "times"
+    """The 2 of "= 2 more than 5" is, and the 24 of "= 24 more than last year" is not."""
+    is_open_ended = "than" in link.trail or link.trail.split()[-1] in ("in", "to", "over", "times")
+    return bool(link.right.after) or link.relation == IS or not is_open_ended
 
 
 def _uses_other_arithmetic(setting: str, value: Fraction, stated: Fraction) -> bool:
@@ -157,7 +167,7 @@ def _uses_other_arithmetic(setting: str, value: Fraction, stated: Fraction) -> b
     if wording.OTHER_BASE.search(setting):
         return True
     moduli = map(int, re.findall(r"[0-9]{1,12}", setting)) if wording.MODULAR.search(setting) else ()
-    return any(modulus > max(1, abs(stated)) and (value - stated) % modulus == 0 for modulus in moduli)
+    return any(modulus > max(1, abs(stated.numerator)) and (value - stated) % modulus == 0 for modulus in moduli)
 
 
 def _is_clock(link: Link) -> bool:
@@ -183,7 +193,9 @@ def _may_convert(link: Link, value: Fraction, stated: Fraction) -> bool:
         return False
     if is_operation(unwrapped(link.left.node), "/") and len(on_left) == 1 and abs(value) < 1:
         return True  # "1/2 hour = 3 laps"
-    is_whole = ratio.denominator == 1 or ratio.numerator == 1
-    return ratio > 0 and (
-        is_whole or any(1 / ratio in conversions(unit) for unit in on_left)
-    )  # "4 + 4 slices = 1 pizza"
+    if ratio < 0 or any(1 / ratio in conversions(unit) for unit in on_left):
+        return ratio > 0
+    if result.dimension and any(unit.dimension == result.dimension for unit in on_left):
+        return False
+    # "4 slices + 4 slices = 1 pizza", "2 boxes + 1 box = 36 eggs"
+    return ratio.denominator == 1 or (ratio.numerator == 1 and is_operation(link.left.node, "+", "-"))

@@ -39,11 +39,11 @@ class Equation:
     def terms(self) -> Polynomial | None:
         return polynomial(self.left, self.right)
 
-    @property
+    @cached_property
     def is_solved(self) -> bool:
         return isinstance(self.left, Variable) and not has_variable(self.right)
 
-    @property
+    @cached_property
     def solutions(self) -> list[Fraction]:
         """Those that we can name."""
         try:
@@ -72,7 +72,7 @@ class Equation:
                 return True
             if degree(self.terms) > 1:
                 return False if degree(self.terms) == degree(earlier.terms) == 2 else None
-        return earlier.has_root_near(-self.terms[0] / self.terms[1], self._slack()) if degree(self.terms) == 1 else None
+        return earlier.has_root_near(self.solutions[0], self._slack) if degree(self.terms) == 1 else None
 
     def has_root_near(self, value: Fraction, slack: Fraction) -> bool | None:
         try:
@@ -89,6 +89,7 @@ class Equation:
     def _gap(self, value: Fraction) -> Fraction:
         return Evaluator(variables={self.unknown: value}).value(Operation("-", (self.left, self.right)))
 
+    @cached_property
     def _slack(self) -> Fraction:
         """How far the solution may be off for the rounding of its numbers."""
         slack = Fraction(0)

@@ -9,6 +9,7 @@ from localfact.checks.math.tokens import (
     BREAK,
     CLOSE,
     CONSTANT,
+    CURRENCY,
     FUNCTION,
     NUMBER,
     OPEN,
@@ -27,14 +28,19 @@ from localfact.types import Span
 
 _LETTER = "[A-Za-zÀ-ÖØ-öø-žА-Яа-яЁё]"
 _WORD = rf"{_LETTER}(?:{_LETTER}++|['’](?={_LETTER}))++(?:-{_LETTER}{{2,}}+)*+"
-_FUNCTION_NAMES = "(?:arc)?(?:sin|cos|tan|cot|tg|ctg|sec(?=\\()|csc)h?|log|ln|lg|exp|sqrt|cbrt|abs|pi|mod"
-_TEXT = r"\\(?:text(?:rm|bf|it|normal)?|mathrm|mbox)\s*\{[^{}]*\}"
+_FUNCTION_NAMES = (
+    r"(?:(?:arc)?(?:sin|cos|tan|cot|tg|ctg|sec(?=\()|csc)h?|log|ln|lg|exp|sqrt|cbrt|abs)"
+    r"(?= ?(?:[(\d_^{\\₀-₉²α-ω]|[A-Za-z]\b))|pi|mod"
+)
+_TEXT = r"\\(?:text(?:rm|bf|it|normal)?|mathrm|mbox)\s*\{(?!\s*(?:\\?\$)?-?[0-9])[^{}]*\}"
 _LIST_MARKER = r"[ \t>]*(?:[-*+•–]|\(?[0-9]{1,2}\)(?! [-+*/×÷=x] )|[0-9]{1,2}\.)(?=[ \t])"
 _PIECE = re.compile(
     r" ?(?:"
     r"(?P<plain>[+)^{},]|(?<![^-+*/=( ])\(|(?<=[0-9)] )\*(?= )|[-=](?![>=])|\\(?:times|cdot|frac(?=\{[^\\]))(?![a-z]))"
     rf"|(?P<number>[0-9]+(?![0-9.,{{'’eE\\\s])|{NUMERAL})"
-    r"|(?P<blank>\\(?:left|right|[bB]igg?[lr]?|displaystyle)(?![a-z])|\\[,;:! ()]|&(?=\s*(?:=|\\approx))|[`~\u200b]|[^\S\r\n]+)"
+    r"|(?P<blank>\\(?:left|right|[bB]igg?[lr]?|displaystyle)(?![a-z])|\\[,;:! ()]|&(?=\s*(?:=|\\approx))|[`~\u200b]"
+    r"|[^\S\r\n]+|(?<![\w})])_++(?!\{)|_++(?![\w{\\]))"
+    r"|(?P<money>(?:US|HK|[RAC])\$(?= ?[0-9])|(?:USD|EUR|GBP|RUB|CNY|RMB|INR|Rs\.?)(?= ?[0-9]))"
     rf"|(?P<name>(?=[a-z]{{2}})(?:{_FUNCTION_NAMES})(?!{_LETTER}))"
     r"|(?P<identifier>[A-Za-z]{2,}+(?:_[A-Za-z0-9]+)+)"
     rf"|(?P<words>{_WORD}(?: (?:{_LETTER} )?(?!(?:{_FUNCTION_NAMES})\b){_WORD}(?!_))*"
@@ -46,7 +52,7 @@ _PIECE = re.compile(
     r"|(?P<degree>\^\s*(?:\\circ|\{\\circ\}))"
     rf"|(?P<text>{_TEXT}|\\[dt]?frac\{{{_TEXT}\}}\{{{_TEXT}\}})"
     r"|(?P<short>\\[dt]?frac ?[0-9]{2})"
-    r"|(?P<group>\\(?:boxed|fbox|mathbf|textbf|text|bm|boldsymbol|underline)\s*\{)"
+    r"|(?P<group>\\(?:boxed|fbox|mathbf|mathrm|textbf|text|bm|boldsymbol|underline)\s*\{)"
     r"|(?P<layout>\\(?:begin|end)\{(?:align|equation|gather|split|eqnarray)[a-z]*\*?\})"
     r"|(?P<superscript>⁻?[⁰¹²³⁴-⁹]+)"
     r"|(?P<vulgar>[¼-¾⅐-⅞])"
@@ -147,7 +153,7 @@ class _Lexer:
             ):
                 return
             kind, spelling = OPERATOR, "^"
-        elif symbol == "*" and self._is_emphasis(before, after):
+        elif symbol == "*" and self._is_emphasis(before, text[end : end + 2]):
             return
         elif symbol == "|" and start not in self._formula and (before in " \n" and after in " \n"):
             kind, spelling = STOP, ";"
@@ -157,16 +163,16 @@ class _Lexer:
             kind, spelling = STOP, "."
         elif symbol == "(" and self._follows(start, VARIABLE) and not self._is_factor(end):
             self._tokens[-1].kind = UNKNOWN
-        elif symbol == "'" and not self._follows(start, VARIABLE):
-            kind = STOP
-        elif kind is UNKNOWN and unicodedata.category(symbol[0]) == "So":
+        elif (symbol == "'" and not self._follows(start, VARIABLE)) or (
+            kind is UNKNOWN and unicodedata.category(symbol[0]) == "So"
+        ):
             kind = STOP
         self._add(kind, spelling, start, end)
 
     def _is_emphasis(self, before: str, after: str) -> bool:
-        if before in " \n*" and after not in " \n":
+        if before in " \n*" and after[:1] not in " \n":
             return not any(token.kind in OPERAND_ENDS for token in self._tokens[-2:])
-        return before not in " \n" and after in "\n.,:;*"
+        return before not in " \n" and after[:1] in "\n.,:;*" and not (after[:1] == "." and after[1:].isdigit())
 
     def _is_factor(self, end: int) -> bool:
         """x(x + 1) and 2x(3) multiply; f(2) is a call."""
@@ -180,6 +186,8 @@ class _Lexer:
             self._line(piece, start, end)
         elif name == "name":
             self._add(*_NAMES.get(piece, _UNREAD), start, end)
+        elif name == "money":
+            self._add(CURRENCY, "$", start, end)
         elif name == "identifier":
             self._add(VARIABLE, piece, start, end)
         elif name == "text":
@@ -216,9 +224,7 @@ class _Lexer:
 
     def _boxed_text(self, piece: str, start: int, end: int) -> None:
         content = "/".join(part.strip() for part in _TEXT_CONTENT.findall(piece))
-        if re.fullmatch(NUMERAL, content) and content:
-            self._add(NUMBER, content, start, end)
-        elif content.strip(",") in _JOINING_WORDS or content.endswith(":"):
+        if content.strip(",") in _JOINING_WORDS or content.endswith(":"):
             self._add(STOP, ";", start, end)
         elif content:
             self._add(WORDS, content, start, end)

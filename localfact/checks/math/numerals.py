@@ -59,6 +59,19 @@ def _exact(spelling: str, period: str | None, exponent: int) -> Numeral:
     return Numeral(value, step)
 
 
+def show_like(value: Fraction, model: str, *, decimal_comma: bool) -> str:
+    """With the separators of a number that the text wrote, and the cents of a price."""
+    whole, point, decimals = show(value).partition(".")
+    if not whole.lstrip("-").isdigit() or not (decimals or "0").isdigit():
+        return show(value)
+    if decimals and re.search(r"[.,][0-9]{2}$", model):
+        decimals = decimals.ljust(2, "0")
+    has_comma = decimal_comma and "." not in model
+    if groups := re.match(rf"[0-9]{{1,3}}({_GAP}{'' if has_comma else '|' + _COMMA})[0-9]{{3}}", model):
+        whole = f"{int(whole):,}".replace(",", groups[1])
+    return whole + ("," if has_comma and point else point) + decimals
+
+
 def show(value: Fraction) -> str:
     """In full when its decimals end soon, else to twelve digits."""
     if value.denominator == 1 and abs(value.numerator) < 10**60:

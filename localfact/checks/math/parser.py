@@ -26,7 +26,7 @@ _DEEPEST = 60
 _MOST_OPERATORS = 250
 _END = Token(STOP, "", 0, 0)
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "floor": "floor", "ceil": "ceil"}
-_PRODUCTS = {"*": "*", "of": "*", "/": "/", "÷": "/", ":": "/", "//": "//", "mod": "mod"}
+_PRODUCTS = {"*": "*", "of": "*", "out of": "/", "/": "/", "÷": "/", ":": "/", "//": "//", "mod": "mod"}
 _WITH_CONSTANT = {
     "sqrt": ("^", Fraction(1, 2)),
     "root": ("^", Fraction(1, 2)),
@@ -173,8 +173,8 @@ class _Parser:
                 self.place += 1
                 amount = self._signed()
                 unit = amount.unit if isinstance(amount, Measure) else Unit("")
-                money = read_unit("$")._replace(magnitude=unit.magnitude, size=1 if unit.dimension else unit.size)
-                return Measure(unwrapped(amount), money._replace(size=Fraction(money.size)))
+                size = Fraction(1) if unit.dimension else unit.size  # only "per hour" counts, as "$" is the unit
+                return Measure(unwrapped(amount), read_unit("$")._replace(magnitude=unit.magnitude, size=size))
             return self._power()
         finally:
             self._depth -= 1

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from localfact.checks.math.tokens import (
     ABOUT,
@@ -40,6 +41,7 @@ _INFIX = {
     (OPERATOR, "-"): "minus|минус|отнять|вычесть|减去?",
     (OPERATOR, "*"): "times|multiplied by|умнож(?:ить|енное) на|乘以?",
     (OPERATOR, "÷"): "divided by|(?:раз|по)?дел(?:ить|[её]нное) на|除以",
+    (OPERATOR, "out of"): "out of",
     (OPERATOR, "^"): "(?:raised )?to the power of|в степени",
 }
 _PREFIX = {
@@ -63,16 +65,19 @@ _ENDS_IN_PREFIX = re.compile(
     _EDGE + "(?:the )?(?:" + "|".join(f"({words})" for words in _PREFIX.values()) + ")$", re.IGNORECASE
 )
 _STARTS_WITH_POSTFIX = re.compile("(?:" + "|".join(f"({words})" for words in _POSTFIX.values()) + ")(?![a-zа-я]) ?")
+_LET_BE = re.compile(r"[Ll]et ([A-Za-z]) (be)$")
 _ONLY_ROUGHLY = re.compile(_ROUGHLY)
 _ASSIGNS = re.compile(r"=(?:(?<=[^\W\d]{2}=)|(?<=[^\W\d]{2} =)) ?\$?[-\d]")
 _ASSIGNED_NAME = re.compile(r"(?:^|[,;.:] |\b(?i:let|and|if|where|given|пусть|и) )([^\W\d]{2,20}) ?\Z", re.MULTILINE)
+_STUCK_UNIT = re.compile(r"[0-9](?:(?:k[gm]|[cm]m|m[gl]|min|m/s)\b|m²)")
 _RELATING_WORD = re.compile(
     r" (?:is|are|equals?|gives|makes|yields|comes|results|be)(?: [a-z]+){0,3} [^a-zA-Z]{0,6}[0-9\\]"
 )
 _CALCULATES = re.compile(
-    r"[-+*/^%!x]|\\[a-z]|plus|minus|times|ied|ided|added|power|root|sqrt|cent|alf|wice|sum|duct|squared|cubed|mod"
+    r"[-+*/^%!x]|\\[a-z]|plus|minus|times|multiplied|divided|added|out of|power|root|sqrt|cent|[Hh]alf|[Tt]wice"
+    r"|[Ss]um|[Pp]roduct|squared|cubed|mod|[Ll]et . be"
 )
-_ABBREVIATIONS = re.compile(r"(?:руб|коп|тыс|млн|млрд|шт|мин|сек|чел|кв|ост|р|ч|lbs?|oz|ft|hrs?|mins?|sq|Rs|approx)")
+_ABBREVIATIONS = re.compile(r"(?:руб|коп|тыс|млн|млрд|шт|мин|сек|чел|кв|ост|р|ч|lbs?|oz|ft|hrs?|mins?|sq|approx)")
 _LETTERS_THAT_ARE_WORDS = set("aAIвиВИсСкКуУоОаАяЯ")
 _UNIT_LETTERS = set("mgshlLtNVWJAKCFмглтчср")
 _PHRASE_ROOM = 32
@@ -91,13 +96,18 @@ def may_relate(text: str) -> bool:
     return _RELATING_WORD.search(text) is not None and _CALCULATES.search(text) is not None
 
 
-def assigned_names(text: str) -> set[str]:
+class Names(NamedTuple):
+    variables: set[str]  # the words that the text gives values to
+    units: set[str]  # the letters that it measures in: beside "3kg", "500g" is no multiple of g
+
+
+def names_in(text: str) -> Names:
     signs = (sign.start() for sign in _ASSIGNS.finditer(text))
-    return {name[1] for sign in signs if (name := _ASSIGNED_NAME.search(text, max(0, sign - _PHRASE_ROOM), sign))}
+    assigned = (_ASSIGNED_NAME.search(text, max(0, sign - _PHRASE_ROOM), sign) for sign in signs)
+    return Names({name[1] for name in assigned if name}, set("mgshlL" if _STUCK_UNIT.search(text) else ""))
 
 
-def interpret(tokens: list[Token], names: set[str]) -> list[Token]:
-    """`names` are the words that the text uses as variables."""
+def interpret(tokens: list[Token], names: Names) -> list[Token]:
     read = [_EDGE_TOKEN]
     padded = [*tokens, _EDGE_TOKEN, _EDGE_TOKEN, _EDGE_TOKEN]
     for place, token in enumerate(tokens):
@@ -105,9 +115,9 @@ def interpret(tokens: list[Token], names: set[str]) -> list[Token]:
             read.append(token)
             continue
         if token.kind is VARIABLE:
-            token = _letter(read, token, padded[place + 1 : place + 3])
+            token = _letter(read, token, padded[place + 1 : place + 3], names)
         if token.kind is WORDS:
-            read.extend(_words(read, token, padded[place + 1 : place + 3], names))
+            read.extend(_words(read, token, padded[place + 1 : place + 3], names.variables))
         elif not _is_idle(read[-1], token, padded[place + 1]):
             read.append(_mark(read, token, padded[place + 1]) if token.text in ":%;" else token)
     return _attach_units(read[1:])
@@ -126,7 +136,7 @@ def _has_operand(read: list[Token]) -> bool:
     return False
 
 
-def _letter(read: list[Token], token: Token, ahead: list[Token]) -> Token:
+def _letter(read: list[Token], token: Token, ahead: list[Token], names: Names) -> Token:
     before, after, letter = read[-1], ahead[0], token.text
     if letter in ("x", "X", "х", "Х") and _has_operand(read) and _starts_operand(ahead):
         is_coefficient = not token.spaced and after.kind is not NUMBER and after.kind is not CURRENCY
@@ -134,6 +144,10 @@ def _letter(read: list[Token], token: Token, ahead: list[Token]) -> Token:
             return replace(token, kind=OPERATOR, text="*")
     if len(letter) > 1 or (token.in_formula and letter.isascii()):
         return token
+    if after.text in ("-", "&") and not after.spaced and not ahead[1].spaced and ahead[1].kind is WORDS:
+        return replace(token, kind=WORDS)  # T-shirts
+    if letter in names.units and before.kind is NUMBER:
+        return replace(token, kind=WORDS)
     if letter == "х":
         return replace(token, text="x")
     if before.kind is NUMBER and not token.spaced:
@@ -151,7 +165,7 @@ def _is_idle(before: Token, token: Token, after: Token) -> bool:
     if token.kind is not STOP:
         return False
     if token.text == "." and before.kind is WORDS and _ABBREVIATIONS.fullmatch(before.text):
-        return after.kind in _ARITHMETIC or after.text[:1].islower() or before.text in ("ост", "Rs", "approx")
+        return after.kind in _ARITHMETIC or after.text[:1].islower() or before.text in ("ост", "approx")
     return after.kind is WORDS and after.text.startswith(
         ("which equals", "which is", "which gives", "это", "что равно")
     )
@@ -191,6 +205,10 @@ def _words(read: list[Token], token: Token, ahead: list[Token], names: set[str])
         yield token
     elif read[-1].kind is RELATION and _ONLY_ROUGHLY.fullmatch(words):
         read[-1] = replace(read[-1], text=ABOUT if read[-1].text != IS else IS)
+    elif match := _LET_BE.search(words, max(0, len(words) - _PHRASE_ROOM)):
+        yield _part(token, 0, match.start(1) - 1)
+        yield _part(token, *match.span(1), VARIABLE)
+        yield _part(token, *match.span(2), RELATION, EQUALS)
     elif words in ("of", "of the", "от", "от числа", "的") and _is_share(read, words):
         yield replace(token, kind=OPERATOR, text="of")
     elif match := _ENDS_IN_PREFIX.search(words, max(0, len(words) - _PHRASE_ROOM)):

@@ -23,7 +23,7 @@ _INSTRUCTION = re.compile(
     re.IGNORECASE,
 )
 _NAMED_UNKNOWN = re.compile(
-    r"\b(?:for|find|of|is) (?:\$|\\\()? ?[a-z] ?(?:\$|\\\))?(?: (?:if|when|in|given)\b|(?= ?(?:[:.,?]|$)))"
+    r"\b(?i:for|find|of|is) (?:\$|\\\()? ?[a-z] ?(?:\$|\\\))?(?: (?:if|when|in|given)\b|(?= ?(?:[:.,?]|$)))"
 )
 _BLANK = re.compile(r"\s*[=＝]\s*(?:[?？]|_+|多少|几)?\s*[?？]?\s*$")
 _QUANTITY = re.compile(

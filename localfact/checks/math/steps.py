@@ -24,6 +24,7 @@ _EQUATIONS_KEPT = 6
 _ALTERNATIVE = re.compile(r"[\W\s]*(?:\\q?quad|\\text|or|and|или|и|或者?|和|[\W\s])*")
 _HAS_WORDS = re.compile(r"(?<![\\\w])[^\W\d_]{2,}")
 _ARROW = re.compile(r"=>|->|[→⇒⟹∴]|\\(?:\w*arrow|implies|iff|therefore)")
+_LABEL_AND_SIGN = re.compile(r"(?<![^\n.:,])[^\n.:,=]*[=≈][^=]*$")
 _SUBSCRIPT = re.compile(r"_?[12₁₂]$")
 
 
@@ -94,14 +95,19 @@ class _Reader:
         before, now = _subject(self._previous), _subject(chain)
         if not (before and now and before[0] == now[0]) or now[1].variables:
             return None
-        gap = self._text[self._previous_end : now[1].span.start].replace(now[0], "")
+        gap = self._text[earlier.tokens[-1].end : chain.sides[0].span.start]
+        gap = gap if chain.label is None else _LABEL_AND_SIGN.sub("", gap[-2 * _LONGEST_GAP :])
         if len(gap) > _LONGEST_GAP or wording.NEW_EQUATION.search(gap):
             return None
         ruling = self._arithmetic.judge(Link(Chain([earlier, now[1]], chain.relations[:1] or [EQUALS]), 0), {})
-        is_next_line = "\n" in gap and not _HAS_WORDS.search(gap.rpartition("\n")[0])
-        is_plain = wording.SIMPLIFYING.search(gap) or (is_next_line and literal(now[1].node))
-        is_fraction = is_operation(earlier.node, "/") and len(numbers(earlier.node)) == 2
-        return ruling if ruling and (ruling.verdict is Verdict.SUPPORTED or (is_plain and not is_fraction)) else None
+        if ruling is None or ruling.verdict is Verdict.SUPPORTED:
+            return ruling
+        # One that is itself worked out may be only a part of the whole.
+        is_shorter = len(numbers(now[1].node)) < len(numbers(earlier.node)) and now[1] is chain.sides[-1]
+        is_derived = not _HAS_WORDS.search(gap) or (wording.DERIVATION.search(gap) and literal(now[1].node))
+        # After n = 10/3, a plain n = 4 is a count of whole things.
+        is_rounded = is_operation(earlier.node, "/") and not ruling.details.get("value", "").isdigit()
+        return ruling if (wording.SIMPLIFYING.search(gap) or (is_shorter and is_derived)) and not is_rounded else None
 
     def _assign(self, name: str, chain: Chain) -> None:
         """It takes the value that the response ends on, so that one slip is reported once."""
@@ -129,6 +135,8 @@ class _Reader:
     def _with_variables(self, link: Link) -> Ruling | None:
         left, right = link.left, link.right
         names = left.variables | right.variables
+        if isinstance(left.node, Variable) and isinstance(right.node, Variable):
+            return None
         if left.variables and right.variables and is_identity(left.node, right.node, names):
             return Ruling(link.span, Verdict.SUPPORTED, Method.ALGEBRA, "The sides are equal for any values.")
         if isinstance(unwrapped(right.node), Variable) and not left.variables:
@@ -157,11 +165,10 @@ class _Reader:
         if link.right.variables or any(self._last_assignment.get(name, 0) > link.span.start for name in names):
             return False
         sentence = wording.sentence_around(self._text, link.span)
-        if names & self._supposed:
-            return all(self._last_assignment[name] >= sentence.start for name in names) and bool(
-                wording.CONNECTIVE.search(link.lead)
-            )
-        return not wording.UNSOLVED.search(self._text, sentence.start, sentence.end)
+        if names & self._supposed or wording.UNSOLVED.search(self._text, sentence.start, sentence.end):
+            is_fresh = all(self._last_assignment[name] >= sentence.start for name in names)
+            return is_fresh and wording.CONSEQUENCE.search(link.lead) is not None
+        return True
 
     def _step(self, link: Link, equation: Equation) -> Ruling | None:
         history = self._equations[equation.unknown]

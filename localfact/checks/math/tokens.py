@@ -44,7 +44,7 @@ _SPELLINGS = {
     OPERATOR: {
         "+": r"+ ＋",
         "-": r"- − – － ‐ ‑",
-        "*": r"* × · ⋅ ∙ ∗ ✕ ✖ ＊ \times \cdot \ast",
+        "*": r"* × · ⋅ ∙ ∗ ✕ ✖ ＊ \* \times \cdot \ast",
         "/": r"/ ／ ⁄ ∕",
         "÷": r"÷ \div",
         "//": "//",
@@ -70,9 +70,9 @@ _SPELLINGS = {
         ",": ", ， 、",
         ".": ". 。 ？ ！ ?",
         ":": ": ：",
-        ";": r"""; ； " “ ” « » < > ≤ ≥ ≠ != <= >= == => -> → ⇒ ⟹ ∴ # • — ✓ ✔ ✅ 【 】 \quad \qquad \neq \ne \le \leq \ge
-            \geq \lt \gt \to \rightarrow \Rightarrow \implies \iff \Longrightarrow \Leftrightarrow \therefore \checkmark
-            \item \hline""",
+        ";": r"""; ； " “ ” « » < > ≤ ≥ ≠ != <= >= == => -> → ⇒ ⟹ ∴ # • — ✓ ✔ ✅ 【 】 \quad \qquad \neq \ne \le \leq
+            \ge \geq \lt \gt \to \rightarrow \Rightarrow \implies \iff \Longrightarrow \Leftrightarrow
+            \therefore \checkmark \item \hline""",
     },
 }
 SYMBOLS = {

@@ -200,8 +200,8 @@ def _count(value: _Exact) -> int:
 
 
 _UNARY: dict[str, Callable[[_Exact], _Exact]] = {
-    "negate": operator.neg,
-    "abs": operator.abs,
+    "negate": lambda value: -value,
+    "abs": lambda value: max(value, -value),
     "floor": math.floor,
     "ceil": math.ceil,
     "factorial": lambda value: math.factorial(_count(value)),

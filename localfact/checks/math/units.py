@@ -94,11 +94,14 @@ def is_unit(word: str) -> bool:
 
 def conversions(unit: Unit) -> set[Fraction]:
     """By what a number grows or shrinks when it is put into a kindred unit."""
-    return {unit.size / Fraction(size) for size in _MEASURES.get(unit.dimension or "", ())}
+    factors = {unit.size / Fraction(size) for size in _MEASURES.get(unit.dimension or "", ())}
+    # Tenfold is a slip of the decimal point far more often than a change to decimetres or dimes.
+    return factors - {Fraction(10), Fraction(1, 10)}
 
 
 @lru_cache(maxsize=4096)
 def read_unit(text: str) -> Unit:
+    text = "inch" if text == "in" else text
     words = _WORD.findall(_SHORTHAND.sub(lambda match: _SHORTHANDS[match[0]], text.lower()))
     magnitude = Fraction(1)
     for word in words[:2]:

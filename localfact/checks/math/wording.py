@@ -29,20 +29,22 @@ PARTIAL = _cue(
     r"|分之|倍|负)(?: the)?$"
 )
 CLAUSE = _cue(r"(?<= )(?:is|are|was|and|so|then|has|have|costs?|if|то|это) (?!.*\))")
+SPELLED = _cue(r"\b(?:one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|\w+ty|half|times)\b")
 NAMES_A_RESULT = _cue(r"(?:\b(?:result|value|total|sum|product|answer) (?:of|to))$")
 PREPOSITION = _cue(r"\b(?:of|in|for|to|from|with|by|on|at|between|after|before|when|из|от|в|на|для|у|с)$")
 COMPARATIVE = _cue(
-    r"^(?:\S+ )?(?:(?:more|less|fewer|greater|larger|smaller|higher|lower|bigger) than|(?:out of|over|in|to|times)$"
-    r"|short of|away from|times (?:the|as|that|more|less|larger|greater)|больше|меньше)|^(?:分之|倍)"
-    r"|^(?:halves|thirds?|fourths?|fifths?|sixths?|eighths?|tenths?|hundredths?)\b"
+    r"^(?:\S+ )?(?:(?:more|less|fewer|greater|larger|smaller|higher|lower|bigger) than"
+    r"|short of|times (?:the|as|that)|больше|меньше)|^(?:分之|倍|(?:over|in|to|times)$)"
+    r"|^(?:halves|thirds?|fourths?|fifths?|sixths?|eighths?|tenths?|hundredths?)(?: of|$)"
 )
 CLOCK = _cue(r"^(?:[ap]\.?m\b|o.clock|утра|вечера|点|bce?\b)")
 REMAINDER = _cue(
-    r"[^\d\n=.;]{0,24}?(?:remainder(?: of| is)?|\brem\b\.?|(?<![a-z])r(?![a-z])|ост(?:атком|аток|\.)?|余数?[为是]?|…+|\.{3,}|\\[cl]?dots)"
+    r"[^\d\n=.;]{0,24}?(?:remainder(?: of| is)?|\brem\b\.?|(?<![a-z])r(?![a-z])"
+    r"|ост(?:атком|аток|\.)?|余数?[为是]?|…+|\.{3,}|\\[cl]?dots)"
     r"[\s:=}$]*(?:\\\()?(\d{1,30})(?![.,]?\d)"
 )
 ROUNDED_UP = _cue(r"round(?:ed|ing|s)?(?: \w+)? up|ceiling|в большую|округл\w+ вверх|向上取整|进一")
-ROUNDED = _cue(r"round|nearest|approx|estimat|roughly|significant|округл|примерно|приблиз|约|四舍五入")
+ROUNDED = _cue(r"\bround|nearest|approx|estimat|roughly|significant|округл|примерно|приблиз|约|四舍五入")
 _DOUBTED_BEFORE = _cue(
     r"\b(?:(?:check|see|verify|test|ask)\w* (?:if|whether)|(?:not true|false|wrong|claims?|claimed|believes?) that"
     r"|(?:incorrect|wrong|mistaken|erroneous)ly|(?:mistake|error) (?:is|was|of|like)|would (?:mean|imply|require)"
@@ -70,21 +72,23 @@ OWN_OPERATOR = _cue(
     r"\bdefine[ds]?\b[^.]{0,80}(?:\*|\\ast)|\boperation\b[^.]{0,40}(?:\*|\\ast)|(?:\*|\\ast)[^.]{0,40}defined"
 )
 NEW_EQUATION = _cue(
-    r"\b(?:solve(?! for| this| the equation for| it)|case|or|if|when|suppose|assume|try|another|other|second|third|next"
-    r" (?:equation|problem)|consider|similarly|likewise|also|and$|while|whereas|but|however|let(?!'s| us)|set|setting|need"
+    r"\b(?:solve(?! for| this| the equation for| it)|case|or|if|when|suppose|assume|try"
+    r"|another|other|(?:second|third)(?![,:])|next (?:equation|problem)|consider|similarly|likewise|also|and$|while"
+    r"|whereas|but|however|let(?!'s| us)|set|setting|need"
     r"|must|want|example|problem|exercise|for the|line|asymptote|intercept|at|check|instead"
     r"|реши\w*|или|если|случа\w+|пусть|друг\w+|втор\w+|при|пример)\b|或|如果|若|当|另|解方程|设|第二"
 )
 DERIVATION = _cue(
     r"\b(?:so|then|thus|hence|therefore|gives?|get|obtain|yields?|becomes?|have|find|means|implies|leads|simplif\w+"
     r"|solv\w+|subtract\w*|add\w*|divid\w+|multipl\w+|combin\w+|expand\w*|distribut\w+|factor\w*|rearrang\w+|isolat\w+"
-    r"|solutions?|roots?|answer|тогда|значит|отсюда|откуда|следовательно|получ\w+|перен[ео]с\w+|раздел\w+|выч\w+|упрост\w+"
+    r"|solutions?|roots?|answer|то|тогда|значит|отсюда|откуда|следовательно|получ\w+|перен[ео]с\w+|раздел\w+|выч\w+|упрост\w+"
     r"|раскр\w+|ответ|корн\w+|поэтому)\b|所以|得|则|因此|移项|化简|两边|即|答"
 )
 UNSOLVED = _cue(
     r"\b(?:solve|equation|if|when|suppose|need|must|should|want|requires?|given|such that|condition|find|line|реши\w*"
     r"|уравнени\w+|если)\b|方程|如果|若"
 )
+CONSEQUENCE = _cue(r"(?:\b(?:so|then|thus|hence|therefore|get|have|is|то|тогда)|所以|则|那么)$")
 SUPPOSITION = _cue(
     r"\b(?:if|when|for|at|try|trying|test\w*|check\w*|case|suppose|assume|or|при|если|или)\b|当|若|如果|或"
 )

@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 from localfact.types import Record
 from tests.support.math_check import BY_RULE, claims_of, verdict_of
 
-PIECES = r"""0 1 2 7 10 100 999999 0.5 2,5 1,000 .25 1e9 1e999 0.\overline{3} ½ ² ⁻ ٣ ９ + - * / // ^ ** × ÷ : % ! ‰ = = = ≈ ( ) ( )
-[ ] { } | $ $$ \[ \] \( \) \\ & \frac \frac12 \sqrt √ \pi \binom \boxed{ \text{ \text{cm} \lfloor \rfloor \log _ x x y a х R
-of is and so times half_of sum_of squared mod remainder hours minutes million cents 万 的 等于 руб. от . , ... <<1>> ``` ####
-Answer: solve expand""".split()
+PIECES = r"""
+0 1 2 7 10 100 999999 0.5 2,5 1,000 .25 1e9 1e999 0.\overline{3} ½ ² ⁻ ٣ ９ + - * / // ^ ** × ÷ : % !
+‰ = = = ≈ ( ) ( ) [ ] { } | $ $$ \[ \] \( \) \\ & \frac \frac12 \sqrt √ \pi \binom \boxed{ \text{
+\text{cm} \lfloor \rfloor \log _ x x y a х R of is and so times half_of sum_of squared mod remainder
+hours minutes million cents 万 的 等于 руб. от . , ... <<1>> ``` #### Answer: solve expand
+""".split()
 texts = st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(["", " ", " ", "\n"])), max_size=25).map(
     lambda pairs: "".join(piece.replace("_of", " of") + gap for piece, gap in pairs)
 )
