@@ -26,7 +26,7 @@ _GROUP = re.compile(
 _CYRILLIC = dict(
     zip(
         map(ord, "абвгдежзиклмнопрстуфхцчшщъыьэюя"),
-        "a b v g d e zh z i k l m n o p r s t u f kh ts ch sh shch  y  e yu ya".split(" "),  # noqa: SIM905
+        "a b v g d e zh z i k l m n o p r s t u f kh ts ch sh shch  y  e yu ya".split(" "),
         strict=True,
     )
 )

@@ -23,7 +23,7 @@ _NEVER_NAMES = (
 _PARTICLE = rf"(?:(?:{'|'.join(sorted(word for word in PARTICLES if len(word) > 1))})\s)"
 _INITIAL = r"(?:\p{Lu}\p{M}?(?:\.?\s?-\p{L})?\.)"
 _WORD = rf"(?!(?:{_NEVER_NAMES})\b)(?:\p{{Ll}}{{1,3}}['’-])?\p{{Lu}}{_LETTER}*+(?:(?!['’]s\b)['’‐-]{_LETTER}++)*+"
-_TOKEN = rf"(?:{_INITIAL}|[JS]r\.|St\.|{_WORD})"
+_TOKEN = rf"(?:{_INITIAL}|[JS]r\.|(?:St|Md|Mohd)\.|{_WORD})"
 _NAME = rf"(?>{_PARTICLE}{{0,2}}{_TOKEN}(?:(?:[ \u00a0]|(?<=\.)){_PARTICLE}{{0,2}}{_TOKEN}){{0,5}})"
 _AND = r"(?:,?\s(?:and|&|и)\s|\s?[和与及]\s?)"
 _COMMA = r"(?:,\s|\s?、\s?)"
@@ -52,8 +52,8 @@ class Byline(NamedTuple):
     more: bool  # it says that there are more
 
 
-def split_byline(text: str, *, first_inverted: bool = False) -> Byline:
-    """`first_inverted` reads "Smith, John, and Ann Lee" as two people, as MLA and Chicago write them."""
+def split_byline(text: str, *, first_inverted: bool | None = False) -> Byline:
+    """`first_inverted` reads "Smith, John, and Ann Lee" as two people, as MLA and Chicago write them; None guesses."""
     text, more = _ET_AL.subn(",", _ROLE.sub("", " ".join(text.split())))
     groups = [
         [piece for piece in _COMMA_SPLIT.split(group.strip(" ,")) if piece.strip(".")]
@@ -63,11 +63,13 @@ def split_byline(text: str, *, first_inverted: bool = False) -> Byline:
     groups = [group for group in groups if group]
     # With a comma inside the last name, every name is "Family, Given".
     paired = len(groups) > 1 and len(groups[-1]) == 2 and not more and all(len(group) % 2 == 0 for group in groups)
+    if first_inverted is None:
+        first_inverted = bool(groups) and _is_inverted(groups)
     names: list[str] = []
     for group in groups:
         for position, piece in enumerate(group):
             follows_family = position > 0 and "," not in names[-1]
-            inverted = paired or (first_inverted and len(names) == 1 and _is_inverted(groups))
+            inverted = paired or (first_inverted and len(names) == 1 and not has_initials(names[0]))
             if follows_family and (inverted or _only_initials(piece)):
                 names[-1] += f", {piece}"
             else:
@@ -82,9 +84,9 @@ def is_byline(text: str) -> bool:
     odd = [word for word in words if word.islower() and word not in PARTICLES]
     return (
         bool(names)
-        and len(odd) <= len(names) // 3
+        and len(odd) <= max(len(names) // 3, bool(regex.match(r"\p{Ll}+,\s\p{Lu}\.", text)))
         and all(len(name.split()) <= _LONGEST_NAME and not _NOT_A_NAME.match(name) for name in names)
-        and not any(regex.search(r"\p{Ll}{3}\.\s|\p{Han}{6}", name) for name in names)
+        and not any(regex.search(r"(?<!\bM)\p{Ll}{3}\.\s|\p{Han}{6}", name) for name in names)
     )
 
 

@@ -145,6 +145,9 @@ def compare_year(citation: Citation, versions: Sequence[Work], venue: Field | No
     def field(fit: Fit, remark: str = "") -> Field:
         return Field("year", fit, str(cited), " or ".join(map(str, years)), remark)
 
+    dated = {(work.venues[0], work.years[0]) for work in versions if work.venues and work.years}
+    if len(dated) > len(dict(dated)):
+        return field(Fit.DOUBTFUL, "the title recurs in this venue, like a column's")
     preprint_held = any(work.kind is Kind.PREPRINT for work in versions)
     publication_held = any(work.kind is not Kind.PREPRINT or (work.venues and len(work.years) > 1) for work in versions)
     cites_preprint = is_preprint_venue(citation.venue or "") or (citation.arxiv is not None and venue is None)

@@ -215,7 +215,9 @@ def _is_no_namesake(match: Match, ambiguous: bool) -> bool:
     weight = len(words) + (fits.get("year") is Fit.AGREES) + 2 * (fits.get("venue") is Fit.AGREES)
     if max(fits.values()) <= Fit.UNCHECKED:
         return weight > 1 or not match.citation.authors
-    return weight >= _DISTINCTIVE_WORDS and not (ambiguous and fits.get("year") is not Fit.AGREES)
+    if ambiguous:
+        return len(words) >= _DISTINCTIVE_WORDS and fits.get("year") is Fit.AGREES
+    return len(words) > 1 and weight >= _DISTINCTIVE_WORDS
 
 
 def _closeness(cited: str, held: str) -> float:

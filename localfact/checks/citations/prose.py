@@ -70,6 +70,7 @@ _INTRODUCES_TITLE = regex.compile(
     r"(?:\s(?:called|named|is|was))?[\s,:：]*$",
     regex.IGNORECASE,
 )
+_MAY_END_A_BYLINE = regex.compile(r"(?:\p{Lu}\S*|al|\d\w?|colleagues|др|等人?)\W*$")
 _NAMES_A_PAPER = regex.compile(
     r"(?:\b(?:paper|preprint|стать[яеию]|препринте?)|论文|\b(?:paper|study|article|preprint|thesis)\b[^.\"]{0,80}\b(?:en)?titled)[\s,:：]*$",
     regex.IGNORECASE,
@@ -88,6 +89,7 @@ _LATER_FIELDS = regex.compile(
 _SHARED_YEARS = regex.compile(
     rf",? (?:both|all) published in ({YEAR})|published in ({YEAR})(?:,? (?:and )?({YEAR}))+,? respectively"
 )
+_WORDS = regex.compile(r"(:? [\p{L}&-]+){1,8}")
 _LOOK_BACK = 400
 _LONGEST_GAP = 90
 _YEAR = regex.compile(YEAR)
@@ -152,6 +154,8 @@ def _read(text: str, title: regex.Match[str], earliest: int) -> Citation | None:
     sentence_end = stop.end() if stop else min(len(text), end + _LOOK_BACK)
     if later := _LATER_FIELDS.match(text, sentence_end):
         _read_following(text, later.end(), fields)
+    if not (fields.byline or fields.year or fields.venue or fields.dois or fields.arxiv or _NAMES_A_PAPER.search(lead)):
+        return None
     around = text[sentence_start : title.start()] + " " + text[title.end() : sentence_end]
     scholarly = _is_scholarly(
         words, fields, lead, around, text[max(0, title.start() - 1500) : title.start()] + " " + text[end : end + 300]
@@ -159,18 +163,16 @@ def _read(text: str, title: regex.Match[str], earliest: int) -> Citation | None:
     if scholarly is None or not _is_title(title, words, fields, lead):
         return None
     names, more = split_byline(fields.byline)
-    return Citation(
-        Span(start, end),
-        "prose",
-        words,
-        names,
-        more,
-        fields.year,
-        fields.venue,
-        fields.dois,
-        fields.arxiv,
-        scholarly=scholarly,
-    )
+    citation = Citation(Span(start, end), "prose", words, names, more, fields.year, fields.venue, scholarly=scholarly)
+    longer = (replace(citation, venue=venue) for venue in _longer_venues(text, fields.venue, start))
+    return replace(citation, dois=fields.dois, arxiv=fields.arxiv, alternatives=tuple(longer))
+
+
+def _longer_venues(text: str, venue: str | None, start: int) -> list[str]:
+    """Capitals mark where a venue's name ends, but some write it in lower case."""
+    at = text.find(venue, start) if venue else -1
+    following = _WORDS.match(text, at + len(venue)) if venue and at >= 0 else None
+    return [text[at:end] for end in following.ends(1)] if following else []
 
 
 def _read_following(text: str, position: int, fields: _Fields) -> int:
@@ -208,7 +210,9 @@ def _read_bracket(inside: str, fields: _Fields) -> bool:
 def _read_lead(lead: str, fields: _Fields) -> int:
     """Take authors, year and venue from the words before a title. Returns where they start."""
     start = len(lead)
-    introduced = bool(_INTRODUCES_TITLE.search(lead))
+    introduced = bool(_INTRODUCES_TITLE.search(lead[-_LONGEST_GAP:]))
+    if not introduced and not _MAY_END_A_BYLINE.search(lead[-_LONGEST_GAP:]):
+        return start
     if introduced and (venue := _LEAD_VENUE.search(lead, max(0, len(lead) - 2 * _LONGEST_GAP))):
         fields.venue, start = fields.venue or venue["venue"], venue.start()
         first, last = venue.span("venue")
@@ -297,4 +301,6 @@ def _with_shared_years(text: str, citations: list[Citation]) -> Iterator[Citatio
             years |= {place: listed[0] for place in before if citations[place].year is None}
         else:
             years |= dict(zip(reversed(before), reversed(listed), strict=False))
-    return (replace(citation, year=years.get(place, citation.year)) for place, citation in enumerate(citations))
+    for place, citation in enumerate(citations):
+        year = years.get(place, citation.year)
+        yield replace(citation, year=year, alternatives=tuple(replace(one, year=year) for one in citation.alternatives))

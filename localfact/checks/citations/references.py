@@ -24,15 +24,16 @@ _URL = regex.compile(r"(?:(?:Retrieved|Available|URL)\b[^/]{0,40}?)?<?https?://\
 _EMPHASIS = regex.compile(r"(?<![\w*])([*_]{1,3})(?=\S)(.+?)(?<=\S)\1(?![\w*])|</?(?:i|b|em)>")
 _DATE = rf"(?:(?P<year>{YEAR})[a-z]?(?:,[^()]{{0,25}})?|n\.\s?d\.|in press)"
 _AFTER_BYLINE = regex.compile(
-    rf"[.,]?\s?\({_DATE}\)[.,:]?\s+|[.,]\s(?P<year>{YEAR})[a-z]?[.,]\s+|[.,:]?\s(?=[\"“«]|[‘']\w)"
+    rf"[.,]?\s?\({_DATE}\)[.,:]?\s+|[.,]\s(?P<year>{YEAR})[a-z]?[.,]\s+|(?:[.,:]|(?<=\bal))\s(?=[\"“«]|[‘']\w)"
 )
 _FAMILY = r"(?:[\p{L}\p{M}'’-]{2,}\s){0,3}?[\p{L}\p{M}'’-]{2,}"
 _DOTTED = rf"{_FAMILY},?\s\p{{Lu}}\.(?:\s?-?\p{{Lu}}\.|-\p{{L}}\.)*+"
-_PLAIN = rf"{_FAMILY}\s\p{{Lu}}[\p{{Lu}}-]{{0,4}}(?:\s(?:Jr|Sr|2nd|3rd))?"
+_PLAIN = rf"{_FAMILY}\s\p{{Lu}}[\p{{Lu}}-]{{0,4}}\b(?:\s(?:Jr|Sr|2nd|3rd))?"
 _INITIALS_LAST = regex.compile(
     rf"(?:{_DOTTED}(?:(?:[,;]?\s(?:and|&)\s|[,;]\s){_DOTTED})*+(?:{ET_AL})?[:,]?"
     rf"|{_PLAIN}(?:,\s{_PLAIN})*+(?:{ET_AL})?(?:[.:]|(?<=\.)))\s"
 )
+_MIDDLE_INITIAL = regex.compile(r"[\p{L}'’-]+(?:,|\sand\s|\.\s$)")
 _STOP = regex.compile(r"[.:]\s|(?<=\p{Han})\.")
 _QUOTED = regex.compile(r"[\"“«](.+?)[\"”»](?=[.,;]?(?:\s|$))|[‘'](.+?)(?:[’'](?=[.,;]|$)|(?<=[.,?!])[’'])")
 _TITLE_END = regex.compile(
@@ -44,7 +45,7 @@ _COMMENT = regex.compile(
 )
 _EDITORS = regex.compile(r"^[^()]{0,400}\((?:Eds?|eds?)\.?\)[,.:]?\s*|^.{0,400}?\b(?:editors?|eds?\.)[.,]\s+")
 _VENUE_END = regex.compile(
-    rf"[,.;]?\s*\(?\b(?:[Vv]ol(?:ume)?|[Nn]o|[Pp]p?|[Pp]ages|[Tt]om|Т|С)(?:\.\s?|\s)\w?\d|,?\s\d+\s?[(,:;]|(?<!Proc)[.,;]\s*\(?\d++(?!st|nd|rd|th)|\s\({YEAR}|\s\d+\.?$|,\sedited by"
+    rf"[,.;]?\s*\(?\b(?:[Vv]ol(?:ume)?|[Nn]o|[Pp]p?|[Pp]ages|[Tt]om|Т|С)(?:\.\s?|\s)\w?\d|,?\s\d+(?:\s?[(,:;]|\.\d)|(?<!Proc)[.,;]\s*\(?\d++(?!st|nd|rd|th)|\s\({YEAR}|\s\d+\.?$|,\sedited by"
     r"|[.,]\s(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.?\s\d|\.\s[—–]"
 )
 _PAGES = regex.compile(r"\b(?:pp?\.|pages)\s?\d+(?:\s?[–-]+\s?\d+)?|\d+\s?[–-]+\s?\d+")
@@ -53,7 +54,10 @@ _YEAR = regex.compile(YEAR)
 _SCHOLARLY_VENUE = regex.compile(
     r"(?i)journal|proc\b|proceedings|conference|symposium|transactions|arxiv|\bvol\b|\bpp\b"
 )
-_VERB = regex.compile(r"\b(?:said|says|is|are|was|were|has|have|had|will|would|that|which|who)\b")
+_REST_OF_A_NAME = regex.compile(r"\p{Lu}\S*(?:,|\s[(\"“]|\s(?:is|was|has|had|later|\p{Ll}+ed)\s)")
+_SENTENCE_WORD = regex.compile(r"\b(?:said|says|was|were|has|had|would|which|who|[Hh]e|[Ss]he|[Hh]is|[Hh]er|They)\b")
+_SENTENCE_START = regex.compile(r"(?:He|She|It|They|This|The \p{Ll}+) (?:was|were|had|\p{Ll}+ed)\b")
+_LONGEST_TAIL = 90  # words; DBLP names some conferences at great length
 _LONGEST_ENTRY = 6000
 _MOST_WRAPPED_LINES = 12
 _MOST_READINGS = 4
@@ -140,23 +144,32 @@ def _read_entry(text: str, span: Span) -> Citation | None:
         for title, tail in _title_readings(rest)
         if year or dois or arxiv or _year_in(tail)
     ]
-    bylines = list(dict.fromkeys(split_byline(byline, first_inverted=inverted) for inverted in (True, False)))
+    bylines = list(dict.fromkeys(split_byline(byline, first_inverted=inverted) for inverted in (None, True, False)))
     formal = has_initials(byline) or bylines[0].more or bool(dois or arxiv or _SCHOLARLY_VENUE.search(rest))
-    if not readings or not (formal or "," in byline or (readings[0].venue and " " in byline)):
+    if not readings or not (formal or "," in byline or readings[0].venue):
         return None
     if comment := _COMMENT.search(written, max(0, written.find((readings[0].title or "")[-12:]))):
         before_comment = _read_entry(text, trim(text, Span(span.start, span.start + comment.start())))
         if before_comment:
             return replace(before_comment, dois=dois, arxiv=arxiv)
-    if _VERB.search(readings[0].venue or "") and not year:
-        return None  # running prose that happens to begin with names
-    scholarly = formal or bool("," in byline and readings[0].venue)
+    if not (year and (formal or "," in byline)) and _is_running_prose(byline, rest, readings[0]):
+        return None
+    scholarly = formal or bool(readings[0].venue and ("," in byline or " and " in byline or readings[0].other_fields))
     first, *others = (
         replace(reading, authors=names, more_authors=more, scholarly=scholarly)
         for reading in readings
         for names, more in bylines
     )
     return replace(first, alternatives=tuple(others))
+
+
+def _is_running_prose(byline: str, rest: str, reading: Citation) -> bool:
+    """A sentence may begin with names, too."""
+    after_title = rest.partition(reading.title or " ")[2]
+    if _SENTENCE_WORD.search(after_title) or _SENTENCE_START.match(rest) or len(after_title.split()) > _LONGEST_TAIL:
+        return True
+    cut_in_a_name = "," not in byline and regex.search(r"\b\p{Lu}\.$", byline) and _REST_OF_A_NAME.match(rest)
+    return bool(cut_in_a_name) and not (reading.identifiers or regex.search(rf"{YEAR};|;\s{YEAR}|\bIn:", rest))
 
 
 def _bare(written: str) -> str:
@@ -176,11 +189,13 @@ def _split_off_byline(entry: str) -> tuple[str, int | None, str] | None:
         if not rest[:1].islower() or boundary[0].rstrip().endswith("."):  # else a sentence goes on
             return byline, int(boundary["year"]) if boundary["year"] else None, rest
         return None
-    cuts = [match.end()] if (match := _INITIALS_LAST.match(entry)) else []
+    by_initials = [match.end()] if (match := _INITIALS_LAST.match(entry)) else []
     stops = [stop.end() for stop in _STOP.finditer(entry)][:100]
     after_initial = [stop for stop in stops if regex.search(r"\b\p{L}\.\s$", entry[max(0, stop - 4) : stop])]
-    cuts += [stop for stop in stops if stop not in after_initial][:1] + after_initial[:1]
-    for cut in cuts:
+    by_stop = [stop for stop in stops if stop not in after_initial][:1]
+    # "Ann B." may be a whole name, or the start of "Ann B. Lee and Cho Kim".
+    goes_on = match and "," not in match[0] and by_stop and _MIDDLE_INITIAL.match(entry, match.end(), by_stop[0])
+    for cut in [*(by_stop if goes_on else by_initials), *by_initials, *by_stop, *after_initial[:1]]:
         byline = entry[:cut].rstrip(" ,:")
         plausible = has_initials(byline) or not entry[:cut].endswith(": ")
         if plausible and is_byline(byline) and not regex.match(r"\p{Ll}+\s", entry[cut:]):

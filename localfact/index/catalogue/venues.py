@@ -67,6 +67,7 @@ _SERIES = re.compile(
 )
 _SEGMENT_END = re.compile(r"[,:;()\[\]/]|\s[-–—]+\s|['’]?\d+(?:st|nd|rd|th)?")
 _NUMBERS = re.compile(r"\d[\d\W]*")
+_RUN_TOGETHER = re.compile(r"(?<=[A-Z][a-z]{3})(?=[A-Z][a-z]+\.)|\bU\.? ?S\.? ?A\b")  # ActaPhys., and U S A
 _ACRONYM = re.compile(r"\b[A-Z][a-z]{0,3}[A-Z][A-Za-z]*")
 _JOURNAL = re.compile(r"\b(?:j|journal|trans|transactions|letters|lett|review|rev)\b", re.IGNORECASE)
 
@@ -77,20 +78,22 @@ def same_venue(cited: str, held: str) -> bool | None:
     """None when the names cannot tell, as with an unknown acronym beside a full name."""
     cited_key, held_key = _known_key(cited), _known_key(held)
     if cited_key and held_key:
-        return cited_key == held_key or bool({cited_key, held_key} <= _acronyms(held))
+        return cited_key == held_key or {cited_key, held_key} <= _acronyms(held)
     cited_names, held_names = _names(cited), _names(held)
-    if not cited_names or not held_names:
-        return None
+    if not cited_names or not held_names:  # nothing but filler, as in "Proceedings of the IEEE"
+        return True if _ACRONYM.findall(cited) == _ACRONYM.findall(held) else None
+    lengths = [len(cited_names[0]), len(held_names[0])]
     if any(_same_name(one, other) for one in cited_names for other in held_names):
-        return not ((cited_key or held_key) and _looks_like_meeting(cited) != _looks_like_meeting(held) and all(
-            len(names[0]) > 1 for names in (cited_names, held_names)
-        ))  # fmt: skip
+        # A journal may bear the name of a conference's subject.
+        is_ambiguous = bool(cited_key or held_key) and min(lengths) > 1
+        return not is_ambiguous or _looks_like_meeting(cited) == _looks_like_meeting(held)
     if _acronyms(cited) & _acronyms(held) or _spells(cited, held) or _spells(held, cited):
         return True
-    bare_acronym = any(len(_names(name)[0]) == 1 and _acronyms(name) for name in (cited, held))
-    if bare_acronym and not (cited_key or held_key or (_acronyms(cited) and _acronyms(held))):
+    short = cited if lengths[0] == 1 else held
+    unknown_acronym = min(lengths) == 1 < max(lengths) and _ACRONYM.search(short) and not (cited_key or held_key)
+    if unknown_acronym and not (_acronyms(cited) and _acronyms(held)):
         return None
-    return False if cited.isascii() == held.isascii() or _is_latin(cited) == _is_latin(held) else None
+    return False if _is_latin(cited) == _is_latin(held) else None
 
 
 def is_series(venue: str) -> bool:
@@ -128,7 +131,7 @@ def _looks_like_meeting(venue: str) -> bool:
 
 
 def _words(text: str) -> Words:
-    words = re.findall(r"[^\W\d_]+", fold(text))
+    words = re.findall(r"[^\W\d_]+", fold(_RUN_TOGETHER.sub(" ", text)))
     kept = ("conference" if _MEETING.fullmatch(word) else word for word in words if not _FILLER.fullmatch(word))
     return tuple(kept)
 

@@ -1,5 +1,6 @@
 """OpenAlex works: the snapshot's JSON Lines, and pages of the API."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
@@ -29,17 +30,19 @@ def _work(record: dict[str, Any]) -> Work:
     dois, arxiv = identifiers_in(record.get("doi"), *(link for link in links if "arxiv" in link.lower()))
     preprint = source.get("type") == "repository" or record.get("type") in ("preprint", "posted-content")
     venue = plain(source.get("display_name") or location.get("raw_source_name"))
+    date = plain(record.get("publication_date"))
+    years = years_in(record.get("publication_year") or date)
     return Work(
         source=f"openalex:{record['id'].rpartition('/')[2]}",
         title=title,
         authors=authors,
         more_authors=len(authorships) == _API_AUTHOR_LIMIT or len(authors) < len(authorships),
-        years=years_in(record.get("publication_year") or record.get("publication_date")),
+        years=years,
         venues=(venue,) if venue and not preprint else (),
         kind=Kind.PREPRINT if preprint else Kind.JOURNAL if source.get("type") == "journal" else Kind.OTHER,
         dois=dois,
         arxiv=arxiv,
-        date=plain(record.get("publication_date")) or None,
+        date=date if re.fullmatch(r"\d{4}-\d\d-\d\d", date) else str(years[0]) if years else None,
         abstract=_abstract(record.get("abstract_inverted_index") or {}),
         retracted=marked or record.get("is_retracted") is True,
     )

@@ -130,7 +130,9 @@ class _JsonValues:
                 value, self._position = _DECODER.raw_decode(self._buffer, self._position)
             except (ValueError, RecursionError):
                 end = self._end_of_object()
-                if end is None and len(self._buffer) < LONGEST_RECORD and self._refill():
+                # Near the buffer's end, a brace in a string that is cut off may pass for the object's.
+                may_be_cut = end is None or len(self._buffer) - end < _HEAD
+                if may_be_cut and len(self._buffer) - self._position < LONGEST_RECORD and self._refill():
                     continue
                 self._count += 1
                 rest = "" if end else ", and what follows it cannot be read"
@@ -151,12 +153,7 @@ class _JsonValues:
         for token in _JSON_BRACKET.finditer(self._buffer, self._position):
             depth += {"{": 1, "}": -1}.get(token[0], 0)
             if depth <= 0 and token[0] == "}":
-                # Braces in a string that the buffer cuts off must not pass for the end.
-                return (
-                    token.end()
-                    if len(self._buffer) - token.end() > _HEAD or not self._refill()
-                    else self._end_of_object()
-                )
+                return token.end()
         return None
 
     def _enter_next_page(self) -> bool:
