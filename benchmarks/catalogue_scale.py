@@ -18,6 +18,7 @@ import tempfile
 import time
 from collections import Counter
 from datetime import date
+from itertools import pairwise
 from pathlib import Path
 
 from localfact.checks.base import Resources
@@ -87,7 +88,7 @@ def look_up(out, sample):
         "garbled title": [entry(record, f"Improved {record['title']}") for record in sample],
         "absent title": [
             entry(record, f"{' '.join(other['title'].split()[1::2])} for quantum systems")
-            for record, other in zip(sample, sample[1:], strict=False)
+            for record, other in pairwise(sample)
         ],
     }
     for name, responses in probes.items():

@@ -59,13 +59,15 @@ def mla(citation):
 def chicago(citation):
     names = [_inverted(citation.authors[0]), *citation.authors[1:]]
     byline = _series(names, "and", citation.more_authors) if len(names) <= 10 else f"{', '.join(names[:7])}, et al"
-    return f"{_stop(byline)} {citation.year}. “{_stop(citation.title)}” In {citation.venue}.{_doi(citation, 'https://doi.org/')}"
+    link = _doi(citation, "https://doi.org/")
+    return f"{_stop(byline)} {citation.year}. “{_stop(citation.title)}” In {citation.venue}.{link}"
 
 
 def ieee(citation):
     names = [f"{_initials(given)} {family}".strip() for family, given in map(_parts, citation.authors)]
     byline = _series(names, "and", citation.more_authors, pair_comma=False) if len(names) <= 6 else f"{names[0]} et al."
-    return f'[1] {byline}, "{_stop(citation.title, ",")}" in Proc. {citation.venue}, {citation.year}{_doi(citation, "doi: ")}.'
+    doi = _doi(citation, "doi: ")
+    return f'[1] {byline}, "{_stop(citation.title, ",")}" in Proc. {citation.venue}, {citation.year}{doi}.'
 
 
 def vancouver(citation):

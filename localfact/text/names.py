@@ -20,7 +20,7 @@ _MARK = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _GROUP = re.compile(
     r"\b(?:collaborations?|consortium|team|group|network|committee|organi[sz]ation|institute|association|society|"
-    r"council|project|investigators|initiative|openai|deepmind)\b",
+    r"council|project|university|laboratory|investigators|initiative|openai|deepmind)\b",
     re.IGNORECASE,
 )
 _CYRILLIC = dict(

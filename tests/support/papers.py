@@ -20,7 +20,8 @@ PUBLISHED = r"""
 @article{short, title = {Soil Memory}, author = {Ida Lund}, journal = {Geoderma}, year = 2001}
 @article{parts, title = {Glacier Acoustics in Warm Summers. Part 1}, author = {Ida Lund and Per Holm and Eva Dahl},
   journal = {Physical Review Letters}, year = 2004}
-@article{pulled, title = {RETRACTED: Coffee Reverses Ageing in Laboratory Mice}, author = {Tom Vance}, journal = {Cell Notes}, year = 2015}
+@article{pulled, title = {RETRACTED: Coffee Reverses Ageing in Laboratory Mice}, author = {Tom Vance},
+  journal = {Cell Notes}, year = 2015}
 @article{han, title = {基于深度学习的潮汐预测方法}, author = {张伟 and 李娜}, journal = {海洋学报}, year = 2020}
 @article{rus, title = {Акустика ледников в тёплое лето}, author = {Иванов, Пётр}, journal = {Лёд и снег}, year = 2018}
 """
@@ -28,8 +29,16 @@ PUBLISHED = r"""
 
 def preprint(identifier, title, authors, created, abstract="", **more):
     versions = [{"version": "v1", "created": f"Mon, {created} 10:00:00 GMT"}]
-    return {"id": identifier, "title": title, "authors": "", "abstract": abstract, "versions": versions,
-            "update_date": "2024-01-01", "authors_parsed": [[*name.split(", "), ""] for name in authors], **more}  # fmt: skip
+    return {
+        "id": identifier,
+        "title": title,
+        "authors": "",
+        "abstract": abstract,
+        "versions": versions,
+        "update_date": "2024-01-01",
+        "authors_parsed": [[*name.split(", "), ""] for name in authors],
+        **more,
+    }
 
 
 PREPRINTS = [
@@ -38,7 +47,7 @@ PREPRINTS = [
         "TideNet: Forecasting Estuary Levels with\n  Sparse Sensors",
         ["Okafor, Renée", "van der Berg, Lars", "Zhang, Wei"],
         "5 Nov 2018",
-        "We forecast water levels in estuaries. TideNet reduces the forecast error by 31 percent. It needs only four sensors.",
+        "We forecast water levels in estuaries. TideNet reduces the forecast error by 31 percent. It is cheap.",
     ),
     preprint("2003.04321", "Lichen Growth as a Clock for Rockfalls", ["Novak, Petra"], "9 Mar 2020"),
     preprint(

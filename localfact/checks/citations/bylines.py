@@ -31,7 +31,7 @@ _HAN_NAMES = r"\p{Han}{2,3}?(?:[、和与]\p{Han}{2,3}?){0,9}(?:等人?|(?=[在�
 # A comma continues a list only towards an "and", an "et al.", an initial or a year: else a clause may follow it.
 BYLINE = (
     rf"(?:{_NAME}(?:(?:{_COMMA}{_NAME}){{0,60}}+(?:{_AND}{_NAME}(?:,\s{_INITIAL}(?:\s?{_INITIAL}){{0,3}})?(?:{ET_AL})?|{ET_AL}"
-    rf"|(?<=\b\p{{Lu}}\.|\s\p{{Lu}}{{1,2}})|(?=\s?[(（]{YEAR})))?)"
+    rf"|(?<=\b\p{{Lu}}\.|\s\p{{Lu}}{{1,2}})|(?=\s?[(（]{YEAR}|,?\s(?:published|in\s{YEAR})|,\s{YEAR})))?)"
 )
 HAN_BYLINE = (
     rf"(?<=^|[\s，。：；（(由据是如见])(?!根据|例如|参见|其中|他们|作者|论文|该文|此外|已经|[在这该由如见]){_HAN_NAMES}"

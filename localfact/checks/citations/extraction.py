@@ -23,7 +23,8 @@ _ENTRY_KINDS = regex.compile(
 _FIELD_NAMES = {"author": "authors", "journal": "venue", "booktitle": "venue", "journaltitle": "venue"}
 _NEVER_COMPARED = ("volume", "number", "pages", "publisher")
 _LABELLED = regex.compile(
-    r"[*_]{0,2}(?:(?P<title>(?:Paper |Article )?Title|标题|题目|Название)|(?P<authors>Authors?|Author\(s\)|作者|Авторы?)"
+    r"[*_]{0,2}(?:(?P<title>(?:Paper |Article )?Title|标题|题目|Название)"
+    r"|(?P<authors>Authors?|Author\(s\)|作者|Авторы?)"
     r"|(?P<year>(?:Publication )?Year(?: of [Pp]ublication)?|Published|Date|年份|Год)"
     r"|(?P<venue>Journal|Venue|Conference|Published in|期刊|Журнал)|(?P<link>DOI|arXiv(?: ID)?|URL|Link))"
     r"[*_]{0,2}[:：][*_]{0,2}[ \t]*"

@@ -15,7 +15,7 @@ from localfact.text.scripts import main_script
 
 # A paper is seldom published later than this after its preprint.
 _PUBLICATION_DELAY = 3
-# bioRxiv, SSRN, Research Square, Zenodo, OSF, TechRxiv, ChemRxiv, Preprints.org, and ACM's stand-in for works with no DOI.
+# bioRxiv, SSRN, Research Square, Zenodo, OSF, TechRxiv, ChemRxiv, Preprints.org, and ACM's stand-in for no DOI.
 _SECOND_DOI_PREFIXES = (
     "10.1101",
     "10.2139",

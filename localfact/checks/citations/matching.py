@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import regex
 
@@ -38,7 +37,8 @@ _WELL_KNOWN_VENUE = 100
 _MANY_DOIS = 1000
 
 
-class Held(NamedTuple):
+@dataclass(frozen=True)
+class Held:
     index: str
     work: Work
 

@@ -5,28 +5,44 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from localfact.checks.citations.bylines import BYLINE, ET_AL, HAN_BYLINE, YEAR, has_initials, split_byline
+from localfact.checks.citations.bylines import BYLINE, ET_AL, HAN_BYLINE, YEAR, Byline, has_initials, split_byline
 from localfact.checks.citations.citation import Citation
 from localfact.sources.papers.identifiers import find_identifiers
 from localfact.types import Span
 
 _TITLE = regex.compile(
-    r"""\*{0,3}(?:"(?=\S)(?P<title>[^"\n]{2,400})"|[“„](?P<title>[^“”\n]{2,400})[”“]|«(?P<title>[^«»\n]{2,400})»
+    r"""\*{0,3}(?:"(?=\S)(?P<title>(?:(?<=[\ (])"[^"\s][^"\n]{0,80}(?<=\S)"|[^"\n]){2,400})"
+        |[“„](?P<title>(?:“[^“”\n]{1,80}”|[^“”\n]){2,400})[”“]
+        |«(?P<title>(?:«[^«»\n]{1,80}»|[^«»\n]){2,400})»
         |《(?P<title>[^《》\n]{2,400})》
-        |(?<![\p{Latin}\d'’])['‘](?=[^\s'])(?P<title>(?:[^\n'’]|['’](?=\w)|(?<=s)['’](?=\ (?!by\ |\()[^\n'‘’]{1,200}['’](?:\ by\ |\ \(|[,.]))
+        |(?<![\p{Latin}\d'’])['‘](?=[^\s'])(?P<title>(?:[^\n'’]|['’](?=\w)
+            |(?<=s)['’](?=\ (?!by\ |\()[^\n'‘’]{1,200}['’](?:\ by\ |\ \(|[,.]))
             |(?<=\s)'[^'\n]{1,60}'){2,400}+)['’])\*{0,3}
       |(?<![\w*])(?P<emphasis>\*{1,3}|_{1,2})(?P<title>[^\s*_"“][^*_\n]{2,400})(?P=emphasis)(?![\w*])
       |\[(?P<title>\p{Lu}[^\[\]\n]{8,400})\](?=\(http)
       |(?<=\b(?:en)?titled:?\ |\b(?:paper|article)\ |^[\ \t]*(?:\d{1,3}[.)]|[-*•])\ )(?P<bare>)
-        (?P<title>\p{Lu}[^\n"“*.()]{8,250}?)(?=,?\ by\ \p{Lu}|\ \([^()\n]{0,80}\d{4}\)|\ [-–—]\ \p{Lu}[^\n]{0,80}\d{4})""",
+        (?P<title>\p{Lu}[^\n"“*.()]{8,250}?)
+        (?=,?\ by\ \p{Lu}|\ \([^()\n]{0,80}\d{4}\)|\ [-–—]\ \p{Lu}[^\n]{0,80}\d{4})""",
     regex.VERBOSE | regex.MULTILINE,
 )
-_VENUE_WORD = r"(?:\p{Lu}\p{L}{0,6}\.(?=\s?\p{Lu}\p{L}*\.|\s?\p{Lu}\b)|\p{Lu}[\p{Latin}\p{Cyrillic}&/-]*+(?:\.(?=,|\s\(?\d|\sin\s))?|arXiv|[a-z]{1,4}\p{Lu}\p{L}+|\d+(?:st|nd|rd|th))"
-_VENUE = rf"(?!(?:The|This|It|DOI|January|February|March|April|May|June|July|August|September|October|November|December)\b(?!\s\p{{Lu}})){_VENUE_WORD}(?:(?:\s(?:(?:of|on|and|for|in|the|&|{YEAR})\s){{0,3}}|(?<=\.)){_VENUE_WORD}){{0,15}}+(?:\s\(\p{{Lu}}\p{{L}}{{1,9}}\))?"
+_VENUE_WORD = (
+    r"(?:\p{Lu}\p{L}{0,6}\.(?=\s?\p{Lu}\p{L}*\.|\s?\p{Lu}\b)"  # an abbreviation that another follows
+    r"|\p{Lu}[\p{Latin}\p{Cyrillic}&/-]*+(?:\.(?=,|\s\(?\d|\sin\s))?"
+    r"|[a-z]{1,4}\p{Lu}\p{L}+|\d+(?:st|nd|rd|th))"
+)
+_MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
+_VENUE = (
+    rf"(?!(?:The|This|It|DOI|{_MONTHS})\b(?!\s\p{{Lu}})){_VENUE_WORD}"
+    rf"(?:(?:\s(?:(?:of|on|and|for|in|the|&|{YEAR})\s){{0,3}}|(?<=\.)){_VENUE_WORD}){{0,15}}+"
+    r"(?:\s\(\p{Lu}\p{L}{1,9}\))?"
+)
 _NAMED_VENUE = rf"(?:the\s)?(?:(?:journal|conference|журнале|конференции)\s)?[*_«]?(?P<venue>{_VENUE})[*_»]?"
 _MONTH = r"(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w{0,6}\.?\s(?:of\s|\d\d?,\s)?)"
 _WHEN = rf"{_MONTH}?(?P<year>{YEAR})[a-z]?(?:\s?年|\s?г(?:оду|ода|\.))?"
-_APPEARED = r"(?:published|presented|appeared|appearing|released|posted|accepted|опубликован\w*|вышл[аи]|вышедш\w+|представлен\w*)"
+_APPEARED = (
+    r"(?:published|presented|appeared|appearing|released|posted|accepted|"
+    r"опубликован\w*|вышл[аи]|вышедш\w+|представлен\w*)"
+)
 _LINKING = r"(?:(?:(?:which|that|and)\s)?(?:was|were|is|был[аи]?)\s)?(?:first\s|originally\s)?"
 _HAN_VENUE = (
     r"(?:发表|刊登|刊载|载)[在于]\s?(?:《(?P<venue>[^《》]{1,80})》|(?P<venue>"
@@ -51,7 +67,7 @@ _BRACKETED = regex.compile(
     rf"(?:[,，;]\s?[*_]?(?P<venue>{_VENUE})[*_]?)?(?:,\spp?\.\s?[\d–-]+)?[\s,;]*"
 )
 _VENUE_NOT_NAME = regex.compile(
-    r"\p{Lu}\p{Ll}*\p{Lu}{2}|arXiv|^(?:Nature|Science|Cell|Lancet)\b|Journal|Review|Letters|Proc|Conference"
+    r"^\p{Lu}\p{Ll}*\p{Lu}{2,}$|^IEEE|arXiv|^(?:Nature|Science|Cell|Lancet)\b|Journal|Review|Letters|Proc|Conference"
 )
 _LEAD_BYLINE = regex.compile(rf"(?<![\p{{Latin}}\p{{Cyrillic}}.'’-])(?:{BYLINE})|{HAN_BYLINE}")
 _LEAD_VENUE = regex.compile(
@@ -84,12 +100,15 @@ _OTHER_MEDIA = regex.compile(
 _SENTENCE_END = regex.compile(r"(?r)(?<!\b(?:al|\p{Lu}|e\.g|i\.e|др|г|Jr|Dr|vs))[.!?][\"'”’)]?\s|[\n。！？；]")
 _CLAUSE_END = regex.compile(_SENTENCE_END.pattern.removeprefix("(?r)"))
 _LATER_FIELDS = regex.compile(
-    rf"\s*(?:It|(?:The|This) (?:paper|study|article|work))(?=\s{_LINKING}(?:published|presented|appeared|written|authored))"
+    rf"\s*(?:It|(?:The|This) (?:paper|study|article|work))"
+    rf"(?=\s{_LINKING}(?:published|presented|appeared|written|authored))"
 )
 _SHARED_YEARS = regex.compile(
     rf",? (?:both|all) published in ({YEAR})|published in ({YEAR})(?:,? (?:and )?({YEAR}))+,? respectively"
 )
 _WORDS = regex.compile(r"(:? [\p{L}&-]+){1,8}")
+_NAME_BEFORE = regex.compile(r"\p{Lu}\S* \p{Lu}\S*[,;] $")
+_NAME_AFTER = regex.compile(r"(?:[,;.]? and|[,;])? \p{Lu}[\w.]* \p{Lu}|; \p{Lu}")
 _LOOK_BACK = 400
 _LONGEST_GAP = 90
 _YEAR = regex.compile(YEAR)
@@ -162,10 +181,20 @@ def _read(text: str, title: regex.Match[str], earliest: int) -> Citation | None:
     )
     if scholarly is None or not _is_title(title, words, fields, lead):
         return None
-    names, more = split_byline(fields.byline)
+    names, more = _names(text, Span(start, end), fields)
     citation = Citation(Span(start, end), "prose", words, names, more, fields.year, fields.venue, scholarly=scholarly)
     longer = (replace(citation, venue=venue) for venue in _longer_venues(text, fields.venue, start))
     return replace(citation, dois=fields.dois, arxiv=fields.arxiv, alternatives=tuple(longer))
+
+
+def _names(text: str, span: Span, fields: _Fields) -> Byline:
+    names, more = split_byline(fields.byline)
+    if len(names) > 1 and not fields.venue and _VENUE_NOT_NAME.search(names[-1]) and f", {names[-1]}" in fields.byline:
+        names, fields.venue = names[:-1], names[-1]
+    # Nobody is accused of leaving out authors who may stand right beside those that were read.
+    cut_before = text.startswith(fields.byline, span.start) and _NAME_BEFORE.search(text[: span.start][-60:])
+    cut_after = text.endswith(fields.byline, 0, span.end) and _NAME_AFTER.match(text, span.end)
+    return Byline(names, more or bool(names and (cut_before or cut_after)))
 
 
 def _longer_venues(text: str, venue: str | None, start: int) -> list[str]:
@@ -239,7 +268,8 @@ def _is_author(before: str, name: str, after: str) -> bool:
             before,
         )
         or regex.match(
-            rf"[(（]{YEAR}|['’]s\b|,?\s?in (?:his|her|their)\b|(?:wrote|published|(?:co-?)?authored)\b|[在于]\s?{YEAR}|发表|的论文",
+            rf"[(（]{YEAR}|['’]s\b|,?\s?in (?:his|her|their)\b"
+            rf"|(?:wrote|published|(?:co-?)?authored)\b|[在于]\s?{YEAR}|发表|的论文",
             after,
         )
     )
@@ -280,7 +310,7 @@ def _is_scholarly(title: str, fields: _Fields, lead: str, sentence: str, nearby:
         return None
     if regex.search(r"['’]s\s$", lead) and not (paper or len(title.split()) > 4):
         return None  # a channel's programme, a band's song
-    if other or _OTHER_MEDIA.search(nearby) and not _PAPER_WORD.search(nearby):
+    if other or (_OTHER_MEDIA.search(nearby) and not _PAPER_WORD.search(nearby)):
         return False
     return bool(
         _PAPER_WORD.search(nearby)

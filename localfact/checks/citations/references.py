@@ -45,7 +45,8 @@ _COMMENT = regex.compile(
 )
 _EDITORS = regex.compile(r"^[^()]{0,400}\((?:Eds?|eds?)\.?\)[,.:]?\s*|^.{0,400}?\b(?:editors?|eds?\.)[.,]\s+")
 _VENUE_END = regex.compile(
-    rf"[,.;]?\s*\(?\b(?:[Vv]ol(?:ume)?|[Nn]o|[Pp]p?|[Pp]ages|[Tt]om|Т|С)(?:\.\s?|\s)\w?\d|,?\s\d+(?:\s?[(,:;]|\.\d)|(?<!Proc)[.,;]\s*\(?\d++(?!st|nd|rd|th)|\s\({YEAR}|\s\d+\.?$|,\sedited by"
+    rf"[,.;]?\s*\(?\b(?:[Vv]ol(?:ume)?|[Nn]o|[Pp]p?|[Pp]ages|[Tt]om|Т|С)(?:\.\s?|\s)\w?\d|,?\s\d+(?:\s?[(,:;]|\.\d)"
+    rf"|(?<!Proc)[.,;]\s*\(?\d++(?!st|nd|rd|th)|\s\({YEAR}|\s\d+\.?$|,\sedited by"
     r"|[.,]\s(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.?\s\d|\.\s[—–]"
 )
 _PAGES = regex.compile(r"\b(?:pp?\.|pages)\s?\d+(?:\s?[–-]+\s?\d+)?|\d+\s?[–-]+\s?\d+")
@@ -57,6 +58,7 @@ _SCHOLARLY_VENUE = regex.compile(
 _REST_OF_A_NAME = regex.compile(r"\p{Lu}\S*(?:,|\s[(\"“]|\s(?:is|was|has|had|later|\p{Ll}+ed)\s)")
 _SENTENCE_WORD = regex.compile(r"\b(?:said|says|was|were|has|had|would|which|who|[Hh]e|[Ss]he|[Hh]is|[Hh]er|They)\b")
 _SENTENCE_START = regex.compile(r"(?:He|She|It|They|This|The \p{Ll}+) (?:was|were|had|\p{Ll}+ed)\b")
+_VANCOUVER_YEAR = regex.compile(rf"{YEAR}[\w ]{{0,8}};|;\s{YEAR}")
 _LONGEST_TAIL = 90  # words; DBLP names some conferences at great length
 _LONGEST_ENTRY = 6000
 _MOST_WRAPPED_LINES = 12
@@ -169,7 +171,7 @@ def _is_running_prose(byline: str, rest: str, reading: Citation) -> bool:
     if _SENTENCE_WORD.search(after_title) or _SENTENCE_START.match(rest) or len(after_title.split()) > _LONGEST_TAIL:
         return True
     cut_in_a_name = "," not in byline and regex.search(r"\b\p{Lu}\.$", byline) and _REST_OF_A_NAME.match(rest)
-    return bool(cut_in_a_name) and not (reading.identifiers or regex.search(rf"{YEAR};|;\s{YEAR}|\bIn:", rest))
+    return bool(cut_in_a_name) and not (reading.identifiers or _VANCOUVER_YEAR.search(rest))
 
 
 def _bare(written: str) -> str:
@@ -195,6 +197,7 @@ def _split_off_byline(entry: str) -> tuple[str, int | None, str] | None:
     by_stop = [stop for stop in stops if stop not in after_initial][:1]
     # "Ann B." may be a whole name, or the start of "Ann B. Lee and Cho Kim".
     goes_on = match and "," not in match[0] and by_stop and _MIDDLE_INITIAL.match(entry, match.end(), by_stop[0])
+    goes_on = goes_on and not _VANCOUVER_YEAR.search(entry)
     for cut in [*(by_stop if goes_on else by_initials), *by_initials, *by_stop, *after_initial[:1]]:
         byline = entry[:cut].rstrip(" ,:")
         plausible = has_initials(byline) or not entry[:cut].endswith(": ")
@@ -214,7 +217,7 @@ def _title_readings(rest: str) -> list[tuple[str, str]]:
             return []  # a sentence goes on
     else:
         found = []
-    if not found or regex.match(r":?\s*[\w:]", found[0][1]) and not regex.search(r"[.,?!]$", found[0][0]):
+    if not found or (regex.match(r":?\s*[\w:]", found[0][1]) and not regex.search(r"[.,?!]$", found[0][0])):
         ends = list(_TITLE_END.finditer(rest))[:_MOST_READINGS]
         found += [(rest[: end.start()], rest[end.end() :]) for end in ends] or [(rest, "")]
     if not quoted and (comma := regex.search(r",\s(?=in:?\s\p{Lu}|arXiv|Proc)", rest)):

@@ -14,7 +14,10 @@ _VERB = (
     r"(?:(?:show|demonstrate|prove|report|conclude|argue|suggest|claim|reveal|confirm|observe|establish|propose|"
     r"introduce|present|describe|develop|derive|measure|achieve|discover|estimate|indicate|state)(?:s|e?d|n)?|finds?|found)"
 )
-_SUBJECT = r"(?:[Ii]t|[Tt]hey|[Hh]e|[Ss]he|(?:[Tt]he|[Tt]his|[Ii]ts|[Tt]heir)(?:\ssame)?\s(?:authors?|researchers|paper|study|article|work|results?|findings))"
+_SUBJECT = (
+    r"(?i:it|they|he|she|(?:the|this|its|their)(?:\ssame)?"
+    r"\s(?:authors?|researchers|paper|study|article|work|results?|findings))"
+)
 _REPORT = rf"(?:(?:\w+ly|also|first|further|has|have|had)\s){{0,2}}(?P<verb>{_VERB})\s(?P<that>that\s)?(?P<said>\S.*)"
 _FOREIGN_REPORT = (
     r"[^,.]{0,40}?(?:показ|доказ|обнаруж|установ|утвержда)\w+,\s(?P<that>что\s)(?P<said>\S.*)"

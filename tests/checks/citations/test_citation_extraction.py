@@ -28,7 +28,11 @@ def summary(citation):
         (f"Okafor, Renée, and Lars Berg. “{T}.” {V} 12, no. 3 (June 2014): 45–67.", TWO, V),
         (f"Okafor, Renée A., and Lars Berg. 2014. “{T}.” {V} 12 (3): 45–67.", TWO, V),
         (f'[3] R. Okafor and L. van der Berg, "{T}," {V}, vol. 12, no. 3, pp. 45–67, Jun. 2014.', TWO, V),
-        (f'[3] R. Okafor et al., "{T}," in Proc. 9th Int. Conf. Tides, 2014, pp. 2001-2009.', MORE, "Proc. 9th Int. Conf. Tides"),
+        (
+            f'[3] R. Okafor et al., "{T}," in Proc. 9th Int. Conf. Tides, 2014, pp. 2001-2009.',
+            MORE,
+            "Proc. 9th Int. Conf. Tides",
+        ),
         (f"3. Okafor RA, van der Berg L. {T}. Coast Sci. 2014 Jun;12(3):45-67.", TWO, "Coast Sci"),
         (f"Okafor R, et al. {T}. {V}. 2014;12:2001-9.", MORE, V),
         (f"Okafor, R. and Berg, L. (2014) '{T}', {V}, 12(3), pp. 45-67.", TWO, V),
@@ -39,7 +43,11 @@ def summary(citation):
         (f"Okafor R, Berg L. {T}[J]. {V}, 2014, 12(3): 45-67.", TWO, V),
         (f"1. **Okafor, R., & Berg, L. (2014).** *{T}*. {V}. This paper began the field.", TWO, V),
         (f"[1] Okafor, R., & Berg, L. (2014). Tidal mixing in\n    shallow estuaries. {V},\n    12(3), 45-67.", TWO, V),
-        (f"References: Okafor, R., & Berg, L. (2014). {T}. arXiv preprint arXiv:1401.00001.", TWO, "arXiv preprint arXiv"),
+        (
+            f"References: Okafor, R., & Berg, L. (2014). {T}. arXiv preprint arXiv:1401.00001.",
+            TWO,
+            "arXiv preprint arXiv",
+        ),
         (f"See '{T}' by Okafor et al. (2014).", MORE, None),
         (f"Good papers are “{T},” by R. Okafor and L. van der Berg, published in {V} in 2014, and others.", TWO, V),
         (f'"{T}" by Okafor RA and Berg L, published in 2014 in the journal {V}.', TWO, V),
@@ -58,9 +66,13 @@ def summary(citation):
         (f"Okafor等人（2014）在《{T}》中提出了新方法。", MORE, None),
         (f"论文《{T}》由Okafor和Berg于2014年发表在《{V}》上。", TWO, V),
         (f"В статье «{T}» (Okafor и др., 2014) это описано.", MORE, None),
-        (f"@Article(k, TITLE = \"{T}\", author = {{Okafor, R. and others}}, date = {{2014-06}}, journal = {{{V}}})", MORE, V),
+        (
+            f'@Article(k, TITLE = "{T}", author = {{Okafor, R. and others}}, date = {{2014-06}}, journal = {{{V}}})',
+            MORE,
+            V,
+        ),
     ],
-)  # fmt: skip
+)
 def test_reads_each_way_of_citing(text, authors, venue):
     assert [summary(one) for one in extract_citations(text)] == [(T, authors, 2014, venue)]
     assert extract_citations(text)[0].scholarly
@@ -69,25 +81,45 @@ def test_reads_each_way_of_citing(text, authors, venue):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("'Alzheimer's and workers' rights' by Lee et al. (2010).", [("Alzheimer's and workers' rights", "lee +", 2010, None)]),
-        ("'Workers' rights' by Lee et al. and 'On bees' by Cho et al., both published in 2010.",
-         [("Workers' rights", "lee +", 2010, None), ("On bees", "cho +", 2010, None)]),
-        ("Two papers are 'On ants' by Lee and 'On bees' by Cho, published in 1994 and 2003 respectively.",
-         [("On ants", "lee", 1994, None), ("On bees", "cho", 2003, None)]),
+        (
+            "'Alzheimer's and workers' rights' by Lee et al. (2010).",
+            [("Alzheimer's and workers' rights", "lee +", 2010, None)],
+        ),
+        (
+            "'Workers' rights' by Lee et al. and 'On bees' by Cho et al., both published in 2010.",
+            [("Workers' rights", "lee +", 2010, None), ("On bees", "cho +", 2010, None)],
+        ),
+        (
+            "Two papers are 'On ants' by Lee and 'On bees' by Cho, published in 1994 and 2003 respectively.",
+            [("On ants", "lee", 1994, None), ("On bees", "cho", 2003, None)],
+        ),
+        ('A study by Lee (2010) titled "On "small" ants" is good.', [('On "small" ants', "lee", 2010, None)]),
+        ("The paper 'On ants' by Ann Lee, Nature (2010).", [("On ants", "lee", 2010, "Nature")]),
+        ("The paper 'On ants' by Ann Lee, Bo Cho, published in 2010.", [("On ants", "lee cho", 2010, None)]),
+        ("The paper 'On ants' by Ann Lee, Bo Cho, Cy Roy is good.", [("On ants", "lee +", None, None)]),
         ("1. Tidal Mixing in Estuaries by Okafor et al. (2014)", [("Tidal Mixing in Estuaries", MORE, 2014, None)]),
         ("张伟等（2020）在《潮汐预测方法》一文中指出。", [("潮汐预测方法", "张伟 +", 2020, None)]),
-        ("Иванов П. А., Петров С. Акустика ледников // Лёд и снег. 2018. Т. 5. С. 10–20.", [("Акустика ледников", "ivanov petrov", 2018, "Лёд и снег")]),
-        ("It helps (e.g., Lee et al., 2002; Saks, 2006; Cho & Kim, 2007).",
-         [(None, "lee +", 2002, None), (None, "saks", 2006, None), (None, "cho kim", 2007, None)]),
+        (
+            "Иванов П. А., Петров С. Акустика ледников // Лёд и снег. 2018. Т. 5. С. 10–20.",
+            [("Акустика ледников", "ivanov petrov", 2018, "Лёд и снег")],
+        ),
+        (
+            "It helps (e.g., Lee et al., 2002; Saks, 2006; Cho & Kim, 2007).",
+            [(None, "lee +", 2002, None), (None, "saks", 2006, None), (None, "cho kim", 2007, None)],
+        ),
         ('It is "far too neat to be true" (Lee et al., 2002).', [(None, "lee +", 2002, None)]),
         ("**Transformers** (Lee et al., 2017) are common.", [(None, "lee +", 2017, None)]),
         (f"Salt matters (Okafor, 2014).\n\nReferences\nOkafor, R. (2014). {T}. {V}.", [(T, "okafor", 2014, V)]),
-        ("[1] A. Lee, “On ants,” Nature, 2001. [2] B. Cho, “On bees,” Science, 2002.",
-         [("On ants", "lee", 2001, "Nature"), ("On bees", "cho", 2002, "Science")]),
-        (f"1. Okafor, R. (2014). {T}. {V}.\n   A careful look at salt.\n2. Lee, A. (2001). On ants. Nature.",
-         [(T, "okafor", 2014, V), ("On ants", "lee", 2001, "Nature")]),
+        (
+            "[1] A. Lee, “On ants,” Nature, 2001. [2] B. Cho, “On bees,” Science, 2002.",
+            [("On ants", "lee", 2001, "Nature"), ("On bees", "cho", 2002, "Science")],
+        ),
+        (
+            f"1. Okafor, R. (2014). {T}. {V}.\n   A careful look at salt.\n2. Lee, A. (2001). On ants. Nature.",
+            [(T, "okafor", 2014, V), ("On ants", "lee", 2001, "Nature")],
+        ),
     ],
-)  # fmt: skip
+)
 def test_reads_awkward_cases(text, expected):
     assert [summary(one) for one in extract_citations(text)] == expected
 
@@ -167,15 +199,17 @@ CITED = f"'{T}' by Okafor et al. (2014)"
     [
         (f"{CITED} found that salt slows mixing.", ["Salt slows mixing."]),
         (f"According to {CITED}, salt slows mixing.", ["Salt slows mixing."]),
-        (f"See {CITED}, which proposes a new salt model. The authors also show that it is very fast.",
-         ["The authors propose a new salt model.", "It is very fast."]),
+        (
+            f"See {CITED}, which proposes a new salt model. The authors also show that it is very fast.",
+            ["The authors propose a new salt model.", "It is very fast."],
+        ),
         (f"Salt slows all mixing [1].\n\n[1] Okafor, R. (2014). {T}. {V}.", ["Salt slows all mixing."]),
         (f"Salt slows all mixing (Okafor, 2014).\n\nOkafor, R. (2014). {T}. {V}.", ["Salt slows all mixing."]),
         (f"1. Okafor, R. (2014). {T}. {V}. This paper shows that salt slows mixing.", ["Salt slows mixing."]),
         (f"Read {CITED}. Rivers are long.", []),
         (f"Read {CITED} and 'On ants' by Lee et al. (2001). They show that salt slows mixing.", []),
     ],
-)  # fmt: skip
+)
 def test_finds_what_is_said_of_a_paper(text, said):
     assert [one.text for one in find_statements(text, extract_citations(text))] == said
 

@@ -25,7 +25,10 @@ def only(check, response):
         (f"Okafor R, van der Berg L, Zhang W. {TIDES}. Proc Int Conf Mach Learn. 2019.", []),
         (f"Okafor, R., et al. (2018). {TIDES}. arXiv preprint arXiv:1811.01234.", []),
         (f"Mueller, J., & Garcia, A. (2019). {MOSS}. In ICML (pp. 1-9).", ["pages"]),
-        (f"Müller, J., & García López, A. (2018). {MOSS}. arXiv preprint arXiv:1810.00001.", ["year", "venue", "arxiv"]),
+        (
+            f"Müller, J., & García López, A. (2018). {MOSS}. arXiv preprint arXiv:1810.00001.",
+            ["year", "venue", "arxiv"],
+        ),
         (f"Müller, J., & García López, A. (2019). {MOSS}. PMLR. doi:10.7000/icml.2019.9", ["venue", "doi"]),
         (f"Haddad, S., & O’Neil, K. (2012). {BEES}. J. Exp. Entomol.", []),
         ("Haddad S, O'Neil K. Do bees dream? J Exp Entomol. 2012.", []),
@@ -40,7 +43,7 @@ def only(check, response):
         ("张伟等（2020）在《基于深度学习的潮汐预测方法》中讨论了潮汐。", []),
         ("В статье Иванова «Акустика ледников в теплое лето» (2018) это описано.", []),
     ],
-)  # fmt: skip
+)
 def test_real_papers_are_supported(check, response, unchecked):
     claim = only(check, response)
     assert (claim.verdict, claim.details["unchecked"]) == ("supported", unchecked), claim.reason

@@ -4,8 +4,20 @@ from localfact.errors import SetupError
 from localfact.index.catalogue import Catalogue, CatalogueWriter
 from localfact.sources.papers import Kind, Work
 
-TIDES = Work("x:1", "TideNet: Forecasting Estuary Levels", ("Okafor, Renée",), True, (2019, 2020), ("ICML",), Kind.JOURNAL,
-             ("10.7000/a",), "1811.01234", "2019-06-01", "We forecast.", True)  # fmt: skip
+TIDES = Work(
+    "x:1",
+    "TideNet: Forecasting Estuary Levels",
+    ("Okafor, Renée",),
+    True,
+    (2019, 2020),
+    ("ICML",),
+    Kind.JOURNAL,
+    ("10.7000/a",),
+    "1811.01234",
+    "2019-06-01",
+    "We forecast.",
+    True,
+)
 
 
 def write(folder, *works):

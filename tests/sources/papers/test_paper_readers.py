@@ -15,20 +15,37 @@ def read(content):
     return list(read_works(io.BytesIO(data), paper_format(data[:65536]), faults.append)), faults
 
 
-SNAPSHOT = preprint("0704.1000", "Tori and\n  $\\beta$ decay", ["Balázs, C."], "30 Mar 2007", "  We\nshow it.",
-                    **{"journal-ref": "Phys.Rev.D76:1950,2008", "doi": "10.7002/A 10.7002/B"})  # fmt: skip
+SNAPSHOT = preprint(
+    "0704.1000",
+    "Tori and\n  $\\beta$ decay",
+    ["Balázs, C."],
+    "30 Mar 2007",
+    "  We\nshow it.",
+    **{"journal-ref": "Phys.Rev.D76:1950,2008", "doi": "10.7002/A 10.7002/B"},
+)
 OPENALEX = {
-    "id": "https://openalex.org/W1", "doi": "https://doi.org/10.7001/X", "title": "On <i>Apis</i>", "publication_year": 2012,
-    "authorships": [{"author": {"display_name": "Ann Lee"}}], "is_retracted": True,
+    "id": "https://openalex.org/W1",
+    "doi": "https://doi.org/10.7001/X",
+    "title": "On <i>Apis</i>",
+    "publication_year": 2012,
+    "authorships": [{"author": {"display_name": "Ann Lee"}}],
+    "is_retracted": True,
     "primary_location": {"source": {"display_name": "Bee World", "type": "journal"}},
     "abstract_inverted_index": {"sleep": [1, 3], "Bees": [0], "and": [2]},
-}  # fmt: skip
+}
 CROSSREF = {
-    "DOI": "10.7001/X", "type": "journal-article", "title": ["On <i>Apis</i> &amp; us"], "subtitle": ["A study"],
-    "author": [{"given": "Ann", "family": "Lee"}, {"name": "Hive Team"}], "container-title": ["Bee World"],
-    "issued": {"date-parts": [[2012, 12]]}, "published-print": {"date-parts": [[2013]]}, "created": {"date-parts": [[2020]]},
-    "abstract": "<jats:title>Abstract</jats:title><jats:p>Bees sleep.</jats:p>", "updated-by": [{"type": "retraction"}],
-}  # fmt: skip
+    "DOI": "10.7001/X",
+    "type": "journal-article",
+    "title": ["On <i>Apis</i> &amp; us"],
+    "subtitle": ["A study"],
+    "author": [{"given": "Ann", "family": "Lee"}, {"name": "Hive Team"}],
+    "container-title": ["Bee World"],
+    "issued": {"date-parts": [[2012, 12]]},
+    "published-print": {"date-parts": [[2013]]},
+    "created": {"date-parts": [[2020]]},
+    "abstract": "<jats:title>Abstract</jats:title><jats:p>Bees sleep.</jats:p>",
+    "updated-by": [{"type": "retraction"}],
+}
 DBLP_HEAD = '<?xml version="1.0" encoding="ISO-8859-1"?>\n<!DOCTYPE dblp SYSTEM "dblp-2023-06-28.dtd">\n<dblp>'
 DBLP_ARTICLE = (
     '<article mdate="2020-01-01" key="journals/corr/L1" publtype="informal"><author>Andr&eacute; Lée 0001</author>'
@@ -45,9 +62,20 @@ def oai(metadata, status=""):
 
 def test_arxiv_snapshot():
     assert read(json.dumps(SNAPSHOT))[0] == [
-        Work("arxiv:0704.1000", "Tori and β decay", ("Balázs, C.",), False, (2007, 2008), ("Phys.Rev.D76:1950,2008",),
-             Kind.PREPRINT, ("10.7002/a", "10.7002/b"), "0704.1000", "2007-03-30", "We show it.")
-    ]  # fmt: skip
+        Work(
+            "arxiv:0704.1000",
+            "Tori and β decay",
+            ("Balázs, C.",),
+            False,
+            (2007, 2008),
+            ("Phys.Rev.D76:1950,2008",),
+            Kind.PREPRINT,
+            ("10.7002/a", "10.7002/b"),
+            "0704.1000",
+            "2007-03-30",
+            "We show it.",
+        )
+    ]
 
 
 @pytest.mark.parametrize(
@@ -102,20 +130,44 @@ def test_dblp(encoding):
 
 def test_openalex():
     (work,), _ = read(json.dumps(OPENALEX))
-    assert work == Work("openalex:W1", "On Apis", ("Ann Lee",), False, (2012,), ("Bee World",), Kind.JOURNAL,
-                        ("10.7001/x",), abstract="Bees sleep and sleep", retracted=True)  # fmt: skip
+    assert work == Work(
+        "openalex:W1",
+        "On Apis",
+        ("Ann Lee",),
+        False,
+        (2012,),
+        ("Bee World",),
+        Kind.JOURNAL,
+        ("10.7001/x",),
+        date="2012",
+        abstract="Bees sleep and sleep",
+        retracted=True,
+    )
 
 
 def test_crossref():
     works, _ = read(json.dumps({"items": [CROSSREF, CROSSREF | {"issued": {"date-parts": [[None]]}}]}))
-    assert works[0] == Work("doi:10.7001/x", "On Apis & us: A study", ("Lee, Ann", "Hive Team"), False, (2012, 2013),
-                            ("Bee World",), Kind.JOURNAL, ("10.7001/x",), None, "2012-12", "Bees sleep.", True)  # fmt: skip
+    assert works[0] == Work(
+        "doi:10.7001/x",
+        "On Apis & us: A study",
+        ("Lee, Ann", "Hive Team"),
+        False,
+        (2012, 2013),
+        ("Bee World",),
+        Kind.JOURNAL,
+        ("10.7001/x",),
+        None,
+        "2012-12",
+        "Bees sleep.",
+        True,
+    )
     assert works[1].years == (2013,)
 
 
 def test_bibtex():
     (work, _), _ = read(
-        "@InProceedings{a, title = {On {\\TeX}}, author = {{Ants and Bees Inc.} and Lee, Ann and others}, crossref = {P}}\n"
+        "@InProceedings{a, title = {On {\\TeX}}, author = {{Ants and Bees Inc.} and Lee, Ann and others},"
+        " crossref = {P}}\n"
         '@String(days = "Days")\n@Proceedings{p, title = "Insect " # days, date = {2001-05}}'
     )
     assert work == Work(
@@ -185,7 +237,8 @@ def test_xml_entities_reach_neither_a_file_nor_the_network(tmp_path):
     secret.write_text("the secret")
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        doctype = f'<!DOCTYPE dblp SYSTEM "{url}a.dtd" [<!ENTITY file SYSTEM "{secret.as_uri()}"><!ENTITY web SYSTEM "{url}">]>'
+        entities = f'<!ENTITY file SYSTEM "{secret.as_uri()}"><!ENTITY web SYSTEM "{url}">'
+        doctype = f'<!DOCTYPE dblp SYSTEM "{url}a.dtd" [{entities}]>'
         hostile = "".join(DBLP_ARTICLE.replace("On H", f"&{name};") for name in ("file", "web"))
         works, faults = read(
             f"{doctype}<dblp>{hostile}{DBLP_ARTICLE.replace('<title>', doctype + '<title>')}{DBLP_ARTICLE}</dblp>"
@@ -212,11 +265,16 @@ def test_other_formats_are_not_claimed(head):
 @pytest.mark.parametrize(
     ("name", "count"),
     [
-        ("arxiv-metadata-oai-snapshot-head1000.json", 1000), ("arxiv-oai-dc.xml.gz", 2000), ("arxivraw_1810.09584.xml", 1),
-        ("crossref-2025.jsonl.gz", 3), ("crossref_api_works.json", 3), ("dblp-2014-sample.xml", 1288),
-        ("openalex_works.json", 3), ("tugboat.bib.gz", 3644),
+        ("arxiv-metadata-oai-snapshot-head1000.json", 1000),
+        ("arxiv-oai-dc.xml.gz", 2000),
+        ("arxivraw_1810.09584.xml", 1),
+        ("crossref-2025.jsonl.gz", 3),
+        ("crossref_api_works.json", 3),
+        ("dblp-2014-sample.xml", 1288),
+        ("openalex_works.json", 3),
+        ("tugboat.bib.gz", 3644),
     ],
-)  # fmt: skip
+)
 def test_real_dumps(shared, name, count):
     data = (shared / "data/corpora/papers" / name).read_bytes()
     works, faults = read(gzip.decompress(data) if name.endswith(".gz") else data)
