@@ -1,5 +1,8 @@
 """The command line: parse, call the library, print."""
 
+import io
+import sys
+
 import typer
 
 from localfact.cli import check, demo, index, llm, models, report, score
@@ -24,6 +27,9 @@ app.add_typer(llm.app, name="llm")
 
 
 def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # an ASCII terminal must not end the run
     try:
         app(arguments, prog_name="localfact")
     except LocalfactError as error:

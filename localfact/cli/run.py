@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from localfact.cli.output import ResultsFile
-from localfact.cli.terminal import progress_bars
+from localfact.cli.terminal import out, progress_bars
 from localfact.records import Row, read_rows
 from localfact.types import Result, Scores
 
@@ -41,7 +41,7 @@ def deliver(
             if file:
                 file.add(line)
             if as_json:
-                print(line.model_dump_json(), flush=True)
+                print(line.model_dump_json(ensure_ascii=not out.encoding.startswith("utf")), flush=True)
             elif not file:
                 show(line)
             yield line

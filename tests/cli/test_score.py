@@ -1,5 +1,8 @@
 import json
+import os
 import re
+import subprocess
+import sys
 
 import pytest
 from lxml import html
@@ -130,3 +133,12 @@ def test_the_report_refuses_damaged_scores(run, tmp_path, content, message):
     status, _, errors = run("report s.jsonl -o out.html")
     assert status == 2
     assert message in errors
+
+
+@pytest.mark.parametrize("option", ["--json", "--worst=1"])
+def test_an_ascii_terminal_gets_escapes(option):
+    record = {"response": "Мост 桥 🌉 é", "reference": "Мост"}
+    command = [sys.executable, "-c", "from localfact.cli import main; main()", "score", "-", "--metrics=chrf", option]
+    environment = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    done = subprocess.run(command, input=json.dumps(record).encode(), capture_output=True, env=environment, check=True)
+    assert json.loads(done.stdout)["input"] == record if option == "--json" else rb"\u6865" in done.stdout

@@ -25,7 +25,7 @@ def check(response, samples, profile=None, **fields):
     [
         ("in 1958", "in 1959"),
         ("on 3 May 1958", "on 4 May 1958"),
-        ("after 214 concerts", "after 241 concerts"),
+        ("before a crowd of 214", "before a crowd of 241"),
         ("and she moved to Vienna", "and she never moved to Vienna"),
         ("although she was ill", "although she was not ill"),
         ("with a sonata by Haydn", "with a sonata by Chopin"),
