@@ -88,7 +88,7 @@ class Scan:
         side = Side(node, tokens[:end], after=tokens[end:])
         if end <= _LONGEST_ALTERNATIVE:
             ends = [place for place in range(1, end) if not tokens[place].in_formula and _may_end(tokens, place)]
-            side.alternatives = self._parsed([tokens[:place] for place in ends])
+            side.alternatives = self.parsed([tokens[:place] for place in ends])
         if tokens[end - 1].text == "!" and not tokens[end - 1].in_formula and (plain := self.whole(tokens[: end - 1])):
             return replace(plain, alternatives=[side])
         return side
@@ -107,12 +107,12 @@ class Scan:
                     return None
                 side = Side(parsed[0], tokens[start:], before=tokens[:start])
                 if start and len(side.tokens) <= _LONGEST_ALTERNATIVE:
-                    side.alternatives = self._parsed(list(_other_starts(side.before, side.tokens)))
+                    side.alternatives = self.parsed(list(_other_starts(side.before, side.tokens)))
                 return side
             start = parsed[1] if parsed else start + 1
         return None
 
-    def _parsed(self, candidates: list[list[Token]]) -> list[Side]:
+    def parsed(self, candidates: list[list[Token]]) -> list[Side]:
         return [side for tokens in candidates[:_MOST_ALTERNATIVES] if (side := self.whole(tokens))]
 
 
@@ -171,6 +171,8 @@ def _read_clause(found: Scan, clause: list[Token], marks: list[int]) -> None:
         if side is not None and side.after and relation == IS and part is not parts[-1]:
             # In "... is 3 more than 2 + 2 = 4" the first number is no result; in "... is 4 and 3 + 3 is 6" it is.
             side = side if side.tokens[-1].text in ("and", "и") else None
+        if side is not None and part is not parts[-1] and not side.after:
+            side.alternatives += found.parsed(_around_comma(part))
         if relation == IS and chain is not None and not _equates(chain, side):
             found.keep(chain)
             chain = None
@@ -186,6 +188,16 @@ def _read_clause(found: Scan, clause: list[Token], marks: list[int]) -> None:
         if side is None or side.after or part is parts[-1]:
             found.keep(chain)
             chain = _begin(found.closing(part)) if part is not parts[-1] else None
+
+
+def _around_comma(tokens: list[Token]) -> list[list[Token]]:
+    """In "1+1=2,2+2=4" the comma parts two calculations."""
+    first = tokens[0]
+    result, comma, operand = first.text.rpartition(",")
+    if first.kind is not NUMBER or not comma or len(tokens) < 3:
+        return []
+    ending = replace(first, text=result, end=first.start + len(result))
+    return [[ending], [replace(first, text=operand, start=ending.end + 1), *tokens[1:]]]
 
 
 def is_share(side: Side) -> bool:

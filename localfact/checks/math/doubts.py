@@ -1,5 +1,6 @@
 """Why two sides that differ may still be no mistake. A false alarm costs more than a miss."""
 
+import math
 import re
 from dataclasses import dataclass
 from fractions import Fraction
@@ -7,10 +8,11 @@ from fractions import Fraction
 from localfact.checks.math import wording
 from localfact.checks.math.chains import Chain, Side, is_share
 from localfact.checks.math.tokens import ABOUT, IS, OPERATOR, UNIT, WORDS
-from localfact.checks.math.tree import Measure, is_operation, literal, unwrapped, walk
+from localfact.checks.math.tree import Measure, Number, Operation, is_operation, literal, unwrapped, walk
 from localfact.checks.math.units import Unit, conversions
 from localfact.types import Span
 
+_HIDDEN_DIGITS = Fraction(1, 1000)
 _ESTIMATE = Fraction(1, 100)
 _ROUND_ESTIMATE = Fraction(1, 10)
 
@@ -80,6 +82,8 @@ def is_no_calculation(link: Link, value: Fraction, stated: Fraction) -> bool:
         return is_labelled and value < 0 <= stated and stated != -value
     if _is_tight_pair(left, "/"):  # "1/4 = 30 students", "Cost of 1/2 pound = $3"
         return 0 < value < 1 and (stated > 1 or bool(named)) and "%" not in _texts(link.right)
+    if _is_tight_pair(left, ":") and "%" in _texts(link.right):  # odds
+        return True
     if _is_tight_pair(left, ":"):
         return not left.tokens[0].text.isdigit() or (len(left.tokens[2].text) == 2 and int(left.tokens[0].text) <= 24)
     only_adds = not any(is_operation(part, "*", "/", "^") for part in walk(left.node))
@@ -109,6 +113,10 @@ def doubt(link: Link, value: Fraction, stated: Fraction, text: str, prompt: str)
         return "The prompt gives the operator a meaning of its own."
     if _is_clock(link):
         return "Its numbers may be times of day or a ratio."
+    if _is_tight_pair(link.right, "-") and stated < 0 and link.trail:
+        return "The result may be a range."
+    if _may_hide_digits(link.left) and abs(value - stated) <= _HIDDEN_DIGITS * abs(value):
+        return "It is near, and an operand may have more digits than are shown."
     if _may_convert(link, value, stated):
         return "The result may be in another unit."
     if link.relation == ABOUT or (wording.ROUNDED.search(sentence) and stated % 10 == 0):
@@ -116,6 +124,18 @@ def doubt(link: Link, value: Fraction, stated: Fraction, text: str, prompt: str)
         if abs(value - stated) <= room * abs(value):
             return "It is offered as an estimate, and it is near."
     return None
+
+
+def restates(link: Link, solution: Fraction, text: str) -> bool:
+    """The right side gives the solution as a percentage, in another unit, or rounded up."""
+    number = literal(link.right.node)
+    if number is None or not (stated := number.numerals[0].value):
+        return False
+    if "%" in _texts(link.right):
+        return abs(stated - solution) < number.numerals[0].step
+    if stated == math.ceil(solution) and wording.ROUNDED.search(wording.sentence_around(text, link.span).of(text)):
+        return True
+    return any(solution / stated in conversions(unit) for unit in units_of(link.right))
 
 
 def _texts(side: Side) -> set[str]:
@@ -168,6 +188,13 @@ def _uses_other_arithmetic(setting: str, value: Fraction, stated: Fraction) -> b
         return True
     moduli = map(int, re.findall(r"[0-9]{1,12}", setting)) if wording.MODULAR.search(setting) else ()
     return any(modulus > max(1, abs(stated.numerator)) and (value - stated) % modulus == 0 for modulus in moduli)
+
+
+def _may_hide_digits(side: Side) -> bool:
+    """Squaring a rounded root: 132.66^2 = 17600."""
+    bases = (part.operands[0] for part in walk(side.node) if isinstance(part, Operation) and part.name == "^")
+    numerals = (base.numerals[0] for base in bases if isinstance(base, Number))
+    return any(0 < step < 1 and step < _HIDDEN_DIGITS * value for value, step in numerals)
 
 
 def _is_clock(link: Link) -> bool:

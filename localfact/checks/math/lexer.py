@@ -36,8 +36,11 @@ _TEXT = r"\\(?:text(?:rm|bf|it|normal)?|mathrm|mbox)\s*\{(?!\s*(?:\\?\$)?-?[0-9]
 _LIST_MARKER = r"[ \t>]*(?:[-*+•–]|\(?[0-9]{1,2}\)(?! [-+*/×÷=x] )|[0-9]{1,2}\.)(?=[ \t])"
 _PIECE = re.compile(
     r" ?(?:"
-    r"(?P<plain>[+)^{},]|(?<![^-+*/=( ])\(|(?<=[0-9)] )\*(?= )|[-=](?![>=])|\\(?:times|cdot|frac(?=\{[^\\]))(?![a-z]))"
-    rf"|(?P<number>[0-9]+(?![0-9.,{{'’eE\\\s])|{NUMERAL})"
+    # `plain` and `lone` are short cuts for the commonest pieces, where what surrounds them cannot matter.
+    r"(?P<plain>[+){},]|\^(?!\s*\{?\\circ)|[-=](?![>=])|/(?!/)|\.(?![0-9.])|(?<![^-+*/=( ])\(|(?<=[0-9)] )\*(?= )"
+    r"|\\(?:times|cdot|frac(?=\{[^\\]))(?![a-z]))"
+    rf"|(?P<number>[0-9]++(?![.,{{'’eE\\\s])|[0-9]++(?= [^0-9])|{NUMERAL})"
+    r"|(?P<lone>[A-Za-z](?![\w'’$]))"
     r"|(?P<blank>\\(?:left|right|[bB]igg?[lr]?|displaystyle)(?![a-z])|\\[,;:! ()]|&(?=\s*(?:=|\\approx))|[`~\u200b]"
     r"|[^\S\r\n]+|(?<![\w})])_++(?!\{)|_++(?![\w{\\]))"
     r"|(?P<money>(?:US|HK|[RAC])\$(?= ?[0-9])|(?:USD|EUR|GBP|RUB|CNY|RMB|INR|Rs\.?)(?= ?[0-9]))"
@@ -75,6 +78,7 @@ _NAMES = {
     "pi": (CONSTANT, "pi"),
     "mod": (OPERATOR, "mod"),
 }
+_VERBATIM = {"number": NUMBER, "lone": VARIABLE}
 _UNREAD = (UNKNOWN, "")
 _JOINING_WORDS = {"or", "and", "so", "if", "for", "then", "where", "when", "или", "и", "或"}
 
@@ -92,7 +96,8 @@ class _Lexer:
 
     def run(self, stretches: Iterable[Span]) -> list[Token]:
         text = self._text
-        formulas = (range(*match.span()) for match in _FORMULA.finditer(text))
+        has_formula = "\\" in text or text.count("$") > 1
+        formulas = (range(*match.span()) for match in _FORMULA.finditer(text if has_formula else ""))
         beyond = range(len(text), len(text) + 1)
         for start, end in stretches:
             if self._tokens:
@@ -111,8 +116,8 @@ class _Lexer:
             while start >= self._formula.stop:
                 self._formula = next_formula()
             piece = match[name]
-            if name == "plain" or name == "number":
-                kind, spelling = SYMBOLS[piece] if name == "plain" else (NUMBER, piece)
+            if name == "plain" or name in _VERBATIM:
+                kind, spelling = SYMBOLS[piece] if name == "plain" else (_VERBATIM[name], piece)
                 spaced = not tokens or tokens[-1].end < start
                 tokens.append(Token(kind, spelling, start, end, spaced, start >= self._formula.start))
             elif name == "words":

@@ -84,7 +84,7 @@ _PHRASE_ROOM = 32
 _LONGEST_REMARK = 12
 _ARITHMETIC = (OPERATOR, RELATION)
 _SETTLED = (NUMBER, OPERATOR, CLOSE, OPEN, RELATION, FUNCTION)
-_MAY_BEGIN_A_UNIT = (WORDS, CURRENCY)
+_MAY_BEGIN_A_UNIT = {"$", "/", "-", "^", "("}
 _TAKE_A_UNIT = (*OPERAND_ENDS, UNIT, BAR)
 _EDGE_TOKEN = Token(STOP, ".", 0, 0, spaced=True)
 
@@ -244,7 +244,7 @@ def _attach_units(tokens: list[Token]) -> list[Token]:
     place = 0
     while place < len(tokens):
         token, last = tokens[place], folded[-1]
-        may_begin = token.kind in _MAY_BEGIN_A_UNIT or token.text in ("/", "-", "^", "(")
+        may_begin = token.kind is WORDS or token.text in _MAY_BEGIN_A_UNIT
         if may_begin and last.kind in _TAKE_A_UNIT and (length := _unit_length(padded, place, last)):
             text = " ".join(part.text for part in tokens[place : place + length]).replace("^ ", "^")
             end = tokens[place + length - 1].end

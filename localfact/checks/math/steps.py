@@ -11,7 +11,7 @@ from localfact.checks.math import wording
 from localfact.checks.math.agreement import numbers
 from localfact.checks.math.arithmetic import Arithmetic
 from localfact.checks.math.chains import Chain, Side, scan
-from localfact.checks.math.doubts import Link
+from localfact.checks.math.doubts import Link, restates
 from localfact.checks.math.equations import Equation, is_identity, substitute
 from localfact.checks.math.rewriting import miswritten
 from localfact.checks.math.rulings import Ruling
@@ -189,6 +189,8 @@ class _Reader:
                 return Ruling(link.span, Verdict.SUPPORTED, Method.ALGEBRA, reason, None, self._details(earlier))
         source = self._source(history, link, equation)
         if source is None or equation.follows_from(source) is not False or wording.is_disowned(self._text, link.span):
+            return None
+        if equation.is_solved and any(restates(link, root, self._text) for root in source.solutions):
             return None
         solved = source.describe_solutions()
         reason = f"It does not follow from {self._quote(source)}" + (f", which gives {solved}." if solved else ".")

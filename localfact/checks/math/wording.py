@@ -22,7 +22,7 @@ CONNECTIVE = _cue(
 )
 # The number that follows is only a part of the quantity: "5 more than 3 * 4", "a third of 6 + 3".
 PARTIAL = _cue(
-    r"(?:\b(?:than|double|triple|thrice|half|times|plus|minus|negative|over|divided by|multiplied by|out of"
+    r"(?:\b(?:than|double|triple|thrice|half|times|plus|minus|negative|over|off|divided by|multiplied by|out of"
     r"|(?:third|quarter|fourth|fifth|sixth|eighth|tenth|percent|root|square|cube|reciprocal|inverse|average|mean"
     r"|remainder|quotient|digit|floor|ceiling|part|logarithm|factorial|absolute value|numerator|denominator|factor"
     r"|divisor|derivative|determinant|opposite)s? (?:of|when|in|from)|минус|плюс|треть|четверть|остаток от деления)"
@@ -64,7 +64,7 @@ OTHER_BASE = _cue(
 # With one of these in the clause, "... 17 / 5 is 2" need not say what the expression equals.
 PROPERTY = _cue(
     r"\b(?:remainder|quotient|digit|multiple|divisor|factor|ratio|difference|average|mean|maximum|minimum|probability"
-    r"|number of|of .*\band|between|остат\w+|цифр\w+)s?\b|余数|位"
+    r"|than|number of|of .*\band|between|остат\w+|цифр\w+)s?\b|余数|位"
 )
 REWRITING = _cue(r"\b(?:expand|distribut|factor|раскр|разлож)|展开|分解")
 SIMPLIFYING = _cue(r"\b(?:simplif|calculat|comput|evaluat|упрост|вычисл)|化简|计算")
@@ -85,10 +85,10 @@ DERIVATION = _cue(
     r"|раскр\w+|ответ|корн\w+|поэтому)\b|所以|得|则|因此|移项|化简|两边|即|答"
 )
 UNSOLVED = _cue(
-    r"\b(?:solve|equation|if|when|suppose|need|must|should|want|requires?|given|such that|condition|find|line|реши\w*"
+    r"\b(?:solve|equation|if|when|suppose|need|must|should|want|requires?|given|such that|condition|find|lines?|реши\w*"
     r"|уравнени\w+|если)\b|方程|如果|若"
 )
-CONSEQUENCE = _cue(r"(?:\b(?:so|then|thus|hence|therefore|get|have|is|то|тогда)|所以|则|那么)$")
+CONSEQUENCE = _cue(r"(?:\b(?:so|then|thus|hence|therefore|get|(?<!must )have|is|то|тогда)|所以|则|那么)$")
 SUPPOSITION = _cue(
     r"\b(?:if|when|for|at|try|trying|test\w*|check\w*|case|suppose|assume|or|при|если|или)\b|当|若|如果|或"
 )
