@@ -27,6 +27,7 @@ _PATTERNS = [
         rf"{_DAY}\s(?:of\s)?{_MONTH}",
         rf"{_MONTH}\s{_DAY}",
         r"(?P<decade>[12]\d\d0)['’]?s\b",
+        r"(?<=the )['’]?(?P<decade>[3-9]0)['’]?s\b",
         r"(?P<century>[12]?\d)(?:st|nd|rd|th)[ -]century(?P<era>\sBCE?)?",
         r"(?P<year>\d{1,4})\s?(?:(?P<era>BCE?)|AD|CE)\b",
         r"(?:AD|CE)\s(?P<year>\d{1,4})\b",
@@ -68,7 +69,8 @@ def _read(span: Span, parts: dict[str, str | None]) -> Date:
     number = {name: int(part) for name, part in parts.items() if part and part.isdigit()}
     years = None
     if "decade" in number:
-        years = (number["decade"], number["decade"] + (9 if number["decade"] % 100 or number["decade"] >= 2000 else 99))
+        first = number["decade"] + (1900 if number["decade"] < 100 else 0)
+        years = (first, first + (9 if first % 100 or first >= 2000 else 99))
     elif "century" in number:
         years = (number["century"] * 100 - 100, number["century"] * 100)
     elif "year" in number:

@@ -100,6 +100,8 @@ class Quantity:
         """Whether the two cannot both be right about one thing."""
         if self.unit.dimension != other.unit.dimension or self.implies(other):
             return False
+        if self.implies(replace(other, hedge=None)):  # "100 million" may well be "over 100 million", rounded
+            return False
         return not (self.hedge and replace(other, hedge=None).implies(self))
 
     def _leeway(self, claimed: "Quantity") -> float:

@@ -7,18 +7,18 @@ from localfact.types import Span
 # A full stop after one of these never ends a sentence.
 _TITLES = frozenset(
     """mr mrs ms dr prof rev hon gen col lt sgt capt cmdr adm maj gov sen rep pres st mt ft fr messrs mme
-    vs v cf e.g i.e viz approx ca c b d r lit syn ул им проф акад св см т.е т.н напр ок""".split()  # noqa: SIM905
+    vs v cf e.g i.e viz approx ca c b d r lit syn ул им проф акад св см т.е т.н напр ок""".split()
 )
 # After one of these, or an initial, it ends a sentence only when a typical first word follows.
 _ABBREVIATIONS = frozenset(
     """jr sr inc ltd co corp bros dept univ ave blvd rd etc al no nos vol vols pp p fig figs eq ch sec op art ed eds est
     jan feb mar apr jun jul aug sep sept oct nov dec ph.d oz lb lbs tbsp tsp sq min
-    г гг в вв тыс млн млрд руб др""".split()  # noqa: SIM905
+    г гг в вв тыс млн млрд руб др""".split()
 )
 _OPENERS = frozenset(
     """the a an he she it they we i you his her its their our this that these those there in on at by for from as after
     before during since however but and although while when if today then also later some many most both each
-    он она оно они его её их это этот эта эти в на по с после однако но""".split()  # noqa: SIM905
+    он она оно они его её их это этот эта эти в на по с после однако но""".split()
 )
 
 _BOUNDARY = re.compile(

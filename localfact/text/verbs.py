@@ -17,10 +17,10 @@ _IRREGULAR = """become/became begin/began break/broke/broken bring/brought build
 _FORMS = [forms.split("/") for forms in _IRREGULAR.split()]
 _PAST = {forms[0]: forms[1] for forms in _FORMS}
 BASE_FORM = {form: forms[0] for forms in _FORMS for form in forms[1:]}
-_REGULAR = """accept allow appear arrive attend belong boil border carry cause close collapse connect consist contain cover
-    create cross die direct discover earn employ end feature finish flow graduate happen include invent join land last
-    launch link live locate marry measure melt move occur offer open operate own play produce provide publish reach
-    receive release remain require retire score seat serve span start stop study use visit weigh work"""
+_REGULAR = """accept allow appear arrive attend belong boil border carry cause close collapse connect consist contain
+    cover create cross die direct discover earn employ end feature finish flow graduate happen include invent join land
+    last launch link live locate marry measure melt move occur offer open operate own play produce provide publish
+    reach receive release remain require retire score seat serve span start stop study use visit weigh work"""
 _BASES = frozenset(_PAST) | frozenset(_REGULAR.split())
 
 

@@ -31,6 +31,7 @@ from localfact.text.values import compare, find_values
         ("May 1921", "1921-05-03"),
         ("in 1921", "on 3 May 1921"),
         ("the 1920s", "in 1921"),
+        ("in the '50s", "in 1952"),
         ("the 20th century", "in 1921"),
         ("before 1930", "in 1921"),
         ("until 1925", "1921–25"),
@@ -78,6 +79,7 @@ def test_differing_values_are_rivals(claim, source):
         ("742 metres", "about 700 metres"),
         ("742 metres", "more than 700 metres"),
         ("742 metres", "742 kg"),
+        ("over 3 million", "3 million"),
         ("3 April 1921", "3/4/1921"),
     ],
 )

@@ -1,6 +1,7 @@
 """A bare answer and its question, put together as one statement."""
 
 import re
+from collections.abc import Callable
 
 from localfact.text.dates import find_dates
 from localfact.text.quantities import find_quantities
@@ -17,7 +18,7 @@ _OPEN = re.compile(
 _INVERTED = re.compile(rf"(?P<focus>(?:[\w-]+ ){{0,4}}?){_AUXILIARY} (?P<rest>.+)")
 _STARTS_WITH_PREPOSITION = re.compile(r"(?i)(?:in|on|at|by|from|near|during|since|after|before|around|between|to|for) ")
 _TIMES = ("year", "date", "day", "month", "century", "decade")
-_DO = {"did": past_tense, "does": third_person, "do": str}
+_DO: dict[str, Callable[[str], str]] = {"did": past_tense, "does": third_person, "do": str}
 
 
 def last_question(prompt: str) -> str | None:

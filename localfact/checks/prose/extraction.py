@@ -50,10 +50,10 @@ class _Reader:
             return
         if piece.role in ("sentence", "heading"):
             self._lead_in = ""
-        text = self._after_yes_or_no(piece)
-        if text == "":
+        rest = self._after_yes_or_no(piece)
+        if not rest:
             return
-        text = asserted_part(text)
+        text = asserted_part(rest)
         if text is None or self._is_signpost(text, piece, following):
             self.extraction.skipped.append(piece.span)
         else:

@@ -11,15 +11,16 @@ _SOURCE = (
     r"(?: \d(?:(?:, ?| and |, and | & )\d)*)?(?: (?:you )?(?:given|provided|above|supplied))?(?: in the \w+)?"
 )
 _INTERJECTION = (
-    r"(?:sure(?: thing)?|certainly|of course|absolutely|okay|ok|alright|well|hello(?: there)?|hi(?: there)?|hey|greetings"
-    r"|good (?:morning|afternoon|evening)|(?:that's|that is|what) an? \w+ question|\w+ question|no problem|thanks"
-    r"|thank you|enjoy|good luck|best regards|cheers|sorry|unfortunately|конечно|здравствуйте|привет|你好|当然|好的)"
+    r"(?:sure(?: thing)?|certainly|of course|absolutely|okay|ok|alright|well|hello(?: there)?|hi(?: there)?|hey"
+    r"|greetings|good (?:morning|afternoon|evening)|(?:that's|that is|what) an? \w+ question|\w+ question"
+    r"|no problem|thanks|thank you|enjoy|good luck|best regards|cheers|sorry|unfortunately"
+    r"|конечно|здравствуйте|привет|你好|当然|好的)"
 )
 # Openings that can be dropped while the rest of the sentence is still checked.
 _PREAMBLE = re.compile(
     rf"""(?:{_INTERJECTION}[,!，！:]\s*
-      | (?:based\son|according\sto|as\s(?:stated|mentioned|described|noted)\sin|from|in)\s{_SOURCE.replace(" ", "[ ]")}[,:]\s
-      | {_SOURCE.replace(" ", "[ ]")}\s(?:also\s)?(?:says?|states?|mentions?|notes?|explains?|reports?|indicates?)\sthat\s
+      | (?:based\son|according\sto|as\s(?:stated|mentioned|described|noted)\sin|from|in)\s(?-x:{_SOURCE})[,:]\s
+      | (?-x:{_SOURCE})\s(?:also\s)?(?:says?|states?|mentions?|notes?|explains?|reports?|indicates?)\sthat\s
       | (?:in\s(?:summary|short|conclusion|addition|fact|other\swords)|to\s(?:summari[sz]e|sum\sup)|overall|however
           |additionally|also|furthermore|moreover|therefore|finally|so|actually|as\sfar\sas\si\sknow
           |as\san\sai(?:\s\w+){{0,2}}|as\sof\smy\s[\w\s-]{{3,50}}),\s
@@ -36,7 +37,8 @@ _SOURCE_TAG = re.compile(rf"\s?\((?:see |from |source: )?{_SOURCE}\)", re.IGNORE
 _REFUSAL = re.compile(
     "|".join(
         [
-            r"i(?:'m| am| was) (?:\w+ )?(?:sorry|afraid|unable|not (?:able|sure|certain|aware|familiar)|an? (?:ai|lang))",
+            r"i(?:'m| am| was) (?:\w+ )?(?:sorry|afraid|unable|not (?:able|sure|certain|aware|familiar))",
+            r"i(?:'m| am) (?:just |only )?an? (?:ai|language model|assistant)\b",
             r"i (?:\w+ly )?(?:can ?not|can't|could not|couldn't|do not|don't|won't|will not|have no) ",
             r"i apologi[sz]e|my (?:apologies|knowledge|training)|(?:unable|not possible) to (?:answer|determine|say)",
             r"it is (?:not possible|impossible) to (?:answer|determine|say|tell|provide)",
@@ -54,7 +56,8 @@ _COURTESY = re.compile(
             r"(?:please )?(?:let me|let's|let us|feel free|(?:do not|don't) hesitate) ",
             r"(?:i |we )?hope (?:this|that|these|it|you|the)\b|(?:thanks|thank you) (?:for|so|very)\b",
             r"i(?:'d| would|'m| am|'ll| will)(?: be)? (?:more than )?(?:happy|glad|here) to ",
-            r"(?:happy|glad) (?:to|i could) help|i(?: can|'ll| will) (?:\w+ly )?(?:help|try|explain|summari|provide|answer)",
+            r"(?:happy|glad) (?:to|i could) help",
+            r"i(?: can|'ll| will) (?:\w+ly )?(?:help|try|explain|summari|provide|answer)",
             r"if you (?:have|need|want|would like|'d like) .*\b(?:ask|let me know|feel free|help)\b",
             r"you're welcome|have a (?:nice|great|good|wonderful) |надеюсь|дайте знать|希望",
         ]

@@ -8,7 +8,7 @@ from localfact.checks.base import UNDECIDED_SCORE
 from localfact.checks.prose import repairs
 from localfact.checks.prose.repairs import Repair
 from localfact.checks.prose.statement import Case, Quote, Ruling, premise, undecided
-from localfact.checks.prose.subjects import speaks_of_subject, subject_name
+from localfact.checks.prose.subjects import is_about_another, speaks_of_subject, subject_name
 from localfact.config import Thresholds
 from localfact.models.pairs import Entailment, Nli
 from localfact.models.shelf import Shelf
@@ -168,6 +168,11 @@ def _stated_elsewhere(case: Case, repair: Repair) -> bool:
 
 
 def _is_on_the_point(case: Case, reading: _Reading) -> bool:
+    """Whether a contradiction that no swap explains can be trusted. An index always has some sentence that jars."""
+    if not case.is_closed and (
+        reading.odds.contradiction < _NEAR_CERTAIN or is_about_another(case.statement, reading.quotes[0])
+    ):
+        return False
     words = content_words(case.statement.text).keys() - content_words(subject_name(case.statement)).keys()
     shared = max(len(words & quote.stems) for quote in reading.quotes)
     if shared >= _SHARED_WORDS_TO_REFUTE * len(words):

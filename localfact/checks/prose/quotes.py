@@ -9,8 +9,8 @@ from pydantic import JsonValue
 
 from localfact.checks.prose.layout import read_pieces
 from localfact.checks.prose.referents import PERSONAL_PRONOUNS, opening_pronoun
-from localfact.checks.prose.subjects import names_in
 from localfact.checks.prose.statement import Quote
+from localfact.checks.prose.subjects import names_in
 from localfact.index import Hit
 from localfact.text.sentences import split_sentences
 from localfact.types import Evidence, Span, Stance
@@ -133,7 +133,8 @@ def _windows(text: str, span: Span) -> Iterator[Span]:
 def _linked(quotes: list[Quote]) -> list[Quote]:
     """Tie each sentence that opens with a pronoun to the last one that can hold what it stands for."""
     linked: list[Quote] = []
-    last_subject = last_name = None
+    last_subject: Quote | None = None
+    last_name: Quote | None = None
     for quote in quotes:
         pronoun = opening_pronoun(quote.reading)
         is_personal = pronoun in PERSONAL_PRONOUNS

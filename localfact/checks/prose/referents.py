@@ -9,13 +9,15 @@ PERSONAL_PRONOUNS = ("he", "she", "his", "her")
 
 _OPENING_PHRASE = (
     r"(?:(?:In|On|At|By|From|After|Before|During|Since|As|With|For|When|While|Although|Despite|Following|Born|Between"
-    r"|\w+ed|\w+ing)\b(?:[^,]|, \d{4}){0,80}, |(?:In|By|Since|From) \d{4} |(?:\w+ly|Later|Today|Then|Now|There|However),? )?"
+    r"|\w+ed|\w+ing)\b(?:[^,]|, \d{4}){0,80}, "
+    r"|(?:In|By|Since|From) \d{4} |(?:\w+ly|Later|Today|Then|Now|There|However),? )?"
 )
 _PRONOUN = re.compile(rf"{_OPENING_PHRASE}(?P<pronoun>(?i:he|she|it|they|his|her|its|their))(?P<is>'s)?\b(?!-)")
 _EMPTY_IT = re.compile(
     r"(?i)it(?:'s| is| was| has been| (?:can|may|should) be| seems| appears| takes| took)(?: not| also| \w+ly| often)*"
     r"(?: (?!able|used|designed|built|expected|set|due|home|close|next|open)\w+)? (?:that|to|whether|if)\b"
-    r"|it (?:rain|snow|depends)|it(?:'s| is| was) (?:\w+ for [\w ]+ to|an? (?:\w+ )?(?:misconception|myth|fact|belief)) "
+    r"|it (?:rain|snow|depends)|it(?:'s| is| was) (?:\w+ for [\w ]+ to"
+    r"|an? (?:\w+ )?(?:misconception|myth|fact|belief)) "
 )
 # After "When light enters the skin," an "it" means the light.
 _OWN_CLAUSE = re.compile(r"(?:When|While|Although|As|After|Before|Since) (?!\d|an? )")
@@ -34,6 +36,8 @@ _MAKER = re.compile(
     r"(?: in \d+)? by (?:the )?(?:[\w-]+ ){0,3}?(?=[A-Z]\w+(?: [A-Z]|\W*$))"
 )
 _NOT_NOUNS = frozenset("tall long high old big large wide deep famous still first last really".split())
+# A prompt's opening verb is no part of the name after it.
+_ORDER = re.compile(r"\b(?:Describe|Explain|Summari[sz]e|Introduce|Discuss|Compare|Define|Review|Tell|Name|List)\b")
 _LONGEST_SUBJECT = 14
 
 
@@ -41,6 +45,7 @@ class Referents:
     """Who and what a text has been talking about, as it is read from the top."""
 
     def __init__(self, prompt: str = "") -> None:
+        prompt = _ORDER.sub(lambda verb: verb[0].lower(), prompt)
         names = [span for span in find_names(prompt) if span.start > 0 or " " in span.of(prompt)]
         self.topic = " ".join(dict.fromkeys(span.of(prompt) for span in names)) if len(names) <= 3 else ""
         only = names[0].of(prompt) if len(names) == 1 else None

@@ -56,6 +56,16 @@ def speaks_of_subject(case: Case, quotes: Sequence[Quote]) -> bool:
     return bool(_UNIQUE_ROLE.match(predicate) and others) and all(mentions(name, quotes) for name in others)
 
 
+def is_about_another(statement: Statement, quote: Quote) -> bool:
+    """Whether the quote's subject is someone whom neither the statement nor the page's title names."""
+    subject, _ = split_subject(quote.reading)
+    if " " not in subject or [span.of(subject) for span in find_names(subject)] != [subject]:
+        return False
+    own, known = content_words(subject).keys(), content_words(f"{statement.text} {statement.topic}").keys()
+    title = content_words(quote.heading).keys()
+    return not (own <= known or (title and title <= own))
+
+
 def on_topic(statement: Statement, quotes: Sequence[Quote]) -> list[Quote]:
     """The quotes of the passages that name anything which the statement names."""
     names = [span.of(statement.text) for span in find_names(statement.text)] + [statement.topic]

@@ -29,6 +29,7 @@ def test_pronouns_are_resolved_unless_in_doubt(response, last):
 
 def test_a_pronoun_can_refer_to_the_question():
     assert claims("It opened in 1902.", "When did the Lune viaduct open?") == ["The Lune viaduct opened in 1902."]
+    assert claims("She sang opera.", "Describe Nadia Ferro.") == ["Nadia Ferro sang opera."]
 
 
 @pytest.mark.parametrize(
