@@ -45,7 +45,8 @@ _STARTS_PYTHON = re.compile(
 )
 _GOES_ON = re.compile(r"(?:if|elif|else|for|while|try|except|finally|with|match)\b.*: *(?:#.*)?$|#|return\b|print\b")
 _LOOKS_FOREIGN = re.compile(
-    r"^[ \t]*(?:#include *[<\"]|(?:public|private|static) +[\w<>\[\] ]+[({]|(?:export +)?function +\w+ *\(|func +[\w(].*\{"
+    r"^[ \t]*(?:#include *[<\"]|(?:public|private|static) +[\w<>\[\] ]+[({]|(?:export +)?function +\w+ *\("
+    r"|func +[\w(].*\{"
     r"|(?:pub +)?fn +\w+.*\{|(?:const|let|var) +\w+ *=|package +[\w.]+;?\r?$|(?:int|void|double|bool) +\w+ *\(.*\) *\{"
     r"|SELECT\b.+\bFROM\b|console\.log\(|<\?php|end\r?$)",
     re.MULTILINE,

@@ -71,11 +71,33 @@ def known_examples(program: Program) -> list[Example]:
         is_binding = _PRESCRIBES.search(example.quote) or example.quote in docstrings
         if versions.count(example.code.partition("(")[0]) > 1 and not is_binding:
             continue
+        if _is_misread(example, program):
+            continue
         if example.in_session or not any(_repeats(example, earlier) for earlier in examples):
             examples.append(example)
     in_prompt = [example.quote.split() for example in examples if example.origin == "prompt"]
     copied = all(example.quote.split() in in_prompt for example in examples if example.in_session)
     return [example for example in examples if example.origin == "prompt" or not (example.in_session and copied)]
+
+
+def _is_misread(example: Example, program: Program) -> bool:
+    """Either `f()` only names a function that takes arguments, or "Input: 1, Output: 2" documents another function."""
+    statements = [*program.given, *(node for piece in program.pieces for node in piece.definitions)]
+    name = example.code.partition("(")[0]
+    for node in statements:
+        if not isinstance(node, Function):
+            continue
+        if example.code == f"{node.name}()" and len(node.args.args) > len(node.args.defaults):
+            return True
+        documented = " ".join((ast.get_docstring(node) or "").split())
+        if (
+            example.loose
+            and node.name != name
+            and name not in example.quote
+            and " ".join(example.quote.split()) in documented
+        ):
+            return True
+    return False
 
 
 def _repeats(example: Example, earlier: Example) -> bool:
@@ -104,11 +126,11 @@ def _remarks(program: Program) -> list[str]:
 def _own_tests(function: Function, source: str) -> Iterator[str]:
     """The assertions of a test function that depend on nothing before them."""
     for node in takewhile(lambda node: isinstance(node, ast.Assert | ast.Expr), function.body):
+        call = getattr(node, "value", None)
         if isinstance(node, ast.Assert):
             yield ast.get_source_segment(source, node) or ""
-        elif isinstance(call := node.value, ast.Call):  # type: ignore[attr-defined]
-            if getattr(call.func, "attr", "") == "assertEqual" and len(call.args) >= 2:
-                yield " == ".join(ast.get_source_segment(source, side) or "" for side in call.args[:2])
+        elif isinstance(call, ast.Call) and ast.unparse(call.func).endswith(".assertEqual"):
+            yield " == ".join(ast.get_source_segment(source, side) or "" for side in call.args[:2])
 
 
 def _expected(example: Example) -> str:
@@ -216,7 +238,7 @@ def _text_agrees(step: Step, text: str) -> bool | None:
         if output and (same_text(output, text) or same_text(output, "\n".join(lines[: output.count("\n") + 1]))):
             return True
     is_prose = not step.printed and len(re.findall(r"\b[A-Za-z]+\b ", lines[0])) >= 2 and not isinstance(value, str)
-    return None if is_prose or isinstance(value, Opaque) and " at 0x" in value.text else False
+    return None if is_prose or (isinstance(value, Opaque) and " at 0x" in value.text) else False
 
 
 def _repr_or_empty(value: object) -> str:

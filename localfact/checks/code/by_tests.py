@@ -11,13 +11,16 @@ from localfact.checks.code.blocks import Kind, find_blocks
 from localfact.checks.code.loading import Loaded, cannot_run, load
 from localfact.checks.code.program import Program
 from localfact.checks.code.ruling import Ruling, mismatch, not_run
-from localfact.checks.code.syntax import Function, Import, bound_by, parse, parse_or_fail
+from localfact.checks.code.syntax import Function, Import, bound_by, names_in, parse, parse_or_fail
 from localfact.sandbox import CodeStopped, Sandbox, Stopped, TestFailure, run_tests
 from localfact.types import Method, Verdict
 
 # Beyond this many crossings between the two sandboxes, a timeout may be their cost and not the code's.
 _MANY_QUESTIONS = 5000
-_PATCHES = re.compile(r"\bpatch\b|\bmock\b|\brandom\.seed\b|\bsys\.stdin\b|\binspect\.", re.IGNORECASE)
+_PATCHES = re.compile(r"\bpatch(?:\.\w+)?\(|\bsys\.stdin\b|\binspect\.")
+_CHANGES_ATTRIBUTE = re.compile(
+    r"\b(?!self\.|sys\.)\w+\.\w+(?:\.(?:append|extend|insert|add|update|clear|pop|remove)\(|\[[^]\n]*\] *[-+]?=[^=])"
+)
 
 
 def judge_by_tests(program: Program, sandbox: Sandbox) -> Ruling:
@@ -76,10 +79,12 @@ def _explain(failure: TestFailure, reached_code: bool, tests: str, loaded: Loade
     asserted = bool({"AssertionError", "Failed"} & set(fault.kinds)) or quote.startswith("raise")
     if failure.raised_by_code and (excuse := loaded.excuse(fault)):
         return cannot_run(excuse, Method.TESTS)
-    patched = "they patch or inspect the code, which runs in another process" if _PATCHES.search(tests) else None
-    doubt = failure.doubt or (None if failure.raised_by_code else fault.obstacle)
-    if doubt or (patched and "random.seed" not in tests) or (patched and "random" in loaded.program.record.response):
-        ruling = not_run(f"The record's tests cannot decide here: {doubt or patched}.", Method.TESTS)
+    if (
+        doubt := failure.doubt
+        or (None if failure.raised_by_code else fault.obstacle)
+        or _shares_state(tests, quote, loaded)
+    ):
+        ruling = not_run(f"The record's tests cannot decide here: {doubt}.", Method.TESTS)
         return replace(ruling, details={"failed": 1} if reached_code and failure.input else {})
     if name := failure.unknown_name:
         if loaded.obstacle:
@@ -94,6 +99,26 @@ def _explain(failure: TestFailure, reached_code: bool, tests: str, loaded: Loade
     expected = failure.expected or ("a result" if raised else f"`{quote}` to pass")
     ruling = mismatch(Method.TESTS, failure.input or quote, expected, actual, "tests", quote)
     return replace(ruling, details={**ruling.details, "line": failure.lines and failure.lines[0], "error": str(fault)})
+
+
+def _shares_state(tests: str, failing: str, loaded: Loaded) -> str | None:
+    """How the tests may count on being in one process with the code."""
+    program = loaded.program
+    if _PATCHES.search(tests) or ("random.seed" in tests and "random" in program.record.response):
+        return "they patch or inspect the code, which runs in another process"
+    definitions = [node for piece in program.pieces for node in piece.definitions]
+    assigned = [
+        node for piece in program.pieces for node in piece.tree.body if isinstance(node, ast.Assign | ast.AnnAssign)
+    ]
+    variables = {name for node in assigned for name in bound_by(node)} & {
+        n for node in definitions for n in names_in(node)
+    }
+    if _CHANGES_ATTRIBUTE.search(tests) or any(
+        re.search(rf"(?<![.\w]){name}\b(?!\()", failing) and not re.search(rf"\b{name} *(?:=[^=]|,| in )", tests)
+        for name in variables
+    ):
+        return "they share a variable with the code, which runs in another process"
+    return None
 
 
 def _is_the_subject(name: str, tests: str, loaded: Loaded) -> bool:

@@ -1,6 +1,7 @@
 """Runs the response as the script that it is, and holds it to the outputs that it claims."""
 
 import ast
+import builtins
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,7 +17,8 @@ from localfact.checks.code.syntax import Definition, Import, is_main_guard, name
 from localfact.sandbox import Fault, Sandbox, Step
 
 _MARKER = re.compile(
-    r"(?:(?:this |it )?(?:should |will |would )?(?:expected(?: output| result)?|outputs?|prints?|returns?|result(?=:)|gives)\b"
+    r"(?:(?:this |it )?(?:should |will |would )?"
+    r"(?:expected(?: output| result)?|outputs?|prints?|returns?|result(?=:)|gives)\b"
     r"(?: is| should be| will be)? *[:=]?|should be|[-=]+>|[→➞]|вывод:?|输出[:：]?)\s*",
     re.IGNORECASE,
 )
@@ -171,6 +173,9 @@ def _judge_fault(fault: Fault, example: Example, comment: str, loaded: Loaded) -
     foreseen = _SPEAKS_OF_FAILURE.search(comment) or (
         _SPEAKS_OF_FAILURE.search(prose) and "AssertionError" not in fault.kinds
     )
+    # A library's own exception more often means no display or no server than a fault.
+    if not (hasattr(builtins, fault.kinds[0]) or fault.kinds[0] in program.defined):
+        return
     if not (
         foreseen or loaded.excuse(fault) or {"NameError", "SystemExit", "ImportError", "SyntaxError"} & set(fault.kinds)
     ):

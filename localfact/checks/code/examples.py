@@ -32,16 +32,21 @@ class Example:
 
 
 _MARKUP = r"[`* \t]*+"
-_MODAL = r"(?:(?:it|this|which|that|the (?:function|code|method|result|output|answer)) +)?(?:(?:should|must|will|would|shall|to) +)?"
+_MODAL = (
+    r"(?:(?:it|this|which|that|the (?:function|code|method|result|output|answer)) +)?"
+    r"(?:(?:should|must|will|would|shall|to) +)?"
+)
 _VERB = (
-    r"(?:returns?|gives?|yields?|produces?|equals?(?: to)?|evaluates? to|results? in|outputs?|prints?|is(?: equal to)?|be"
+    r"(?:returns?|gives?|yields?|produces?|equals?(?: to)?|evaluates? to|results? in"
+    r"|outputs?|prints?|is(?: equal to)?|be"
     r"|expected(?: output| result| value)?|result|возвращает|верн[её]т|должна? (?:вернуть|возвращать)|应该?返回|返回)"
 )
 _ARROW = r"={1,3}>|-{1,2}>|[➞→⇒⟶➔➜↦⟹]"
 _ABOUT = r"(?P<about>(?:approximately|about|roughly|around|approx\.?|[≈~]) *)?"
 _LINK = re.compile(
     rf"\)?{_MARKUP}(?:\r?\n[ \t]*(?=#|{_ARROW}|Output|Returns|Expected))?(?P<comment>(?:#|//) *)?"
-    rf"(?P<link>{_ARROW}|===?|=|\||,? *{_MODAL}{_VERB}(?![a-z])(?: the (?:value|string|list|number|tuple))?:?|:|(?=≈)|(?(comment)|(?!)))"
+    rf"(?P<link>{_ARROW}|===?|=|\||,? *{_MODAL}{_VERB}(?![a-z])"
+    rf"(?: the (?:value|string|list|number|tuple))?:?|:|(?=≈)|(?(comment)|(?!)))"
     rf"{_MARKUP}{_ABOUT}`?",
     re.IGNORECASE,
 )
@@ -50,14 +55,16 @@ _RAISES = re.compile(
 )
 _ENDS_VALUE = re.compile(
     r"""[`*]*(?:[ \t]*(?:\r?$|\#|//|"{3}|'{3}|\||[;。，；])|[.,:!)](?![\w.])(?! *[-+\d'"\[])|\.\.\.|\. """
-    r"""|,? +(?:\(|[-–—] +[A-Za-z]{2}|(?:because|since|as|and|which|while|whereas|so|when|where|e\.g|i\.e|и|а|так)\b))""",
+    r"""|,? +(?:\(|[-–—] +[A-Za-z]{2}"""
+    r"""|(?:because|since|as|and|which|while|whereas|so|when|where|e\.g|i\.e|и|а|так)\b))""",
     re.MULTILINE,
 )
 _CORRECTED = re.compile(
     rf"[`*]*,? +(?:instead of|rather than|(?:but|when|whereas) +{_MODAL}(?:return|be|give|I expect(?:ed)?)) +`?"
 )
 _OF_OTHER_CODE = re.compile(
-    r"\b(?:currently|original(?:ly)?|previous(?:ly)?|buggy|incorrect(?:ly)?|wrong(?:ly)?|before the|without|your (?:code|version))\b",
+    r"\b(?:currently|original(?:ly)?|previous(?:ly)?|buggy|incorrect(?:ly)?|wrong(?:ly)?"
+    r"|before the|without|your (?:code|version))\b",
     re.IGNORECASE,
 )
 _ARITHMETIC = re.compile(r"-?[\d.() ]*+[-+*/^%][-+*/^%\d.() ]*+={1,2} *")
@@ -124,7 +131,7 @@ def _calls(text: str, origin: str, names: Collection[str]) -> Iterator[Example]:
         end = bracket_end(text, match.end() - 1) if match[1] in names else None
         if end is None or (call := literal_call(text[match.start() : end])) is None:
             continue
-        before = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
+        before = text[max(0, match.start() - 200) : match.start()].rpartition("\n")[2]
         printed = before.endswith("print(")
         is_operand = re.search(r"(?:\w\(|\bnot |[\w)\]] *[+*/%^] *|[\d)] *- *)$", before) and not printed
         if is_operand or (text[end : end + 1] == ")" and not printed):
@@ -162,6 +169,8 @@ def _inputs_and_outputs(text: str, origin: str, entry: Entry) -> Iterator[Exampl
         if len(values) == 1 and type(values[0]) is tuple and not entry.accepts(1):
             values = list(values[0])
         if not values or not entry.accepts(len(values)) or not (link := closing.match(text, end)):
+            continue
+        if link[0].strip("`* ").lower() in ("is", "equals", "is equal to"):  # "if 'x' is false, ..."
             continue
         if sorted(map(str, names)) == sorted(entry.parameters[: len(names)]):
             values = [dict(arguments)[name] for name in entry.parameters[: len(names)]]

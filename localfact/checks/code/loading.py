@@ -31,6 +31,9 @@ class Loaded:
         unknown = re.match(r"name '(\w+)' is not defined", fault.message) if "NameError" in fault.kinds else None
         if unknown and is_left_to_the_reader(unknown[1], self.program):
             return f"it uses `{unknown[1]}`, which the response leaves to the reader"
+        for kind, word in (("IndexError", "argv"), ("KeyError", "environ")):
+            if kind in fault.kinds and any(word in piece.source for piece in self.program.pieces):
+                return "it needs command-line arguments or environment variables"
         return fault.obstacle or (self.obstacle if unknown else None)
 
 

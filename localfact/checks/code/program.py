@@ -211,12 +211,12 @@ def _read_blocks(
             pieces.append(_read_block(block, None if any(piece.borrowed_lines for piece in pieces) else opening))
         except SyntaxError as error:
             broken.append((block, error))
-    for block, error in list(broken):
+    for block, fault in list(broken):
         names = set(re.findall(r"^[ \t]*(?:async )?(?:def|class) (\w+)", block.text, re.MULTILINE))
         later = {d.name for piece in pieces if piece.block.span > block.span for d in piece.definitions}
         # Beside a whole program, a fragment illustrates; and a broken version may be shown before the mended one.
         if any(piece.definitions for piece in pieces) and names <= later:
-            broken.remove((block, error))
+            broken.remove((block, fault))
             skipped.append(block)
     return pieces, broken, skipped
 

@@ -46,7 +46,7 @@ def first_missing(path):
             try:
                 owner = importlib.import_module(here)
             except ModuleNotFoundError as error:
-                is_namespace = inspect.ismodule(owner) and hasattr(owner, "__path__") and not getattr(owner, "__file__", None)
+                is_namespace = hasattr(owner, "__path__") and not getattr(owner, "__file__", None)
                 return here if here.startswith(error.name) and not is_namespace else None
     except ModuleNotFoundError:
         return root
@@ -67,10 +67,10 @@ def find_static_fault(program: Program) -> Ruling | None:
             return _fault(reason, piece.block, line - piece.borrowed_lines, {"name": name})
     entry = program.entry
     given = {name for node in program.given for name in bound_by(node)}
-    if entry and not entry.owner and entry.name not in program.defined | given and not _has_star_import(program):
-        if program.record.entry_point or program.record.tests:
-            reason = f"The code does not define `{entry.name}`."
-            return Ruling(Verdict.REFUTED, Method.STATIC, reason, {"name": entry.name})
+    is_required = (program.record.entry_point or program.record.tests) and not _has_star_import(program)
+    if entry and is_required and not entry.owner and entry.name not in program.defined | given:
+        reason = f"The code does not define `{entry.name}`."
+        return Ruling(Verdict.REFUTED, Method.STATIC, reason, {"name": entry.name})
     return None
 
 

@@ -35,26 +35,40 @@ class Channel:
         self._writer.flush()
 
 
-class Printed(io.TextIOBase):
-    """Standard output. It keeps the first characters, and marks the place where it stopped."""
-
-    encoding = "utf-8"
+class _Sink(io.RawIOBase):
+    name = "<stdout>"
 
     def __init__(self) -> None:
-        self._parts: list[str] = []
-        self._size = 0
+        self.kept = bytearray()
 
-    def write(self, text: str) -> int:
-        if self._size <= MAX_PRINTED:
-            self._parts.append(text[: MAX_PRINTED - self._size])
-            self._size += len(text)
-            if self._size > MAX_PRINTED:
-                self._parts.append("[output cut]")
-        return len(text)
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self.kept += data[: MAX_PRINTED + 1 - len(self.kept)]
+        return len(data)
+
+
+class Printed:
+    """Standard output. It keeps the first bytes, and marks the place where it stopped."""
+
+    def __init__(self) -> None:
+        self._sink = _Sink()
+        self.stream = io.TextIOWrapper(self._sink, "utf-8", "backslashreplace", write_through=True)
 
     def take(self) -> str:
-        text, self._parts, self._size = "".join(self._parts), [], 0
-        return text
+        kept, self._sink.kept = self._sink.kept, bytearray()
+        return kept[:MAX_PRINTED].decode(errors="replace") + "[output cut]" * (len(kept) > MAX_PRINTED)
+
+
+class NoInput(io.RawIOBase):
+    """Standard input. Were it merely empty, a program that reads it would seem to give a wrong answer."""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        raise EOFError("there is no standard input")
 
 
 def describe(value: Any, how: Any = repr, limit: int = 500) -> str:

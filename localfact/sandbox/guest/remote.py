@@ -21,7 +21,7 @@ _ARITHMETIC = tuple(prefix + name for name in _BINARY for prefix in ("", "r", "i
 _MEASURED = "they measure an object of the code's own against a plain value"
 _ORDERS = ("lt", "le", "gt", "ge")
 _DIRECT: dict[str, Callable[..., Any]] = {
-    **{f.__name__: f for f in (len, iter, next, reversed, repr, str, format, bool, hash, int, float, abs, round)},  # type: ignore[attr-defined]
+    **{f.__name__: f for f in (len, iter, next, reversed, repr, str, format, bool, hash, int, float, abs, round)},
     **{name: getattr(operator, name) for name in ("call", "getitem", "setitem", "delitem", "neg", "pos", "invert")},
     "index": operator.index,
     "copy": copy.copy,
@@ -129,7 +129,7 @@ class Peer:
         if isinstance(value, BaseException):
             fields = {name: field for name, field in vars(value).items() if name[0] != "_" and name != "peer_fault"}
             return ["exception", *map(self.pack, (type(value), value.args, fields)), describe(value, str, 10_000)]
-        if isinstance(value, type) and _SHARED_TYPES.get(value.__name__) is value:
+        if isinstance(value, type) and value in _SHARED_TYPES.values():
             return ["type", value.__name__]
         if self.wary and isinstance(value, _INTERNALS):
             raise TypeError("the tests' internals are out of reach")
@@ -283,7 +283,7 @@ class Proxy:
         if isinstance(other, Proxy):
             return self is other or _ask("eq", self, other) is True
         if type(self).__name__ in ("dict_keys", "dict_items") and isinstance(other, set | frozenset):
-            return set(self) == other  # type: ignore[call-overload]
+            return set(self) == other
         if _ask("eq", self, other) is True:
             peer.doubt = "an object of the code's own says that it equals a plain value, which is not taken on trust"
         return False

@@ -1,5 +1,6 @@
 """The main program of a sandboxed process: lock down, then do what the host asks."""
 
+import io
 import os
 import site
 import sys
@@ -8,7 +9,7 @@ from itertools import islice
 from types import ModuleType
 from typing import Any
 
-from .channel import MAX_PRINTED, SOURCE_NAME, Channel, Printed, describe, describe_fault
+from .channel import MAX_PRINTED, SOURCE_NAME, Channel, NoInput, Printed, describe, describe_fault
 from .lockdown import lock_down
 from .remote import Peer
 from .values import encode, plain_content, settle
@@ -41,7 +42,8 @@ def _furnish(plan: dict[str, Any]) -> Printed:
     sys.argv = ["solution.py"]
     sys.dont_write_bytecode = True
     site.setquit()
-    sys.stdout = printed = Printed()
+    printed = Printed()
+    sys.stdin, sys.stdout = io.TextIOWrapper(io.BufferedReader(NoInput()), "utf-8"), printed.stream
     return printed
 
 

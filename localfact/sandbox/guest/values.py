@@ -8,7 +8,7 @@ from functools import lru_cache
 from types import CoroutineType
 from typing import Any
 
-DATA_TYPES = (int, float, str, list, tuple, set, dict)
+DATA_TYPES: tuple[Any, ...] = (int, float, str, list, tuple, set, dict)
 
 _MAX_DEPTH = 100
 _MAX_SAME_HASH = 200

@@ -57,7 +57,8 @@ OBJECTS = {
     ),
     "exception": (
         "class Low(ValueError): pass\ndef take(n):\n    raise Low(f'only {n}')",
-        "try:\n    take(1)\n    assert False\nexcept Low as e:\n    assert isinstance(e, ValueError) and str(e) == 'only 1'",
+        "try:\n    take(1)\n    assert False\n"
+        "except Low as e:\n    assert isinstance(e, ValueError) and str(e) == 'only 1'",
     ),
     "library exception": (
         "import json\ndef read(s): return json.loads(s)",
@@ -89,7 +90,8 @@ OBJECTS = {
         "assert out.getvalue() == 'hi\\n'",
     ),
     "types": (
-        "import collections\nP = collections.namedtuple('P', 'x')\ndef f(kind):\n    return (P(1), {kind(2)}, b'x', 10**30)",
+        "import collections\nP = collections.namedtuple('P', 'x')\n"
+        "def f(kind):\n    return (P(1), {kind(2)}, b'x', 10**30)",
         "assert f(str) == ((1,), {'2'}, b'x', 10**30) and f(int)[0].x == 1",
     ),
     "array": ("import numpy as np\ndef f(a): return a * 2", "assert (f(np.eye(2)) == np.eye(2) * 2).all()"),
@@ -189,6 +191,20 @@ def test_tests_that_assert_nothing_of_the_code_are_no_pass(tests):
 )
 def test_broken_tests_are_not_held_against_the_code(tests, expected):
     assert ruling(RIGHT, tests=tests) == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "tests"),
+    [
+        ("log = []\ndef note(x): log.append(x)", "note(1)\nassert log == [1]"),
+        ("class A:\n    def __init__(self): self.xs = []", "a = A()\na.xs.append(1)\nassert a.xs == [1]"),
+        ("class A: pass", "class B(A): pass\nassert B()"),
+        ("def read(p): return open(p).read()", "open('a', 'w').write('x')\nassert read('a') == 'x'"),
+        ("def f(): return Node()", "class Node: pass\nassert f()"),
+    ],
+)
+def test_tests_that_need_one_process_do_not_refute(code, tests):
+    assert ruling(code, tests=tests) == "unverified by tests"
 
 
 def test_an_endless_call_is_refuted_with_its_input():

@@ -75,6 +75,9 @@ def test_an_example_is_read_however_it_is_written(prompt):
         f"{ADD}\n\nWhen I call it, add(1, 2) returns 4, why?",
         "other(1, 2) == 5",
         "Input: 3\nOutput: 4",
+        "Width of add(): 109",
+        "If 'a', 'b' is false, stop.",
+        "def helper(a, b):\n    'Input: 1, 2 Output: 9'\n    return 9\ndef add(a, b):\n    'Add.'",
     ],
 )
 def test_what_is_no_example_is_left(prompt):
@@ -151,7 +154,7 @@ def test_the_prompts_examples_decide(response, prompt, verdict):
         "ADD\ntotal = add(1, 2)  # N",
         "ADD\nassert add(1, 2) == N",
         "ADD\ndef test_add():\n    assert add(1, 2) == N",
-        "import unittest\nADD\nclass T(unittest.TestCase):\n    def test(self):\n        self.assertEqual(add(1, 2), N)",
+        "ADD\nclass T:\n    def test(self):\n        self.assertEqual(add(1, 2), N)",
         "ADD\ndef main():\n    x = 1\n    print(add(x, 2))  # N\nmain()",
         "```python\nADD\nprint(add(1, 2))\n```\nThis will output:\n```\nN\n```",
         "```python\nADD\nprint(add(1, 2))\n```\n**Output:** `N`",
@@ -175,6 +178,10 @@ def test_the_response_is_held_to_its_own_outputs(template):
         "print(add(1, 2))  # Output the result",
         "print(add(int(input()), 2))  # 7",
         "print(add(first, second))",
+        "import sys\nprint(add(*sys.stdin.read().split()))",
+        "import sys\nprint(add(sys.argv[1], 'a'))",
+        "import os\nprint(add(os.environ['NAME'], 'a'))",
+        "import sys\nsys.stdout.buffer.write(add(b'a', b'b'))",
         "add(1, None)  # this fails",
     ],
 )
