@@ -39,7 +39,7 @@ def measure(index: Index, rows: list[dict], reranked_rows: int) -> None:
         share = recall(rows, index.search(queries, fused_only, TOP, vector_weight=weight))
         print(f"vector weight {weight:.1f}, no reranker, {len(rows)} rows: {share:.3f}", flush=True)
     rows, queries = rows[:reranked_rows], queries[:reranked_rows]
-    for weight in (0.0, VECTOR_WEIGHT):
+    for weight in (0.0, VECTOR_WEIGHT) if rows else ():
         before = recall(rows, index.search(queries, fused_only, TOP, vector_weight=weight))
         wall, cpu = time.perf_counter(), time.process_time()
         after = recall(rows, index.search(queries, Shelf(profile), TOP, vector_weight=weight))
@@ -54,8 +54,8 @@ def measure(index: Index, rows: list[dict], reranked_rows: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds eval/kbqa-fm2.jsonl")
-    parser.add_argument("--rows", type=int, default=400, help="rows to measure each weight on")
-    parser.add_argument("--reranked-rows", type=int, default=100)
+    parser.add_argument("--rows", type=int, default=300, help="rows to measure each weight on")
+    parser.add_argument("--reranked-rows", type=int, default=50, help="0 skips the reranker")
     parser.add_argument("--index", type=Path, help="an index of the corpus, with vectors; built if not given")
     options = parser.parse_args()
     rows = [json.loads(line) for line in (options.data / "eval/kbqa-fm2.jsonl").read_bytes().splitlines()]
