@@ -16,6 +16,7 @@ class Kind(Enum):
     SESSION = auto()  # >>> lines
     FOREIGN = auto()  # another programming language
     TEXT = auto()  # output, data or shell commands
+    PROSE = auto()  # formulas, references and the like, which other checks read
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,9 @@ _CLOSING_TAG = re.compile(r"\[/PYTHON\]|\[/CODE\]|\\end\{code\}|</code>(?:</pre>
 _PYTHON_TAGS = re.compile(r"i?py(?:thon|con)?[\d.]*(?:-repl)?")
 _TEXT_TAGS = re.compile(
     r"|(?:plain)?(?:te?xt)?|output|out|stdout|result|console|terminal|log|none|code|(?:ba|z)?sh|shell\S*|cmd|powershell"
-    r"|json\w*|ya?ml|toml|ini|csv|xml|markdown|md|diff|math|(?:la)?tex|mermaid|makefile"
+    r"|json\w*|ya?ml|toml|ini|csv|xml|diff|mermaid|makefile"
 )
+_PROSE_TAGS = ("markdown", "md", "math", "tex", "latex", "bib", "bibtex", "ris")
 _STARTS_PYTHON = re.compile(
     r"(?:async +)?def +\w+ *[(\[]|class +\w+ *(?:\(.*\))? *: *(?:$|#|pass)|@[\w.]+(?:\(.*)? *$"
     r"|import +[\w.]+(?: +as +\w+)?(?: *, *[\w.]+(?: +as +\w+)?)* *(?:$|#|; *\w)|from +[\w.]+ +import +[\w*(]"
@@ -137,6 +139,8 @@ def _block(
 
 def _kind(content: str, language: str) -> Kind:
     is_python = bool(_PYTHON_TAGS.fullmatch(language)) or language.endswith(".py")
+    if language in _PROSE_TAGS:
+        return Kind.PROSE
     if not is_python and not _TEXT_TAGS.fullmatch(language):
         return Kind.FOREIGN
     lines = [line.strip() for line in content.split("\n")]

@@ -22,7 +22,7 @@ _ANY_ORDER = re.compile(r"\bany order\b|\border (?:\w+ ){0,4}(?:does not|doesn't
 _UNREPEATABLE = re.compile(
     r"random\b|\b(?:time|perf_counter|timeit|now|utcnow|today|getcwd|getpid|getsizeof|id|hash|open|getenv|listdir|exists|isfile|urlopen)$|environ"
 )
-_PRESCRIBES = re.compile(r"should|must|assert|expect|instead of|rather than|==|>>>", re.IGNORECASE)
+_PRESCRIBES = re.compile(r"should|must|assert|expect|instead of|rather than|==|>>>|=>|➞", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -63,13 +63,15 @@ def known_examples(program: Program) -> list[Example]:
     for text in _remarks(program):
         found += find_examples(text, "response", names, program.entry)
     versions = [node.name for piece in program.pieces for node in piece.definitions]
-    versions += [name for name in re.findall(r"\bdef (\w+)", record.prompt) if name not in program.asked]
+    shown = [name for name in re.findall(r"\bdef (\w+)", record.prompt) if name not in program.asked]
     docstrings = "".join(re.findall(r'"{3}.*?"{3}|\'{3}.*?\'{3}', record.prompt + record.response, re.DOTALL))
     examples: list[Example] = []
     for example in found:
         # Where there are two versions, "f(3) returns 5" may be a complaint about the old one.
         is_binding = _PRESCRIBES.search(example.quote) or example.quote in docstrings
-        if versions.count(example.code.partition("(")[0]) > 1 and not is_binding:
+        name = example.code.partition("(")[0]
+        has_rival = name in shown or (example.origin == "response" and versions.count(name) > 1)
+        if has_rival and not is_binding:
             continue
         if _is_misread(example, program):
             continue
@@ -222,6 +224,8 @@ def agrees(step: Step, example: Example, program: Program, argument: object = No
             matched = isinstance(step.value, tuple | Opaque) and same_text(
                 re.sub(r"^\((.*)\)$", r"[\1]", show(step.value)), show(expected)
             )
+        if not matched and re.search(r"[^\w)] *\([^(),]+\)$", example.quote):  # ("a"), meant as a tuple
+            matched = same(step.value, (expected,))
         if not matched and same(step.value, expected, 2, any_order):
             return None  # 0.33 for a third: rounded for the reader, or the code should round
     if matched is False and is_unrepeatable(program):

@@ -55,8 +55,10 @@ class CodeCheck:
             return [block.outer for block in find_blocks(record.response)]
         code = [piece.block for piece in program.pieces if _is_plainly_code(piece)]
         code += [block for block, _ in program.broken]
-        blocks = program.blocks
-        if not code and not any(block.kind in (Kind.FOREIGN, Kind.SESSION) for block in blocks):
+        blocks = [block for block in program.blocks if block.kind is not Kind.PROSE]
+        if not code and not any(
+            block.kind is not Kind.TEXT or block.language.endswith(("sh", "shell")) for block in blocks
+        ):
             return []
         spans: list[Span] = []
         for span in sorted(block.outer for block in (*code, *blocks)):

@@ -28,7 +28,7 @@ _ANNOUNCES_OUTPUT = re.compile(
 _HEDGE = re.compile(
     r"\b(?:like|similar|may|might|could|vary|sample|if|for (?!this|the above)|with|instead)\b", re.IGNORECASE
 )
-_BARE_OUTPUT = re.compile(r"[*#\s]*+(?:Output|Result)\**:\**\s*`?(.+?)`?[ \t]*(?:\r?\n\s*\n|\s*\Z)", re.DOTALL)
+_BARE_OUTPUT = re.compile(r"[*#\s]*+(?:Output|Result)\**:\**\s*`?(\S.*?)`?[ \t]*(?:\r?\n\s*\n|\s*\Z)", re.DOTALL)
 _SPEAKS_OF_FAILURE = re.compile(r"(?i)\b(?:raises?|throws?|fails?|errors?|exceptions?|crash\w*|bugs?)\b|\wError\b")
 
 
@@ -123,13 +123,16 @@ def _printed_agrees(printed: str, claimed: str, literal: Literal | None, colon: 
     )
     # "Sum: 6" is what `# 6` claims of print("Sum:", total).
     endings = [printed, *(printed[gap.end() :] for gap in re.finditer(r"(?:[:=>]|\bis) +", printed[:500]))]
+    lines = printed.split("\n")
+    endings += [", ".join(lines)]
     if any(same_text(ending, form) for ending in endings for form in forms):
         return True
     if literal and any(
         same_text(last, show(literal.value)) for last in re.findall(r"[A-Za-z] +(\S+?)\.?$", printed[-200:])
     ):
         return True
-    if "..." in claimed or " at 0x" in printed:
+    speaks_of_one_line = len(lines) > 1 and "\n" not in claimed and claimed.count(",") != len(lines) - 1
+    if "..." in claimed or " at 0x" in printed or speaks_of_one_line:
         return None
     if literal:
         return False

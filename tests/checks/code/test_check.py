@@ -138,6 +138,8 @@ def test_supplied_claims_are_judged_in_their_order():
         ("We import goods.\nclass sizes are small:\nx = 3 + 4", []),
         ("x = 3 + 4\ny = x * 2", []),
         ("Paris (France)", []),
+        ("```bibtex\n@book{a, year = {1999}}\n```", []),
+        ("Run:\n```sh\nls\n```", ["```sh\nls\n```"]),
         ("2 * (3 + 4) == 14", []),
         ("```\n3 + 4 = 7\n```", []),
         ("```\nx = 3 + 4\n```", []),
