@@ -57,7 +57,7 @@ class CodeCheck:
         code += [block for block, _ in program.broken]
         blocks = [block for block in program.blocks if block.kind is not Kind.PROSE]
         if not code and not any(
-            block.kind is not Kind.TEXT or block.language.endswith(("sh", "shell")) for block in blocks
+            block.kind in (Kind.FOREIGN, Kind.SESSION) or block.language.endswith(("sh", "shell")) for block in blocks
         ):
             return []
         spans: list[Span] = []
