@@ -12,6 +12,12 @@ ET_AL = (
     r"collaborators|team)\b|\s?等人?|,?\s(?:и\s(?:др\.?|соавт\w*\.?|коллег\w*)|с\s(?:соавт\w*\.?|коллегами)))"
 )
 
+# The verb after an author's name.
+REPORTS = (
+    r",?\s(?:\w+ly\s|also\s)?(?:show|f[io]u?nd|demonstrat|argu|propos|report|conclud|introduc|suggest|observ|prov|"
+    r"stud|describ|not|examin|investigat|develop|present|discuss)(?:e?[sd]|ied|ies|y|e)?\b"
+)
+
 _LETTER = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{M}]"
 _NEVER_NAMES = (
     "The|This|That|These|Those|There|It|Its|In|On|At|As|By|For|From|With|Of|And|But|Or|If|When|While|Although|See|Also|"
@@ -28,6 +34,8 @@ _NAME = rf"(?>{_PARTICLE}{{0,2}}{_TOKEN}(?:(?:[ \u00a0]|(?<=\.)){_PARTICLE}{{0,2
 _AND = r"(?:,?\s(?:and|&|и)\s|\s?[和与及]\s?)"
 _COMMA = r"(?:,\s|\s?、\s?)"
 _HAN_NAMES = r"\p{Han}{2,3}?(?:[、和与]\p{Han}{2,3}?){0,9}(?:等人?|(?=[在于的（(，,）)]|发表|\s?\d))"
+_INITIALS_FIRST = rf"(?:{_INITIAL}\s?)+{_PARTICLE}{{0,2}}{_WORD}(?:\s{_WORD})?"
+INITIALS_FIRST = rf"{_INITIALS_FIRST}(?:(?:{_AND}|,\s){_INITIALS_FIRST})*+(?:{ET_AL})?"
 # A comma continues a list only towards an "and", an "et al.", an initial or a year: else a clause may follow it.
 BYLINE = (
     rf"(?:{_NAME}(?:(?:{_COMMA}{_NAME}){{0,60}}+(?:{_AND}{_NAME}(?:,\s{_INITIAL}(?:\s?{_INITIAL}){{0,3}})?(?:{ET_AL})?|{ET_AL}"
@@ -42,7 +50,7 @@ _ROLE = regex.compile(r",?\s\(?\b(?:[Ee]ds?\.|editors?)\)?\.?$|,\s(?:Jr|Sr|II|II
 _AND_SPLIT = regex.compile(r"[,;]?\s(?:and|&|и)\s|^(?:and|&)\s|\s?[和与及]\s?")
 _COMMA_SPLIT = regex.compile(r"\s*[,，、]\s*")
 _NOT_A_NAME = regex.compile(
-    rf"(?:{_NEVER_NAMES})\b(?<!The)(?!,?\s\p{{Lu}}{{1,3}}\b)|.*\b(?:Dr|Mrs?|Ms|Prof|Gen|Sen|Rep|Gov)\b|.*[\d\"“”:!?=@]"
+    rf"(?:{_NEVER_NAMES})\b(?<!The)(?!,?\s\p{{Lu}}{{1,3}}\b)|.*\b(?:Dr|Mrs?|Ms|Prof)\b|.*[\d\"“”:!?=@]"
 )
 _LONGEST_NAME = 7
 

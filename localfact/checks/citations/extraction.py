@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import regex
 
-from localfact.checks.citations.bylines import BYLINE, ET_AL, HAN_BYLINE, YEAR, split_byline
+from localfact.checks.citations.bylines import BYLINE, ET_AL, HAN_BYLINE, REPORTS, YEAR, split_byline
 from localfact.checks.citations.citation import Citation
+from localfact.checks.citations.labelled import find_in_tables, find_labelled
 from localfact.checks.citations.prose import find_in_prose
 from localfact.checks.citations.references import find_references, listed_entries
 from localfact.sources.papers import bibtex
 from localfact.sources.papers.bibtex_syntax import Entry, mended, parse_entries, with_crossrefs
-from localfact.sources.papers.identifiers import find_identifiers, identifiers_in
+from localfact.sources.papers.identifiers import find_identifiers
 from localfact.text.names import Likeness, likeness
-from localfact.text.sentences import trim
 from localfact.types import Span
 
 _ENTRY_KINDS = regex.compile(
@@ -22,29 +22,18 @@ _ENTRY_KINDS = regex.compile(
 )
 _FIELD_NAMES = {"author": "authors", "journal": "venue", "booktitle": "venue", "journaltitle": "venue"}
 _NEVER_COMPARED = ("volume", "number", "pages", "publisher")
-_LABELLED = regex.compile(
-    r"[*_]{0,2}(?:(?P<title>(?:Paper |Article )?Title|标题|题目|Название)"
-    r"|(?P<authors>Authors?|Author\(s\)|作者|Авторы?)"
-    r"|(?P<year>(?:Publication )?Year(?: of [Pp]ublication)?|Published|Date|年份|Год)"
-    r"|(?P<venue>Journal|Venue|Conference|Published in|期刊|Журнал)|(?P<link>DOI|arXiv(?: ID)?|URL|Link))"
-    r"[*_]{0,2}[:：][*_]{0,2}[ \t]*"
-)
-_LABEL_GAP = regex.compile(r"[ \t\r]*\n[ \t>]*(?:[-*•+][ \t]+)?|")
 _AUTHOR_YEAR = regex.compile(
     rf"(?<![\p{{Latin}}\p{{Cyrillic}}.'’-])(?P<byline>{BYLINE}|{HAN_BYLINE})"
     rf"(?:(?:['’]s)?\s?[(（](?P<year>{YEAR})[a-z]?(?:[,;:][^()\n]{{0,20}})?[)）]|(?P<inside>[,，]?\s?)(?P<year>{YEAR})[a-z]?(?=[;；,)）\]]))"
 )
-_REPORTS = regex.compile(
-    r",?\s(?:\w+ly\s|also\s)?(?:show|f[io]u?nd|demonstrat|argu|propos|report|conclud|introduc|suggest|observ|prov|"
-    r"stud|describ|not|examin|investigat|develop|present|discuss)(?:e?[sd]|ied|ies|y|e)?\b"
-)
+_REPORTS = regex.compile(REPORTS)
 _ET_AL = regex.compile(ET_AL)
 
 
 def extract_citations(text: str) -> list[Citation]:
     """In the order of the text. A mention that points to a full citation in it is no citation of its own."""
     found: list[Citation] = []
-    for find in (_find_bibtex, _find_labelled, find_references, find_in_prose):
+    for find in (_find_bibtex, find_in_tables, find_labelled, find_references, find_in_prose):
         found += find(without(text, (citation.span for citation in found)))
     rest = without(text, (citation.span for citation in found))
     mentions = list(find_mentions(rest))
@@ -96,7 +85,7 @@ def find_mentions(text: str) -> Iterator[Citation]:
             plausible = bool(
                 _REPORTS.match(text, match.end()) or regex.search(r"(?i)(?:\bby|according to|\bsee)\s$", before)
             )
-        if formal or plausible:
+        if formal or (plausible and not regex.search(r"\p{Lu}{2}$", match["byline"].split()[0])):
             names, more = split_byline(match["byline"])
             yield Citation(Span(*match.span()), "author_year", None, names, more, int(year[0]), scholarly=formal)
 
@@ -135,43 +124,6 @@ def _from_entry(entry: Entry) -> Citation:
         label=entry.key,
         problem=entry.problem,
     )
-
-
-def _find_labelled(text: str) -> Iterator[Citation]:
-    """Fields spelled out, as in "Title: ...; Authors: ...; Year: ...", on one line or on several."""
-    labels = list(_LABELLED.finditer(text))
-    fields: dict[str, str] = {}
-    span = Span(0, 0)
-    for label, following in zip(labels, [*labels[1:], None][: len(labels)], strict=True):
-        if fields and (label.lastgroup in fields or not _LABEL_GAP.fullmatch(text, span.end, label.start())):
-            yield from _from_labels(text, span, fields)
-            fields = {}
-        line = text[label.end() : following.start() if following else label.end() + 2000].partition("\n")[0]
-        value = regex.match(r"(?:[^()]|\([^()]*\))*", line)
-        end = label.end() + (value.end() if value else 0)
-        span = Span(span.start if fields else label.start(), end)
-        fields[str(label.lastgroup)] = text[label.end() : end].strip(' \t\r;,.|*_"“”《》«»；，。')
-    yield from _from_labels(text, span, fields)
-
-
-def _from_labels(text: str, span: Span, fields: dict[str, str]) -> Iterator[Citation]:
-    if fields.get("title") and fields.get("authors"):
-        names, more = split_byline(fields["authors"])
-        year = regex.search(YEAR, f"{fields.get('year', '')} {fields.get('venue', '')}")
-        dois, arxiv = identifiers_in(span.of(text))
-        formal = bool(more or dois or arxiv or "venue" in fields or len(names) > 1)
-        yield Citation(
-            trim(text, span),
-            "prose",
-            fields["title"],
-            names,
-            more,
-            int(year[0]) if year else None,
-            fields.get("venue"),
-            dois,
-            arxiv,
-            scholarly=formal,
-        )
 
 
 def _with_identifiers(text: str, citations: Sequence[Citation]) -> list[Citation]:

@@ -5,9 +5,19 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from localfact.checks.citations.bylines import BYLINE, ET_AL, HAN_BYLINE, YEAR, Byline, has_initials, split_byline
+from localfact.checks.citations.bylines import (
+    BYLINE,
+    ET_AL,
+    HAN_BYLINE,
+    REPORTS,
+    YEAR,
+    Byline,
+    has_initials,
+    split_byline,
+)
 from localfact.checks.citations.citation import Citation
 from localfact.sources.papers.identifiers import find_identifiers
+from localfact.text.names import is_group
 from localfact.types import Span
 
 _TITLE = regex.compile(
@@ -16,7 +26,7 @@ _TITLE = regex.compile(
         |«(?P<title>(?:«[^«»\n]{1,80}»|[^«»\n]){2,400})»
         |《(?P<title>[^《》\n]{2,400})》
         |(?<![\p{Latin}\d'’])['‘](?=[^\s'])(?P<title>(?:[^\n'’]|['’](?=\w)
-            |(?<=s)['’](?=\ (?!by\ |\()[^\n'‘’]{1,200}['’](?:\ by\ |\ \(|[,.]))
+            |(?<=s)['’](?=\ (?!by\ |\()(?:[^\n'‘’]|(?<=\w)['’](?=\w)){1,200}['’](?:\ by\ |\ \(|[,.]))
             |(?<=\s)'[^'\n]{1,60}'){2,400}+)['’])\*{0,3}
       |(?<![\w*])(?P<emphasis>\*{1,3}|_{1,2})(?P<title>[^\s*_"“][^*_\n]{2,400})(?P=emphasis)(?![\w*])
       |\[(?P<title>\p{Lu}[^\[\]\n]{8,400})\](?=\(http)
@@ -52,11 +62,12 @@ _HAN_VENUE = (
 # What may follow a title, in any order.
 _ATTRIBUTE = regex.compile(
     rf"""[\ ,，;*]{{0,4}}(?:
-        {_LINKING}(?:(?:(?:co-?)?authored|written|published)\s)?(?:by|[-–—]|(?i:authors?|авторы?|作者)\s?[:：是为—]?|由)\s?(?:[Tt]he\s)?(?P<byline>{BYLINE}|{HAN_BYLINE})
+        {_LINKING}(?:(?:(?:co-?)?authored|written|published)\s)?(?:by|[-–—]|(?i:authors?|автор(?:ы|а|ов)?|作者)\s?[:：是为—]?|由)\s?(?:[Tt]he\s)?(?P<byline>{BYLINE}|{HAN_BYLINE})
       | {_LINKING}(?:{_APPEARED}\s)?(?:(?:in|в|于)\s?)?{_WHEN}(?=\s*(?:[^\w\s]|$)|\s\p{{Ll}}|\p{{Han}})
       | {_LINKING}{_APPEARED}\s(?:in|at|on|to|в|на)\s(?:the\s{_WHEN}\s)?{_NAMED_VENUE}
       | (?:in|at)\s{_NAMED_VENUE}(?=,?\s(?:in\s)?\(?{YEAR}|[.,;)]|$) | {_HAN_VENUE} | (?:发表)?于\s?{_WHEN}
       | (?P<byline>{BYLINE})(?<={ET_AL}|\p{{Lu}}\.\s?\w+|\s\p{{Lu}}\.(?:\s?\p{{Lu}}\.)?)
+      | (?<=,\s)(?P<byline>{BYLINE})(?={REPORTS})
       | (?<=[,，]["”'’]?\s?)[*_]?(?P<venue>{_VENUE})[*_]?(?=[,，]?\s?\(?{YEAR})
     )""",
     regex.VERBOSE,
@@ -121,6 +132,7 @@ class _Fields:
     venue: str | None = None
     dois: tuple[str, ...] = ()
     arxiv: str | None = None
+    byline_may_be_venue: bool = False
 
     def take(self, match: regex.Match[str]) -> bool:
         """False when the match repeats a field, and so belongs to something else."""
@@ -168,6 +180,11 @@ def _read(text: str, title: regex.Match[str], earliest: int) -> Citation | None:
         return None
     fields = _Fields()
     end = _read_following(text, title.end(), fields)
+    if fields.byline_may_be_venue:
+        in_lead = _Fields()
+        _read_lead(lead, in_lead)
+        if in_lead.byline and not in_lead.byline.endswith(fields.byline):
+            fields.byline, fields.venue = "", fields.byline
     start = lead_start + _read_lead(lead, fields)
     stop = _CLAUSE_END.search(text, max(title.end(), end - 1), end + _LOOK_BACK)
     sentence_end = stop.end() if stop else min(len(text), end + _LOOK_BACK)
@@ -229,6 +246,7 @@ def _read_bracket(inside: str, fields: _Fields) -> bool:
         if alone:  # one name before the year: an author, or a venue
             is_venue = bool(fields.byline) or (bool(_VENUE_NOT_NAME.search(alone)) and not regex.search(ET_AL, alone))
             byline, venue = (None, alone) if is_venue else (alone, None)
+            fields.byline_may_be_venue = not is_venue and not regex.search(rf"{ET_AL}|&", alone)
         fields.byline = fields.byline or byline or ""
         fields.venue = fields.venue or venue
         fields.year = fields.year or (int(match["year"]) if match["year"] else None)
@@ -246,7 +264,8 @@ def _read_lead(lead: str, fields: _Fields) -> int:
         fields.venue, start = fields.venue or venue["venue"], venue.start()
         first, last = venue.span("venue")
         lead = lead[:first] + " " * (last - first) + lead[last:]
-    for byline in reversed([] if fields.byline else list(_LEAD_BYLINE.finditer(lead))):
+    bylines = [] if fields.byline else list(_LEAD_BYLINE.finditer(lead))
+    for byline in sorted(bylines, key=lambda one: (not regex.search(ET_AL, one[0]), -one.start())):
         gap = " ".join(lead[byline.end() :].split())
         adjacent = regex.fullmatch(rf"(?:['’]s)?[\s,:]*(?:\(?{YEAR}[a-z]?\)?)?[\s,:.–—-]*", gap)
         if len(gap) <= _LONGEST_GAP and (introduced or adjacent) and _is_author(lead[: byline.start()], byline[0], gap):
@@ -261,6 +280,10 @@ def _read_lead(lead: str, fields: _Fields) -> int:
 def _is_author(before: str, name: str, after: str) -> bool:
     if len(name) < 2 or regex.search(r"\b(?:at|from|University of)\s(?:the\s)?$", before):
         return False
+    if regex.search(r"\b(?:[Tt]he|[Aa]n?)\s$", before) and not is_group(name):
+        return False
+    if " and " in name and regex.match(REPORTS, f" {after}"):
+        return True
     return bool(
         regex.search(rf"{ET_AL}|\b\p{{Lu}}\.", name)
         or regex.search(

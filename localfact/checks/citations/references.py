@@ -6,13 +6,16 @@ from dataclasses import replace
 
 import regex
 
-from localfact.checks.citations.bylines import ET_AL, YEAR, has_initials, is_byline, split_byline
+from localfact.checks.citations.bylines import ET_AL, INITIALS_FIRST, YEAR, has_initials, is_byline, split_byline
 from localfact.checks.citations.citation import Citation
 from localfact.sources.papers.identifiers import find_identifiers, identifiers_in
 from localfact.text.sentences import trim
+from localfact.text.tex import untex
 from localfact.types import Span
 
-_MARKER = regex.compile(r"[ \t>]*(?:[-*•+–][ \t]+)?(?:\[\^?(\w{1,20})\]:?|\((\d{1,3})\)|(\d{1,3})[.)](?!\d))?[ \t]*")
+_MARKER = regex.compile(
+    r"[ \t>]*(?:[-*•+–][ \t]+)?(?:(?|\[\^?(\w{1,20})\]:?|\\bibitem\{(\S+)\})|\((\d{1,3})\)|(\d{1,3})[.)](?!\d))?[ \t]*"
+)
 _HEADING = regex.compile(
     r"[\s#*_]*(?:references?|bibliography|works cited|sources?|citations?|参考文献|(?:список )?литератур[аы]|источники)"
     r"[*_]*(?:[:：][*_]*[ \t]*|[ \t\r]*$)",
@@ -34,6 +37,10 @@ _INITIALS_LAST = regex.compile(
     rf"|{_PLAIN}(?:,\s{_PLAIN})*+(?:{ET_AL})?(?:[.:]|(?<=\.)))\s"
 )
 _MIDDLE_INITIAL = regex.compile(r"[\p{L}'’-]+(?:,|\sand\s|\.\s$)")
+# Elsevier's style has no full stops: A. Lee, Title, Journal 30 (2017) 1-9.
+_COMMAS_ONLY = regex.compile(
+    rf"(?P<byline>{INITIALS_FIRST}),\s(?P<title>\p{{Lu}}[^.]{{8,300}}?),\s(?P<tail>in:\s.*|[^,]+\s\({YEAR}\).*)"
+)
 _STOP = regex.compile(r"[.:]\s|(?<=\p{Han})\.")
 _QUOTED = regex.compile(r"[\"“«](.+?)[\"”»](?=[.,;]?(?:\s|$))|[‘'](.+?)(?:[’'](?=[.,;]|$)|(?<=[.,?!])[’'])")
 _TITLE_END = regex.compile(
@@ -108,7 +115,7 @@ def _wraps(text: str, entry: Span, line: Span) -> bool:
     following, so_far = line.of(text).strip(), entry.of(text).strip()
     if not following or not so_far or text[line.start : start].strip() or len(so_far) > _LONGEST_ENTRY:
         return False
-    if regex.match(r"(?i:doi|https?:|arxiv)|In:?\s+[*_]?\p{Lu}|pp?\.|vol\.", following):
+    if regex.match(r"(?i:doi|https?:|arxiv)|\\newblock|In:?\s+[*_]?\p{Lu}|pp?\.|vol\.", following):
         return True
     if _read_entry(text, trim(text, line)) and (_YEAR.search(so_far) or so_far[-1] not in ",&d"):
         return False
@@ -181,6 +188,8 @@ def _bare(written: str) -> str:
         names_venue = regex.match(r"(?i)arxiv(?!\.org)", identifier.span.of(text)) and "preprint" in text
         text = text[: identifier.span.start] + ("arXiv" if names_venue else "") + text[identifier.span.end :]
     text = " ".join(_URL.sub("", text).split())
+    if "\\" in text:
+        text = untex(text).replace("``", "“").replace("''", "”")
     return _EMPHASIS.sub(lambda match: match[2] or "", text)
 
 
@@ -191,6 +200,8 @@ def _split_off_byline(entry: str) -> tuple[str, int | None, str] | None:
         if not rest[:1].islower() or boundary[0].rstrip().endswith("."):  # else a sentence goes on
             return byline, int(boundary["year"]) if boundary["year"] else None, rest
         return None
+    if (commas := _COMMAS_ONLY.fullmatch(entry)) is not None:
+        return commas["byline"], None, f'"{commas["title"]}," {commas["tail"]}'
     by_initials = [match.end()] if (match := _INITIALS_LAST.match(entry)) else []
     stops = [stop.end() for stop in _STOP.finditer(entry)][:100]
     after_initial = [stop for stop in stops if regex.search(r"\b\p{L}\.\s$", entry[max(0, stop - 4) : stop])]
@@ -235,7 +246,7 @@ def _year_in(tail: str) -> int | None:
 
 def _venue_in(tail: str) -> str | None:
     text = _EDITORS.sub(
-        "", regex.sub(r"^[\s.,;:]*(?:[Ii]n:?\s|(?:[Pp]aper )?[Pp]resented at:?\s|Published in\s)?", "", tail)
+        "", regex.sub(r"^[\s.,;:]*(?:[Ii]n:?\s|In(?=Proc)|(?:[Pp]aper )?[Pp]resented at:?\s|Published in\s)?", "", tail)
     )
     text = regex.sub(rf"^{YEAR}\s(?=\p{{Lu}})", "", text)
     end = _VENUE_END.search(text)

@@ -48,6 +48,15 @@ def summary(citation):
             TWO,
             "arXiv preprint arXiv",
         ),
+        (f"[2] R. Okafor, L. Berg, {T}, {V} 12 (2014) 45–67.", TWO, V),
+        (f"\\bibitem{{k}} R.~Okafor and L.~Berg.\n\\newblock {T}.\n\\newblock In \\emph{{{V}}}, 2014.", TWO, V),
+        (f'Okafor, Gen, and Lars Berg. "{T}." {V}, 2014.', TWO, V),
+        (f'**1. "{T}" (2014)**\n   - Authors: Okafor et al.\n   - Published in: {V}', MORE, V),
+        (f"| Title | Authors | Year |\n|---|---|---|\n| *{T}* | Okafor et al. | 2014 |", MORE, None),
+        (f'In the paper "{T}" (2014), Okafor and Berg propose a model.', TWO, None),
+        (f'As Renée Okafor and Lars Berg showed in "{T}" ({V}, 2014), salt matters.', TWO, V),
+        (f'Okafor et al. (2014) introduced the Saltmeter in their paper "{T}."', MORE, None),
+        (f"См. работу «{T}» авторов Okafor и др., опубликованную в 2014 году.", MORE, None),
         (f"See '{T}' by Okafor et al. (2014).", MORE, None),
         (f"Good papers are “{T},” by R. Okafor and L. van der Berg, published in {V} in 2014, and others.", TWO, V),
         (f'"{T}" by Okafor RA and Berg L, published in 2014 in the journal {V}.', TWO, V),
@@ -82,8 +91,8 @@ def test_reads_each_way_of_citing(text, authors, venue):
     ("text", "expected"),
     [
         (
-            "'Alzheimer's and workers' rights' by Lee et al. (2010).",
-            [("Alzheimer's and workers' rights", "lee +", 2010, None)],
+            "'Workers' rights and Alzheimer's' by Lee et al. (2010).",
+            [("Workers' rights and Alzheimer's", "lee +", 2010, None)],
         ),
         (
             "'Workers' rights' by Lee et al. and 'On bees' by Cho et al., both published in 2010.",
