@@ -208,8 +208,8 @@ def _split_off_byline(entry: str) -> tuple[str, int | None, str] | None:
     by_stop = [stop for stop in stops if stop not in after_initial][:1]
     # "Ann B." may be a whole name, or the start of "Ann B. Lee and Cho Kim".
     goes_on = match and "," not in match[0] and by_stop and _MIDDLE_INITIAL.match(entry, match.end(), by_stop[0])
-    goes_on = goes_on and not _VANCOUVER_YEAR.search(entry)
-    for cut in [*(by_stop if goes_on else by_initials), *by_initials, *by_stop, *after_initial[:1]]:
+    preferred = by_stop if goes_on and not _VANCOUVER_YEAR.search(entry) else []
+    for cut in [*preferred, *by_initials, *by_stop, *after_initial[:1]]:
         byline = entry[:cut].rstrip(" ,:")
         plausible = has_initials(byline) or not entry[:cut].endswith(": ")
         if plausible and is_byline(byline) and not regex.match(r"\p{Ll}+\s", entry[cut:]):

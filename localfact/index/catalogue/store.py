@@ -17,6 +17,7 @@ CATALOGUE_FORMAT = 1
 
 _MARKER = "catalogue.json"
 _WRITER_MEMORY = 192_000_000
+_BATCH = 500
 _MOST_NAMESAKES = 200
 _CANDIDATES = 30
 _QUERY_WORDS = 8
@@ -80,9 +81,23 @@ class CatalogueWriter:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
         self._writer = tantivy.Index(_schema(), str(folder)).writer(_WRITER_MEMORY, 1)
+        self._waiting: list[Work] = []
         self.count = 0
 
     def add(self, work: Work) -> None:
+        self._waiting.append(work)
+        self.count += 1
+        if len(self._waiting) >= _BATCH:
+            self._flush()
+
+    def _flush(self) -> None:
+        """In bursts, since waking Tantivy's thread for each work costs more than indexing it."""
+        for document in [self._document(work) for work in self._waiting]:
+            self._writer.add_document(document)
+        self._waiting.clear()
+
+    @staticmethod
+    def _document(work: Work) -> tantivy.Document:
         words = title_words(work.title)
         searchable = [word for word in words if word not in FUNCTION_WORDS]
         keys = [_key("title", "".join(words)), *(_key("main", title_key(main)) for main in main_titles(work.title))]
@@ -100,10 +115,10 @@ class CatalogueWriter:
         document.add_text("keys", " ".join(keys))
         document.add_bytes("work", _ENCODER.encode(_stored_values(work)).encode(errors="replace"))
         document.add_bytes("abstract", work.abstract.encode(errors="replace"))
-        self._writer.add_document(document)
-        self.count += 1
+        return document
 
     def close(self) -> None:
+        self._flush()
         self._writer.commit()
         self._writer.wait_merging_threads()
         (self._folder / _MARKER).write_text(json.dumps({"format": CATALOGUE_FORMAT}), encoding="utf-8")

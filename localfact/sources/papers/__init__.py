@@ -1,6 +1,7 @@
 """Bibliographic dumps, recognised by content and streamed as `Work`s."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import IO, NamedTuple, TextIO
 
 from localfact.sources.papers import arxiv, bibtex, crossref, dblp, openalex
@@ -8,6 +9,9 @@ from localfact.sources.papers.streams import as_text, head_text
 from localfact.sources.papers.work import Kind, OnMalformed, Work
 
 __all__ = ["Kind", "Work", "paper_format", "read_works"]
+
+
+_BATCH = 500
 
 
 class _Format(NamedTuple):
@@ -33,4 +37,7 @@ def paper_format(head: bytes) -> str | None:
 
 def read_works(stream: IO[bytes], format_name: str, on_malformed: OnMalformed) -> Iterator[Work]:
     """Each record that cannot be read is skipped, and described to `on_malformed`."""
-    return _FORMATS[format_name].read(as_text(stream), on_malformed)
+    works = _FORMATS[format_name].read(as_text(stream), on_malformed)
+    # Reading many before the caller indexes them keeps each stage in the processor's cache.
+    while batch := list(islice(works, _BATCH)):
+        yield from batch
