@@ -84,7 +84,7 @@ def test_check_draws_samples_and_quotes_them(scripted_llm):
 
 
 def test_a_real_llm_gives_varied_samples(llm_url):
-    record = {"prompt": "Describe a lighthouse in one sentence.", "response": "A lighthouse is a tower with a lamp."}
+    record = {"prompt": "Name one animal that lives in rivers.", "response": "The otter."}
     scores = score(llm_url, record, samples=4)
     assert scores.error is None
     assert len({message.partition(": ")[2] for message in notes(scores, "drawn_sample")}) > 1
