@@ -1,6 +1,6 @@
 """How often a gold sentence of kbqa-fm2 is within the top 5 passages, by fusion weight and with the reranker.
 
-Usage: python benchmarks/retrieval.py DATA_FOLDER [--rows N] [--reranked-rows N] [--index DIR]
+Usage: python benchmarks/retrieval.py DATA_FOLDER [--rows N] [--weights W...] [--reranked-rows N] [--index DIR]
 """
 
 import argparse
@@ -31,21 +31,21 @@ def recall(rows: list[dict], results: list[list[Hit]]) -> float:
     return found / len(rows)
 
 
-def measure(index: Index, rows: list[dict], reranked_rows: int) -> None:
+def measure(index: Index, rows: list[dict], weights: list[float], reranked_rows: int) -> None:
     profile = load_profile()
     fused_only = Shelf(profile.model_copy(update={"reranker": None}))
     queries = [row["response"] for row in rows]
-    for weight in WEIGHTS:
+    for weight in weights:
         share = recall(rows, index.search(queries, fused_only, TOP, vector_weight=weight))
         print(f"vector weight {weight:.1f}, no reranker, {len(rows)} rows: {share:.3f}", flush=True)
     rows, queries = rows[:reranked_rows], queries[:reranked_rows]
-    for weight in (0.0, VECTOR_WEIGHT) if rows else ():
-        before = recall(rows, index.search(queries, fused_only, TOP, vector_weight=weight))
+    if rows:
+        before = recall(rows, index.search(queries, fused_only, TOP))
         wall, cpu = time.perf_counter(), time.process_time()
-        after = recall(rows, index.search(queries, Shelf(profile), TOP, vector_weight=weight))
+        after = recall(rows, index.search(queries, Shelf(profile), TOP))
         wall, cpu = (time.perf_counter() - wall) / len(rows), (time.process_time() - cpu) / len(rows)
         print(
-            f"vector weight {weight:.1f}, {len(rows)} rows: {before:.3f}, reranked {after:.3f} "
+            f"vector weight {VECTOR_WEIGHT}, {len(rows)} rows: {before:.3f}, reranked {after:.3f} "
             f"({wall:.2f} s a query, {cpu:.2f} s of CPU)",
             flush=True,
         )
@@ -56,6 +56,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds eval/kbqa-fm2.jsonl")
     parser.add_argument("--rows", type=int, default=300, help="rows to measure each weight on")
     parser.add_argument("--reranked-rows", type=int, default=50, help="0 skips the reranker")
+    parser.add_argument("--weights", type=float, nargs="*", default=WEIGHTS)
     parser.add_argument("--index", type=Path, help="an index of the corpus, with vectors; built if not given")
     options = parser.parse_args()
     rows = [json.loads(line) for line in (options.data / "eval/kbqa-fm2.jsonl").read_bytes().splitlines()]
@@ -64,7 +65,7 @@ def main() -> None:
         folder = options.index or Path(scratch) / "fm2"
         if not options.index:
             build_index([options.data / "eval/kbqa-fm2.corpus.jsonl"], folder, Shelf(load_profile()))
-        measure(Index.open(folder), rows, options.reranked_rows)
+        measure(Index.open(folder), rows, options.weights, options.reranked_rows)
 
 
 if __name__ == "__main__":
