@@ -1,6 +1,5 @@
 """Asking the samples about one statement, one after another, until the rest cannot change the verdict."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +12,8 @@ from localfact.models.pairs import Entailment, Nli
 from localfact.types import Category, Cause, Claim, Evidence, Method, Stance, Verdict
 
 _MAJORITY = 0.5
+# Keeps likeness ordering the many statements that the entailment model all but rules out.
+_LEAST_SUPPORT = 0.1
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,14 @@ class Poll:
     def hear(self, odds: Entailment) -> None:
         """Take the answer to the next question. Numbers and dates are compared exactly, whatever the model says."""
         claim, excerpt = self._statement.text, self._panel[len(self._votes)]
-        support = odds.entailment + odds.neutral / 2 * odds.entailment / (odds.entailment + odds.contradiction)
+        support = odds.entailment / (odds.entailment + odds.contradiction)
         if odds.contradiction > _MAJORITY:
             stance = Stance.REFUTES
         elif not repairs.unconfirmed_values(claim, excerpt.text):
             stance = Stance.SUPPORTS if odds.entailment > _MAJORITY else Stance.NEUTRAL
         elif any(repair.is_exact and repair.fit >= 1 for repair in repairs.value_repairs(claim, excerpt.quotes)):
-            stance, support = Stance.REFUTES, 0.0
+            # The model is overruled outright only where it took the other value for the same.
+            stance, support = Stance.REFUTES, 0.0 if odds.entailment > _MAJORITY else min(support, _MAJORITY)
         else:
             stance, support = Stance.NEUTRAL, min(support, _MAJORITY)
         self._votes.append(_Vote(excerpt, stance, support))
@@ -69,7 +71,7 @@ class Poll:
             category=Category.CONSISTENCY,
             verdict=verdict,
             cause=cause,
-            score=round(math.sqrt(fmean(vote.support for vote in self._votes) * self._likeness), 4),
+            score=round(max(self._score(), _MAJORITY if verdict is Verdict.SUPPORTED else 0), 4),
             method=Method.SAMPLES,
             reason=f"Samples read: {read} of {self._samples}; "
             f"agreeing: {agree}, contradicting: {contradict}, silent: {counts[Stance.NEUTRAL]}.",
@@ -83,6 +85,11 @@ class Poll:
                 "likeness": round(self._likeness, 4),
             },
         )
+
+    def _score(self) -> float:
+        support = _LEAST_SUPPORT + (1 - _LEAST_SUPPORT) * fmean(vote.support for vote in self._votes)
+        # Samples that agree in other words are as good as alike.
+        return support * max(self._likeness, self._counts()[Stance.SUPPORTS] / len(self._votes))
 
     def _counts(self) -> Counter[Stance]:
         return Counter(vote.stance for vote in self._votes)

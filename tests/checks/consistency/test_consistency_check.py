@@ -147,6 +147,14 @@ class Voters:
         ]
 
 
+def test_another_date_contradicts_whatever_the_model_says():
+    excerpt = Excerpt(tuple(read_sample(CLAIM.replace("1958", "1959"), 0, "")), 0.8)
+    poll = Poll(Statement(CLAIM, None), [excerpt], Voters([0]), 1)
+    hold([poll])
+    assert poll.claim().verdict == "refuted"
+    assert poll.claim().score < 0.1
+
+
 def majority(votes):
     return next(
         (name for n, name in ((0, "supported"), (2, "refuted")) if 2 * votes.count(n) > len(votes)), "unverified"
