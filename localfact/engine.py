@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from localfact.checks.base import Findings, Resources, failed_claim
-from localfact.checks.routing import CHECKS, route
+from localfact.checks.routing import CHECKS, merge, route
 from localfact.config import JudgeKind, Profile, load_profile
 from localfact.errors import LocalfactError, SetupError
 from localfact.index import Index
@@ -144,8 +144,8 @@ class FactChecker:
 
     def _result(self, row: Row, findings: Mapping[Category, Findings], problem: str | None) -> Result:
         claims = [claim for found in findings.values() for claim in found.claims]
-        if len(findings) > 1:
-            claims.sort(key=lambda claim: claim.start or 0)
+        if row.record and len(findings) > 1:
+            claims = merge(row.record.response, claims)
         verdict = Verdict.ERROR if problem else overall_verdict(claims)
         problem = problem or next((claim.reason for claim in claims if claim.verdict is Verdict.ERROR), None)
         scores = [claim.score for claim in claims if claim.score is not None]

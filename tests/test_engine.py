@@ -53,6 +53,12 @@ def test_a_mixed_answer_gets_each_check_that_applies(checker):
     ]
 
 
+def test_prose_beside_a_calculation_is_checked_too(checker):
+    result = checker.check("The Lune viaduct opened in 1905 as a railway bridge, and 9 * 12 = 108.")
+    assert {claim.category for claim in result.claims} == {"kbqa", "math"}
+    assert result.verdict != "supported"
+
+
 def test_the_signature_follows_what_decides_results(checker, small_index, tmp_path):
     config = tmp_path / "models.yaml"
     config.write_text("profiles: {strict: {extends: cpu, thresholds: {supported: 0.99}}}")

@@ -10,7 +10,7 @@ from localfact.checks.math import MathCheck
 from localfact.checks.prose import GroundedCheck, KbqaCheck
 from localfact.text.sentences import split_sentences
 from localfact.text.words import content_words
-from localfact.types import Category, Record, Span
+from localfact.types import Category, Claim, Record, Span, Verdict
 
 CHECKS: Mapping[Category, Callable[[Resources], Check]] = {
     Category.KBQA: KbqaCheck,
@@ -43,6 +43,23 @@ def route(record: Record, checks: Mapping[Category, Check]) -> dict[Category, Re
     return {**parts, Category.KBQA: prose} if checks[Category.KBQA].detect(prose) else parts
 
 
+def merge(response: str, claims: Sequence[Claim]) -> list[Claim]:
+    """The claims of several checks in reading order, less undecided prose that other checks' claims cover."""
+    taken = [_span(claim) for claim in claims if claim.category is not Category.KBQA]
+    covered = _used_up(response, _blank(response, taken), taken)
+    repeats = [
+        claim
+        for claim in claims
+        if (claim.category, claim.verdict) == (Category.KBQA, Verdict.UNVERIFIED)
+        and any(_span(claim).overlaps(sentence) for sentence in covered)
+    ]
+    return sorted((claim for claim in claims if claim not in repeats), key=_span)
+
+
+def _span(claim: Claim) -> Span:
+    return Span(claim.start or 0, claim.end or 0)
+
+
 def _by_fields(record: Record) -> Category | None:
     if record.category not in (None, Category.MIXED):
         return record.category
@@ -64,7 +81,11 @@ def _used_up(response: str, rest: str, taken: Sequence[Span]) -> list[Span]:
 
 
 def _blanked(record: Record, spans: Sequence[Span]) -> Record:
-    characters = list(record.response)
+    return record.model_copy(update={"response": _blank(record.response, spans)})
+
+
+def _blank(text: str, spans: Sequence[Span]) -> str:
+    characters = list(text)
     for start, end in spans:
         characters[start:end] = ["\n" if one == "\n" else " " for one in characters[start:end]]
-    return record.model_copy(update={"response": "".join(characters)})
+    return "".join(characters)

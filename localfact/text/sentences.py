@@ -23,7 +23,7 @@ _OPENERS = frozenset(
 
 _BOUNDARY = re.compile(
     r"""(?<![.!?…])(?P<stop>[.!?…]+)["'”’»)\]*_]*(?:\[\d{1,3}\])*(?=\s)
-      | (?<=[a-z]{2})(?P<glued>[.!?])(?=(?:The|It|He|She|They|This|In)\ )
+      | (?<=[a-z]{2})(?P<glued>[.!?])(?=\*?[A-Z][a-z]+\ [a-zA-Z]|\d\d?\ +[A-Z][a-z])
       | [。！？]+[”’」』）]*
       | (?P<line>\n)""",
     re.VERBOSE,

@@ -22,6 +22,7 @@ FUNCTION_WORDS = AUXILIARIES | frozenset(
     были есть году года год""".split()
 )
 WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[[\p{L}\p{M}\p{N}]--[\p{Han}]]+", regex.V1)
+NEGATION = regex.compile(r"(?i)\b(?:not|no|never|none|neither|nor|without|cannot|не|нет)\b|n['’]t\b|[不没未]")
 
 _CAPITALISED = (
     r"(?:\p{Lu}\.(?:\p{Lu}\.)*|(?:St|Mt|Dr|Mr|Mrs|Ms)\.|\p{Lu}[\p{L}\p{M}\p{N}]*(?:(?:-|['’](?!s\b))\p{L}+)*)"
@@ -55,6 +56,10 @@ def content_words(text: str) -> dict[str, str]:
         if word.casefold() not in FUNCTION_WORDS or (word.isupper() and len(word) > 1):
             words.setdefault(stem(word), word)
     return words
+
+
+def is_negated(text: str) -> bool:
+    return NEGATION.search(text) is not None
 
 
 def find_names(text: str) -> list[Span]:

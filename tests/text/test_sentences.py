@@ -31,6 +31,7 @@ def test_sentences_are_found(sentences):
     [
         ("桥很长。它建于1974年！", ["桥很长。", "它建于1974年！"]),
         ("- one item\n- another item", ["- one item", "- another item"]),
+        ("Stir for 5 minutes.2  Serve hot.", ["Stir for 5 minutes.", "2  Serve hot."]),
         ("It rained all day.The river rose.", ["It rained all day.", "The river rose."]),
         ("The harbour wall was rebuilt after the great\nstorm of 1953.", None),
         ("The harbour wall was rebuilt after a storm in\r\n1953.", None),

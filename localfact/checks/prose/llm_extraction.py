@@ -4,7 +4,6 @@ The rules find the sentences that assert something. The LLM may split and reword
 response is dropped, and a sentence that its claims do not cover is checked as the rules read it.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -14,14 +13,13 @@ from localfact.checks.prose.layout import without_markup
 from localfact.checks.prose.statement import Statement
 from localfact.models.llm import Failure, LlmClient, Request
 from localfact.text.values import compare
-from localfact.text.words import content_words, find_names
+from localfact.text.words import NEGATION, content_words, find_names, is_negated
 from localfact.types import Note, Record, Span
 
 _WINDOW_CHARACTERS = 1000
 _EARLIER_CHARACTERS = 300
 _WORDS_FROM_THE_RESPONSE = 0.8
 _WORDS_COVERED = 0.8
-_NEGATION = re.compile(r"(?i)\b(?:not|no|never|none|neither|nor|without|cannot|не|нет)\b|n['’]t\b|[不没未]")
 
 
 class _Claims(BaseModel):
@@ -116,9 +114,9 @@ def _is_faithful(claim: str, sentence: str, surroundings: str) -> bool:
 
 def _is_negated_alike(claim: str, sentence: str) -> bool:
     """A claim that takes up what its sentence denies must deny it too, and may deny nothing else."""
-    if _NEGATION.search(claim):
-        return bool(_NEGATION.search(sentence))
-    denied = [list(content_words(sentence[found.end() :]))[:1] for found in _NEGATION.finditer(sentence)]
+    if is_negated(claim):
+        return is_negated(sentence)
+    denied = [list(content_words(sentence[found.end() :]))[:1] for found in NEGATION.finditer(sentence)]
     return not any(word in content_words(claim) for words in denied for word in words)
 
 
@@ -130,7 +128,7 @@ def _covers(claims: Sequence[str], sentence: str, written: str) -> bool:
         and len(words & covered) >= _WORDS_COVERED * len(words)
         and _name_words(written) & words <= covered
         and all(one.match for one in compare(sentence, joined))
-        and bool(_NEGATION.search(sentence)) == bool(_NEGATION.search(joined))
+        and is_negated(sentence) == is_negated(joined)
     )
 
 

@@ -8,11 +8,11 @@ from localfact.checks.base import UNDECIDED_SCORE
 from localfact.checks.prose import repairs
 from localfact.checks.prose.repairs import Repair
 from localfact.checks.prose.statement import Case, Quote, Ruling, premise, undecided
-from localfact.checks.prose.subjects import is_about_another, speaks_of_subject, subject_name
+from localfact.checks.prose.subjects import is_about_another, names_in, speaks_of_subject, subject_name
 from localfact.config import Thresholds
 from localfact.models.pairs import Entailment, Nli
 from localfact.models.shelf import Shelf
-from localfact.text.words import content_words
+from localfact.text.words import content_words, is_negated
 from localfact.types import Cause, Method, Verdict
 
 _JOINED_QUOTES = 3
@@ -124,10 +124,13 @@ class NliJudge:
         for reading in against:
             # When another value there ends the contradiction, that value caused it, and may belong to another fact.
             calming = [repair for repair, answer in tried if answer.contradiction < 0.5 and repair.is_exact]
-            if fitting := [repair for repair in calming if repair.fit >= 1]:
+            if fitting := [repair for repair in calming if repair.fit >= 1 and not _stated_elsewhere(case, repair)]:
                 return _repaired(claim, fitting[0], reading.odds.contradiction)
             if not calming and _is_on_the_point(case, reading):
-                return _contradicted(claim, reading)
+                # A true contradiction holds both ways round; the model's false ones mostly do not.
+                [converse] = yield [(claim, reading.quotes[0].in_context)]
+                if converse.contradiction >= 0.5:
+                    return _contradicted(claim, reading)
         return None
 
     def _undecided(self, case: Case, readings: list[_Reading]) -> Ruling:
@@ -174,6 +177,9 @@ def _is_on_the_point(case: Case, reading: _Reading) -> bool:
     ):
         return False
     words = content_words(case.statement.text).keys() - content_words(subject_name(case.statement)).keys()
+    claim, nearest = case.statement.text, reading.quotes[0]
+    if words <= nearest.stems and is_negated(claim) == is_negated(nearest.reading) and not names_in(claim):
+        return False  # nothing differs that could be shown
     shared = max(len(words & quote.stems) for quote in reading.quotes)
     if shared >= _SHARED_WORDS_TO_REFUTE * len(words):
         return True

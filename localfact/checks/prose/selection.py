@@ -30,7 +30,10 @@ def choose(cases: Sequence[tuple[Statement, Sequence[Quote]]], models: Shelf) ->
     ]
     pairs = [(case[0].text, quote) for case, quotes in zip(cases, shortlists, strict=True) for quote in quotes]
     if reranker:
-        scores = iter(reranker.score([(text, quote.in_context) for text, quote in pairs]))
+        # It would scramble text in a script that it does not read; there the shared words decide alone.
+        readable = [(text, quote.in_context) for text, quote in pairs if models.reads(text)]
+        logits = dict(zip(readable, reranker.score(readable), strict=True))
+        scores = (logits.get((text, quote.in_context), 0.0) for text, quote in pairs)
     else:
         scores = (_COSINE_TO_LOGIT * similarities[text, quote.reading] for text, quote in pairs)
     return [
