@@ -16,7 +16,7 @@ profiles:
         scripts: [Latin]
         layer: 10
         baselines: {Latin: en/roberta-base}
-    suspect_below: {consistency: 0.5, self_evaluation: 0.5, self_similarity: 0.7, bertscore_f1: 0.83, chrf: 0.15}
+    suspect_below: {consistency: 0.5, self_evaluation: 0.5, self_similarity: 0.7, bertscore_f1: 0.83, chrf: 0.2}
 
   multilingual:
     extends: cpu

@@ -51,7 +51,7 @@ def test_scores_are_written_with_their_run_file(run, tmp_path):
 @pytest.mark.parametrize(
     ("options", "heading", "ids"),
     [
-        ("", "Suspects (chrf < 0.15): 1 of 4", [r"<b>far\x1b[2J"]),
+        ("", "Suspects (chrf < 0.2): 1 of 4", [r"<b>far\x1b[2J"]),
         ("--below bleu=0.9", "Suspects (bleu < 0.9): 2 of 4", [r"<b>far\x1b[2J", "near"]),
         ("--worst 9", "Worst by chrf (1 without it left out)", [r"<b>far\x1b[2J", "near", "same"]),
         ("--worst 1", "Worst by chrf", [r"<b>far\x1b[2J"]),
