@@ -23,6 +23,7 @@ _MARKS = [
 ]
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
+_NO_DATA = re.compile(r"(?:```\w*|(?:#|//)[^{]*)\s*")
 _NOT_UTF8 = "is not UTF-8 text; save the file as UTF-8."
 
 
@@ -34,20 +35,28 @@ def read_rows(path: Path | None) -> Iterator[Row]:
     except OSError as error:
         raise LocalfactError(f"Cannot read {name} ({error.strerror}); check the path.") from None
     with stream:
-        opening = []
-        for line in stream:
-            opening.append(line)
-            if line.strip():
-                break
-        else:
-            raise LocalfactError(f"{name} is empty; give it one JSON record a line.")
-        first, lines = opening[-1].strip(), chain(opening, stream)
-        if path and path.suffix.lower() in _WHOLE_TEXTS and not first.startswith('{"'):
+        opening = _up_to_text(stream, name)
+        lines: Iterator[str] = chain(opening, stream)
+        if path and path.suffix.lower() in _WHOLE_TEXTS and not opening[-1].lstrip().startswith('{"'):
             yield _whole_text(path, "".join(lines))
-        elif first.startswith("[") or first == "{":
+            return
+        # Records pasted from a chat come in a fence, and hand-made files have comments. Neither can be JSON.
+        lines = ("\n" if _NO_DATA.fullmatch(line) else line for line in lines)
+        opening = _up_to_text(lines, name)
+        first, lines = opening[-1].strip(), chain(opening, lines)
+        if first.startswith("[") or first == "{":
             yield from _document("".join(lines), name)
         else:
             yield from _refusing_other_formats(_json_lines(lines), name)
+
+
+def _up_to_text(lines: Iterator[str], name: str) -> list[str]:
+    opening = []
+    for line in lines:
+        opening.append(line)
+        if line.strip():
+            return opening
+    raise LocalfactError(f"{name} is empty; give it one JSON record a line.")
 
 
 def _as_text(binary: IO[bytes]) -> IO[str]:

@@ -36,7 +36,8 @@ def parse_row(value: object, number: int, line: int | None = None) -> Row:
     if not isinstance(fields, dict):
         problem = 'The row is not a JSON object; write it like {"response": "..."}.'
         return Row(str(number), line, {"raw": fields}, problem=problem)
-    name = str(number if fields.get("id") is None else fields["id"])
+    given = number if fields.get("id") is None else fields["id"]
+    name = str(int(given) if isinstance(given, float) and given.is_integer() else given)
     try:
         return Row(name, line, fields, record=_record(fields))
     except ValidationError as error:

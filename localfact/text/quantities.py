@@ -31,8 +31,8 @@ _LETTER_SCALES = {"k": 1e3, "m": 1e6, "b": 1e9}
 _HEDGES: dict[Hedge, str] = {
     "at most": "at most|up to|no more than|not more than|within",
     "at least": "at least|no less than|no fewer than",
-    "above": "more than|over|above|greater than|exceeds?|exceeding|in excess of|после|более|свыше|after|超过",
-    "below": "less than|fewer than|under|below|менее|before",
+    "above": "more than|over|above|greater than|exceeds?|exceeding|in excess of|более|свыше|超过",
+    "below": "less than|fewer than|under|below|менее",
     "about": "about|around|approximately|roughly|nearly|almost|some|circa|c\\.|an estimated|close to|~|около|约",
 }
 

@@ -90,6 +90,7 @@ def _all_units() -> dict[str, Unit]:
     for names, unit in _TEMPERATURES.items():
         for name in names.split("|"):
             units |= dict.fromkeys((f"°{name}", f"° {name}", f"degrees {name}", f"degree {name}", name), unit)
+    units |= {"℃": units["°C"], "℉": units["°F"], "㎡": units["m²"], "㎞": units["km"], "㎏": units["kg"]}
     return units | dict.fromkeys(("K", "kelvin", "kelvins"), Unit("temperature"))
 
 

@@ -16,6 +16,7 @@ _BEFORE_A_YEAR = re.compile(
     r"(?i)(?:\b(?:in|by|since|until|from|to|of|and|the|his|her|its|their|early|late) |[-–(]|'s )\Z"
 )
 _PLURAL = re.compile(r" (?!was|has|his|its|this|thus|does|marks)(?:[a-z]{2,}s|people|men|women|children|staff)\b")
+_ORDER = re.compile(r"(?i)\b(?:(?P<above>after|после)|(?P<below>before)) \Z")
 _RANGE_END = re.compile(r"[-–/]\d\d")
 _REFERENCE_MARK = re.compile(r"\[\d{1,3}(?:, ?\d{1,3})*\]")
 _FAR = 10_000
@@ -76,7 +77,8 @@ def _is_figure_of_speech(value: Value, text: str) -> bool:
 
 def _bounded(value: Value, text: str) -> Value:
     """ "Before 1900" names all the years up to then."""
-    hedge = hedge_before(text, value.span.start)
+    order = _ORDER.search(text, max(0, value.span.start - 8), value.span.start)
+    hedge = order.lastgroup if order else hedge_before(text, value.span.start)
     if not (isinstance(value, Date) and value.years and hedge in ("above", "below", "about")):
         return value
     first, last = value.years

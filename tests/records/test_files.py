@@ -24,6 +24,8 @@ def rows_of(tmp_path, content, name="in.jsonl"):
         LINES.replace("\n", "\r"),
         LINES.replace('"response"', '"Response"').replace("kbqa", " KBQA"),
         json.dumps(RECORDS),
+        f"# exported on Monday\n{LINES}",
+        f"```json\n{json.dumps(RECORDS, indent=2)}\n```",
         json.dumps(RECORDS, indent=2),
         "\n".join(json.dumps(record, indent=2) for record in RECORDS),
     ],
