@@ -18,6 +18,7 @@ from localfact.errors import LocalfactError, SetupError
 from localfact.index import Index
 from localfact.metrics import ScoreRun
 from localfact.models import store
+from localfact.models.cache import CallCache, calls_file
 from localfact.models.llm import LlmClient
 from localfact.models.llm.messages import prompts_digest
 from localfact.models.shelf import Shelf
@@ -41,6 +42,7 @@ class FactChecker:
         llm_model: Which model to use, when the server has several.
         judge: "nli", "llm" or "cascade". The default is "llm" with an LLM, else "nli".
         samples: How many samples to draw from the LLM for a record that has none.
+        cache: Whether model calls are kept on disk, for later runs to reuse.
 
     Raises:
         LocalfactError: An index, the profile or the LLM server cannot be used.
@@ -56,15 +58,17 @@ class FactChecker:
         llm_model: str | None = None,
         judge: str | None = None,
         samples: int | None = None,
+        cache: bool = True,
     ) -> None:
         settings = _with_samples(_with_llm(load_profile(profile, config), llm, llm_model, judge), samples)
         folders = [index] if isinstance(index, str | PathLike) else index or []
+        calls = CallCache(calls_file() if cache else None)
         self._resources = Resources(
             profile=settings,
-            models=Shelf(settings),
+            models=Shelf(settings, calls),
             year=date.today().year,
             indexes=[Index.open(Path(folder)) for folder in folders],
-            llm=LlmClient(settings.llm) if settings.llm.url else None,
+            llm=LlmClient(settings.llm, calls) if settings.llm.url else None,
         )
         self._checks = {category: make(self._resources) for category, make in CHECKS.items()}
         self._setup = json.dumps(_describe(self._resources), sort_keys=True)
@@ -149,6 +153,7 @@ class FactChecker:
         verdict = Verdict.ERROR if problem else overall_verdict(claims)
         problem = problem or next((claim.reason for claim in claims if claim.verdict is Verdict.ERROR), None)
         scores = [claim.score for claim in claims if claim.score is not None]
+        scores += [found.score for found in findings.values() if found.score is not None and scores]
         return Result(
             id=row.id,
             category=Category.MIXED if len(findings) > 1 else next(iter(findings), None),

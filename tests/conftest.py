@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from localfact.cli import main
 from localfact.config import load_profile
+from localfact.models.cache import CACHE_VARIABLE
 from localfact.models.shelf import Shelf
 from tests.support.corpus import PAGES, index_of
 from tests.support.llm_server import LlmServer, Recording
@@ -24,6 +25,21 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "llm_url" in item.fixturenames:
             item.add_marker("llm")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _spare_the_users_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(CACHE_VARIABLE, str(tmp_path_factory.mktemp("cache") / "calls.sqlite"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def calls_file(tmp_path_factory, monkeypatch):
+    """A cache for each test: scripted servers share a model's name, but not its replies."""
+    path = tmp_path_factory.mktemp("cache") / "calls.sqlite"
+    monkeypatch.setenv(CACHE_VARIABLE, str(path))
+    return path
 
 
 @pytest.fixture(scope="session")

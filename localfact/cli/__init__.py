@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from localfact.cli import check, demo, index, llm, models, report, score
+from localfact.cli import cache, check, demo, index, llm, models, report, score
 from localfact.cli.terminal import err, plain
 from localfact.errors import LocalfactError
 
@@ -24,6 +24,7 @@ app.command()(report.report)
 app.add_typer(index.app, name="index")
 app.add_typer(models.app, name="models")
 app.add_typer(llm.app, name="llm")
+app.add_typer(cache.app, name="cache")
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -37,7 +37,7 @@ def check(
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
     limit: options.LimitOption = None,
-    no_cache: Annotated[bool, Option("--no-cache", help="Keep no model calls on disk (as is the case now).")] = False,
+    no_cache: options.NoCacheOption = False,
     fail_under: Annotated[
         list[str] | None, Option(metavar="claims=X|responses=X", help="Exit with 1 when factuality is below X.")
     ] = None,
@@ -53,7 +53,14 @@ def check(
     fields = {name: value for name, value in (("prompt", prompt), ("context", context)) if value is not None}
     given = Input(iter([parse_row({**fields, "response": text}, 1)])) if source is None else Input.open(source, limit)
     checker = FactChecker(
-        index, profile=profile, config=config, llm=llm, llm_model=llm_model, judge=judge, samples=samples
+        index,
+        profile=profile,
+        config=config,
+        llm=llm,
+        llm_model=llm_model,
+        judge=judge,
+        samples=samples,
+        cache=not no_cache,
     )
     results = ResultsFile(output, overwrite=overwrite, source=given.path) if output else None
 

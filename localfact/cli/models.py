@@ -12,9 +12,15 @@ app = typer.Typer(help="Download and list a profile's models.", no_args_is_help=
 
 @app.command()
 def pull(profile: ProfileOption = None, config: ConfigOption = None) -> None:
-    """Download a profile's models. No other command uses the internet."""
+    """Download a profile's models, and on a CPU convert them to ONNX. No other command uses the internet."""
+    from localfact.models.embedder import Embedder
+    from localfact.models.pairs import Nli, Reranker
+
+    kinds = {"embedder": Embedder, "reranker": Reranker, "nli": Nli}
     for role, spec in _roles(load_profile(profile, config)):
         store.pull(spec)
+        if role in kinds:
+            kinds[role](spec).prepare()
         err.print(f"{role}: {spec} is on this machine")
 
 

@@ -19,6 +19,8 @@ SamplesOption = Annotated[
     int | None, Option("--samples", min=1, metavar="N", help="Draw N samples from the LLM for a record that has none.")
 ]
 
+NoCacheOption = Annotated[bool, Option("--no-cache", help="Neither read nor write model calls on disk.")]
+
 OutputOption = Annotated[Path | None, Option("-o", "--out", metavar="OUT.jsonl", help="Write results here.")]
 OverwriteOption = Annotated[bool, Option("--overwrite", help="Replace the output file if it exists.")]
 JsonOption = Annotated[bool, Option("--json", help="Print results as JSON Lines.")]

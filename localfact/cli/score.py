@@ -40,6 +40,7 @@ def score(
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
     limit: options.LimitOption = None,
+    no_cache: options.NoCacheOption = False,
     lowest: Annotated[
         int | None, Option("--worst", min=1, metavar="N", help="List the N lowest records by the most telling metric.")
     ] = None,
@@ -54,7 +55,9 @@ def score(
         raise LocalfactError("Name what to score: a file, or - for standard input.")
     bars = dict(map(_parse_bar, below or []))
     given = Input.open(source, limit)
-    checker = FactChecker(profile=profile, config=config, llm=llm, llm_model=llm_model, samples=samples)
+    checker = FactChecker(
+        profile=profile, config=config, llm=llm, llm_model=llm_model, samples=samples, cache=not no_cache
+    )
     run = checker.score_many(given.rows, metrics, idf=idf, rescale=rescale)
     if absent := [name for name in bars if name not in run.metrics]:
         raise LocalfactError(f"--below names {absent[0]}, which is not being computed; add it to --metrics.")

@@ -47,7 +47,13 @@ class Index:
         return cls(folder, Manifest.read(folder))
 
     def search(
-        self, queries: Sequence[str], models: Shelf, k: int, *, vector_weight: float = VECTOR_WEIGHT
+        self,
+        queries: Sequence[str],
+        models: Shelf,
+        k: int,
+        *,
+        vector_weight: float = VECTOR_WEIGHT,
+        rerank: bool = True,
     ) -> list[list[Hit]]:
         """The best `k` passages for each query, best first. Safe to call from several threads."""
         queries = [_SURROGATE.sub("\ufffd", query) for query in queries]
@@ -61,7 +67,7 @@ class Index:
         scored = dict(zip(distinct, pools, strict=True))
         # An English reranker ruins a good ranking of Russian or Chinese.
         readable = {query: pages for query, pages in zip(distinct, named, strict=True) if models.reads(query)}
-        scored |= _reranked(readable, scored, models)
+        scored |= _reranked(readable, scored, models) if rerank else {}
         hits = {query: self._best(pool, k) for query, pool in scored.items()}
         return [list(hits.get(query, [])) for query in queries]
 

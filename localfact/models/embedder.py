@@ -1,45 +1,41 @@
 """Text to unit vectors."""
 
-import threading
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 
-from localfact.config import ModelSpec
-from localfact.models import runtime
+from localfact.models.network import Floats, Job, split_to_fit
+from localfact.models.small_model import SmallModel
 
-Vectors = NDArray[np.float32]
+Vectors = Floats
 
 _ROOM_FOR_SPECIAL_TOKENS = 4
 
 
-class Embedder:
-    def __init__(self, spec: ModelSpec) -> None:
-        self.spec = spec
-        self._lock = threading.Lock()
-        with runtime.loading(spec) as folder:
-            from sentence_transformers import SentenceTransformer
+class Embedder(SmallModel):
+    job = Job.EMBED
 
-            self._model = SentenceTransformer(
-                str(folder),
-                device=runtime.device(),
-                local_files_only=True,
-                model_kwargs={"dtype": runtime.weights_dtype()},
-            )
-        self.dimensions = int(self._model.get_embedding_dimension())
+    @property
+    def dimensions(self) -> int:
+        return self.network.traits.dimensions
 
     def embed(self, texts: Sequence[str], *, as_queries: bool = False) -> Vectors:
         """One unit vector a text. Text beyond the model's window is the mean of its pieces."""
-        vectors = np.zeros((len(texts), self.dimensions), dtype=np.float32)
-        if not texts:
-            return vectors
-        limit = self._model.max_seq_length - _ROOM_FOR_SPECIAL_TOKENS
-        encode = self._model.encode_query if as_queries else self._model.encode_document
-        with self._lock:
-            pieces = [runtime.split_to_fit(self._model.tokenizer, text, limit) for text in texts]
-            flat = [piece for group in pieces for piece in group]
-            encoded = encode(flat, normalize_embeddings=True, show_progress_bar=False)
-        np.add.at(vectors, np.repeat(np.arange(len(texts)), [len(group) for group in pieces]), encoded)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        return vectors
+        traits = self.network.traits
+        prompt = traits.query_prompt if as_queries else traits.document_prompt
+        outputs = self._recall(f"embed {prompt}", texts, lambda new: self._embed(new, prompt))
+        return np.frombuffer(bytearray().join(outputs), dtype="<f4").reshape(len(texts), traits.dimensions)
+
+    def _embed(self, texts: Sequence[str], prompt: str) -> list[bytes]:
+        network = self.network
+        tokenizer = network.tokenizer
+        limit = network.traits.window - _ROOM_FOR_SPECIAL_TOKENS - len(tokenizer.encode(prompt, None, False, False))
+        pieces = [split_to_fit(tokenizer, text.strip(), limit) for text in texts]
+        encoded = [tokenizer.encode(prompt + piece) for group in pieces for piece in group]
+        vectors = iter(network.run(encoded, lambda _, arrays: _unit(arrays[0])))
+        return [_unit(np.sum(list(islice(vectors, len(group))), axis=0)).astype("<f4").tobytes() for group in pieces]
+
+
+def _unit(vector: Floats) -> Floats:
+    return vector / np.float32(np.linalg.norm(vector))

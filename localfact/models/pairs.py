@@ -1,76 +1,69 @@
 """Cross-encoders, which read two texts together: the reranker and the entailment model."""
 
-import threading
-from collections.abc import Iterator, Sequence
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from tokenizers import Encoding
 
-from localfact.config import ModelSpec
 from localfact.errors import SetupError
-from localfact.models import runtime
+from localfact.models.network import Digest, Floats, Job, split_to_fit
+from localfact.models.small_model import SmallModel
+from localfact.types import Span
 
-_WINDOW = 512
+Pair = tuple[str, str]
+
 _SPECIAL_TOKENS = 4
-_TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 32768}
 
 
-class _CrossEncoder:
-    def __init__(self, spec: ModelSpec) -> None:
-        self._lock = threading.Lock()
-        self._device = runtime.device()
-        with runtime.loading(spec) as folder:
-            from transformers import AutoModelForSequenceClassification, AutoTokenizer
+class _CrossEncoder(SmallModel):
+    job = Job.CLASSIFY
 
-            self._tokenizer = AutoTokenizer.from_pretrained(folder, local_files_only=True)
-            model = AutoModelForSequenceClassification.from_pretrained(
-                folder, local_files_only=True, use_safetensors=True, dtype=runtime.weights_dtype()
-            )
-        self._model = model.to(self._device).eval()
-        self._special_tokens: list[str] = self._tokenizer.all_special_tokens
-        self._room = min(_WINDOW, self._tokenizer.model_max_length) - _SPECIAL_TOKENS
-
-    def _read(self, pairs: Sequence[tuple[str, str]], *, long_side: int) -> list[NDArray[np.float32]]:
-        """Logits for each pair, shaped (pieces of the other side, pieces of the long side, labels)."""
-        with self._lock:
-            grids = [self._pieces((self._as_text(a), self._as_text(b)), long_side) for a, b in pairs]
-            distinct = list(dict.fromkeys(piece for grid in grids for row in grid for piece in row))
-            logits = dict(self._logits(distinct))
-        return [np.array([[logits[piece] for piece in row] for row in grid]) for grid in grids]
+    def _read(
+        self,
+        pairs: Sequence[Pair],
+        digest: Callable[[Encoding, list[Floats]], Digest],
+        layers: Sequence[int] = (),
+        *,
+        long_side: int,
+    ) -> list[list[list[tuple[Pair, Digest]]]]:
+        """For each pair a grid of its pieces: a row for each of the short side's, a cell for each of the long's."""
+        grids = [self._pieces((self._as_text(first), self._as_text(second)), long_side) for first, second in pairs]
+        distinct = list(dict.fromkeys(piece for grid in grids for row in grid for piece in row))
+        encoded = [self.network.tokenizer.encode(*piece) for piece in distinct]
+        digests = dict(zip(distinct, self.network.run(encoded, digest, layers), strict=True))
+        return [[[(piece, digests[piece]) for piece in row] for row in grid] for grid in grids]
 
     def _as_text(self, text: str) -> str:
-        """Break up any "[SEP]" in checked text, which the model would take for the end of the premise."""
-        for token in self._special_tokens:
-            text = text.replace(token, f"{token[0]} {token[1:]}")
+        """Spoil any "[SEP]" in checked text, which the model would take for the end of the premise."""
+        for token in self.network.traits.special_tokens:
+            text = text.replace(token, f" {token[1:]}")
         return text
 
-    def _pieces(self, pair: tuple[str, str], long_side: int) -> list[list[tuple[str, str]]]:
+    def _pieces(self, pair: Pair, long_side: int) -> list[list[Pair]]:
+        tokenizer, room = self.network.tokenizer, self.network.traits.window - _SPECIAL_TOKENS
+        if sum(len(text.encode()) + 1 for text in pair) < room:
+            return [[pair]]
         grid = []
-        for short in runtime.split_to_fit(self._tokenizer, pair[1 - long_side], self._room // 2):
-            room = self._room - len(self._tokenizer.tokenize(short))
-            longs = runtime.split_to_fit(self._tokenizer, pair[long_side], room)
+        for short in split_to_fit(tokenizer, pair[1 - long_side], room // 2):
+            left = room - len(tokenizer.encode(short, add_special_tokens=False))
+            longs = split_to_fit(tokenizer, pair[long_side], left)
             grid.append([(short, long) if long_side else (long, short) for long in longs])
         return grid
 
-    def _logits(self, pairs: list[tuple[str, str]]) -> Iterator[tuple[tuple[str, str], NDArray[np.float32]]]:
-        import torch
-
-        encoded = {pair: self._tokenizer(*pair) for pair in pairs}
-        waiting = sorted(pairs, key=lambda pair: -len(encoded[pair]["input_ids"]))
-        while waiting:
-            size = max(1, _TOKENS_PER_BATCH[self._device] // len(encoded[waiting[0]]["input_ids"]))
-            batch, waiting = waiting[:size], waiting[size:]
-            inputs = self._tokenizer.pad([encoded[pair] for pair in batch], return_tensors="pt").to(self._device)
-            with torch.inference_mode():
-                logits = self._model(**inputs).logits.float().cpu().numpy()
-            yield from zip(batch, logits, strict=True)
-
 
 class Reranker(_CrossEncoder):
-    def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+    def score(self, pairs: Sequence[Pair]) -> list[float]:
         """How well each (query, passage) matches, as a logit: above 0 is more likely relevant than not."""
-        return [float(logits[..., -1].max()) for logits in self._read(pairs, long_side=1)]
+        return [float(output) for output in self._recall("rerank", pairs, self._score)]
+
+    def _score(self, pairs: Sequence[Pair]) -> list[bytes]:
+        grids = self._read(pairs, lambda _, arrays: float(arrays[0][-1]), long_side=1)
+        return [repr(max(logit for row in grid for _, logit in row)).encode() for grid in grids]
 
 
 class Entailment(NamedTuple):
@@ -81,22 +74,65 @@ class Entailment(NamedTuple):
     contradiction: float
 
 
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """Linear read-outs of the model's states: `weights` has a row for each number of the layers, laid end to end."""
+
+    layers: tuple[int, ...]
+    weights: Floats
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(repr(self.layers).encode() + self.weights.tobytes()).hexdigest()
+
+
+class Inspection(NamedTuple):
+    """The model's answer, with what a probe reads in its summary token and in each token of the hypothesis."""
+
+    odds: Entailment
+    summary: list[float]
+    tokens: list[Span]
+    readings: list[list[float]]
+
+
 class Nli(_CrossEncoder):
-    def __init__(self, spec: ModelSpec) -> None:
-        super().__init__(spec)
-        columns = {label.lower(): column for column, label in self._model.config.id2label.items()}
-        if columns.keys() != set(Entailment._fields):
-            raise SetupError(f"{spec} is no NLI model; name one with the labels {', '.join(Entailment._fields)}.")
-        self._columns = [columns[label] for label in Entailment._fields]
-
-    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
+    def judge(self, pairs: Sequence[Pair]) -> list[Entailment]:
         """Whether each (premise, hypothesis) follows. Either may be longer than the model's window."""
-        return [self._combine(logits[..., self._columns]) for logits in self._read(pairs, long_side=0)]
+        return [one.odds for one in self.inspect(pairs, None)]
 
-    @staticmethod
-    def _combine(logits: NDArray[np.float32]) -> Entailment:
-        odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-        grid = [[Entailment(*map(float, cell / cell.sum())) for cell in row] for row in odds]
-        # The most decided piece of the premise speaks for it; the weakest piece of the hypothesis for that.
-        parts = [min(row, key=lambda cell: cell.neutral) for row in grid]
-        return min(parts, key=lambda part: part.entailment - part.contradiction)
+    def inspect(self, pairs: Sequence[Pair], probe: Probe | None) -> list[Inspection]:
+        outputs = self._recall(f"entail {probe and probe.digest}", pairs, lambda new: self._inspect(new, probe))
+        return [
+            Inspection(Entailment(*odds), summary, [Span(*token) for token in tokens], readings)
+            for odds, summary, tokens, readings in map(json.loads, outputs)
+        ]
+
+    def _inspect(self, pairs: Sequence[Pair], probe: Probe | None) -> list[bytes]:
+        labels = self.network.traits.labels
+        if set(labels) != set(Entailment._fields):
+            raise SetupError(f"{self.spec} is no NLI model; name one with the labels {', '.join(Entailment._fields)}.")
+
+        def digest(text: Encoding, arrays: list[Floats]) -> Inspection:
+            weights = np.exp(arrays[0].astype(float) - arrays[0].max())
+            odds = Entailment(**dict(zip(labels, (weights / weights.sum()).tolist(), strict=True)))
+            if probe is None:
+                return Inspection(odds, [], [], [])
+            own = [position for position, side in enumerate(text.sequence_ids) if side == 1]
+            states = np.concatenate([layer[[0, *own]] for layer in arrays[1:]], axis=1)
+            summary, *readings = (states.astype(float) @ probe.weights).round(4).tolist()
+            return Inspection(
+                odds, summary, [Span(*offsets) for offsets in np.array(text.offsets)[own].tolist()], readings
+            )
+
+        grids = self._read(pairs, digest, probe.layers if probe else (), long_side=0)
+        return [
+            json.dumps(_weakest(grid, self._as_text(pair[1]))).encode() for pair, grid in zip(pairs, grids, strict=True)
+        ]
+
+
+def _weakest(grid: list[list[tuple[Pair, Inspection]]], hypothesis: str) -> Inspection:
+    """The most decided piece of the premise speaks for it; the weakest piece of the hypothesis for that."""
+    parts = [min(row, key=lambda cell: cell[1].odds.neutral) for row in grid]
+    (_, piece), found = min(parts, key=lambda part: part[1].odds.entailment - part[1].odds.contradiction)
+    shift = hypothesis.find(piece)
+    return found._replace(tokens=[Span(start + shift, end + shift) for start, end in found.tokens])

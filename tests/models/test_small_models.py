@@ -6,6 +6,7 @@ from localfact.errors import SetupError
 from localfact.models import store
 from localfact.models.pairs import Nli
 
+PAIR = ("The dam is painted green.", "The dam is green.")
 FILLER = "The valves were tested and the gates were oiled. " * 70
 
 
@@ -29,12 +30,12 @@ def test_a_damaged_model_is_one_sentence(tmp_path):
     (tmp_path / "config.json").write_text("{")
     (tmp_path / "model.safetensors").touch()
     with pytest.raises(SetupError, match=r"^Cannot load [^\n]*$"):
-        Nli(ModelSpec(path=str(tmp_path)))
+        Nli(ModelSpec(path=str(tmp_path))).judge([PAIR])
 
 
 def test_a_model_with_other_labels_is_refused(profile):
     with pytest.raises(SetupError, match="no NLI model"):
-        Nli(profile.reranker)
+        Nli(profile.reranker).judge([PAIR])
 
 
 def test_a_local_folder_is_identified_by_its_content(tmp_path):

@@ -19,10 +19,12 @@ _WORTH_OF_A_SUMMARY = 1.5
 _COSINE_TO_LOGIT = 16.0
 
 
-def choose(cases: Sequence[tuple[Statement, Sequence[Quote]]], models: Shelf) -> list[list[Quote]]:
+def choose(
+    cases: Sequence[tuple[Statement, Sequence[Quote]]], models: Shelf, *, rerank: bool = True
+) -> list[list[Quote]]:
     """For each statement its best quotes, the best first. Later ones are picked for what the earlier leave out."""
     weights = [_word_weights(statement, quotes) for statement, quotes in cases]
-    reranker = models.reranker()
+    reranker = models.reranker() if rerank else None
     similarities = _similarities([case for case in cases if reranker is None or len(case[1]) > _SHORTLIST], models)
     shortlists = [
         sorted(quotes, key=lambda q: -_share(words, q) - similarities.get((statement.text, q.reading), 0))[:_SHORTLIST]

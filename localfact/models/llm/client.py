@@ -1,6 +1,7 @@
 """Many schema-constrained requests in flight together, each ending as a Reply or a Failure."""
 
 import hashlib
+import json
 import os
 import threading
 import time
@@ -14,6 +15,7 @@ from pydantic import ValidationError
 
 from localfact.config import LlmSettings
 from localfact.errors import SetupError, describe_invalid
+from localfact.models.cache import CallCache, key_of
 from localfact.models.llm.address import server_root
 from localfact.models.llm.messages import Failure, Reply, Request, Shape, Token
 
@@ -23,6 +25,7 @@ _GREETING_TIMEOUT = 10.0
 _LONGEST_PAUSE = 30.0
 _TOP_LOGPROBS = 20
 _PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
+_NAMING_THE_MODEL = ("id", "root", "parent", "max_model_len", "meta")
 _OVERFLOW_SIGNS = ("maximum context length", "exceed_context_size_error", "max_model_len", "maximum model length")
 
 
@@ -33,8 +36,9 @@ class _PassingFault(Exception):
 class LlmClient:
     """Safe to share among threads. Creating one fails at once when the server is down."""
 
-    def __init__(self, settings: LlmSettings) -> None:
+    def __init__(self, settings: LlmSettings, cache: CallCache | None = None) -> None:
         self._settings = settings
+        self._cache = cache
         self.url = server_root(settings.url or "", allow_remote=settings.allow_remote)
         key = os.environ.get(API_KEY_VARIABLE, "").strip()
         self._http = httpx.Client(
@@ -48,6 +52,8 @@ class LlmClient:
         served = self._served_model()
         self.model: str = served["id"]
         self.window: int | None = served.get("max_model_len")
+        # One name can stand for other weights tomorrow, so all that the server says of them counts.
+        self._identity = json.dumps({key: served.get(key) for key in _NAMING_THE_MODEL})
 
     def ask(self, requests: Sequence[Request[Shape]]) -> list[Reply[Shape] | Failure]:
         """One outcome a request, in order. Never raises for a server's fault."""
@@ -79,9 +85,15 @@ class LlmClient:
         return served[wanted]
 
     def _ask_one(self, request: Request[Shape]) -> Reply[Shape] | Failure:
+        key = key_of(self._identity, self._body(request))
+        if self._cache and (kept := self._cache.get(key)):
+            content, tokens = json.loads(kept)
+            return Reply(request.shape.model_validate_json(content), [Token(*token) for token in tokens])
         outcome = self._with_retries(request)
         if outcome is None:
             outcome = self._with_retries(replace(request, max_tokens=2 * request.max_tokens))
+        if self._cache and isinstance(outcome, Reply):
+            self._cache.put({key: json.dumps([outcome.value.model_dump_json(), outcome.tokens]).encode()})
         return outcome or Failure("The LLM's reply was cut off, also with twice the room.", too_long=True)
 
     def _with_retries(self, request: Request[Shape]) -> Reply[Shape] | Failure | None:

@@ -1,0 +1,104 @@
+"""Converting a model to ONNX, once, on this machine."""
+
+import fcntl
+import hashlib
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from localfact.config import ModelSpec
+from localfact.errors import LocalfactError
+from localfact.models import runtime, store
+from localfact.models.cache import cache_home
+from localfact.models.network import INPUT_NAMES, Job, as_inputs
+from localfact.models.onnx_network import GRAPH, OUTPUT, TOKENIZER, TRAITS, OnnxNetwork, states_name
+
+_RECIPE = 1  # raise it when a conversion would come out differently
+_OPSET = 18
+_TOLERANCE = 1e-3
+_SAMPLE = "The mill by the river closed in 1931, and its wheel was sold. "
+
+
+class ConversionFailed(Exception):
+    """The model still runs in PyTorch."""
+
+
+def converted(spec: ModelSpec, job: Job) -> Path:
+    """The folder of the model's ONNX form, which is made now if this is its first use."""
+    name = hashlib.sha256(f"{_RECIPE} {job} {store.identify(spec)}".encode()).hexdigest()[:16]
+    folder = cache_home() / "onnx" / name
+    if folder.is_dir():
+        return folder
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with folder.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not folder.is_dir():
+                _convert_apart(spec, job, folder)
+    except OSError as error:
+        raise ConversionFailed(f"{error.strerror}: {folder.parent}") from None
+    return folder
+
+
+def _convert_apart(spec: ModelSpec, job: Job, folder: Path) -> None:
+    """In a process of its own, so that this one is not left holding torch and a second copy of the weights."""
+    draft = folder.with_suffix(".draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    named = json.dumps(spec.model_dump(include=set(ModelSpec.model_fields)))
+    try:
+        # -P keeps the working folder, which may hold anything, off the import path.
+        command = [sys.executable, "-P", "-m", __name__, named, job, str(draft)]
+        child = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+        if child.returncode:
+            raise ConversionFailed(child.stderr.strip().rpartition("\n")[2] or f"status {child.returncode}")
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _convert(spec: ModelSpec, job: Job, folder: Path) -> None:
+    import onnx
+    import torch
+
+    from localfact.models.torch_network import TorchNetwork
+
+    source = TorchNetwork(spec, job, "cpu")
+    (folder / TRAITS).write_text(source.traits.model_dump_json(), encoding="utf-8")
+    source.tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    inputs = tuple(map(torch.from_numpy, as_inputs(source.tokenizer.encode_batch([_SAMPLE * 2, _SAMPLE])).values()))
+    traced = folder / "traced" / GRAPH
+    traced.parent.mkdir()
+    with torch.no_grad():
+        states = [states_name(layer) for layer in range(len(source.module(*inputs)) - 1)]
+        torch.onnx.export(
+            source.module,
+            inputs,
+            str(traced),
+            input_names=list(INPUT_NAMES),
+            output_names=[OUTPUT, *states],
+            dynamic_axes={OUTPUT: {0: "text"}} | {name: {0: "text", 1: "token"} for name in (*INPUT_NAMES, *states)},
+            opset_version=_OPSET,
+            dynamo=False,  # the newer exporter takes minutes
+        )
+    # A trace can freeze the length of its sample, so the proof uses other lengths.
+    second = _SAMPLE if job is Job.CLASSIFY else None
+    texts = [source.tokenizer.encode(text, second) for text in ("Yes.", "No.", _SAMPLE * 5)]
+    expected = source.run(texts, lambda _, arrays: arrays[0])
+    del source
+    # Weights in a file of their own are mapped into memory, not copied.
+    onnx.save_model(onnx.load(traced), folder / GRAPH, save_as_external_data=True, location="weights")
+    shutil.rmtree(traced.parent)
+    if not np.allclose(OnnxNetwork(folder).run(texts, lambda _, arrays: arrays[0]), expected, atol=_TOLERANCE):
+        raise LocalfactError("its ONNX form gives other answers")
+
+
+if __name__ == "__main__":
+    try:
+        _convert(ModelSpec.model_validate_json(sys.argv[1]), Job(sys.argv[2]), Path(sys.argv[3]))
+    except Exception as error:  # the parent shows the last line
+        sys.exit(runtime.first_line(error))
