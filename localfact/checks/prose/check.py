@@ -12,10 +12,11 @@ from localfact.checks.prose.llm_extraction import refine
 from localfact.checks.prose.referents import Referents
 from localfact.checks.prose.search import Search, search
 from localfact.checks.prose.selection import choose
-from localfact.checks.prose.statement import Case, Ruling, Statement
+from localfact.checks.prose.statement import Background, Case, Ruling, Statement
 from localfact.types import Category, Cause, Claim, Note, Record, Span, Verdict
 
 _DECIDED = (Verdict.SUPPORTED, Verdict.REFUTED)
+_QUOTES_FROM_A_CONTEXT = 10  # one sentence of a summary can draw on many
 
 
 class _ProseCheck:
@@ -58,10 +59,14 @@ class GroundedCheck(_ProseCheck):
     category = Category.GROUNDED
 
     def _judge(self, records: Sequence[Record], statements: Sequence[Sequence[Statement]]) -> list[Claim]:
-        contexts = [quotes.from_context(record.context) for record in records]
-        candidates = [(one, context) for context, own in zip(contexts, statements, strict=True) for one in own]
-        chosen = choose(candidates, self._resources.models)
-        cases = [Case(one, best, is_closed=True) for (one, _), best in zip(candidates, chosen, strict=True)]
+        backgrounds = [
+            Background(quotes.from_context(record.context), record.prompt, quotes.blank_fields(record.context))
+            for record in records
+        ]
+        flat = [(one, background) for background, own in zip(backgrounds, statements, strict=True) for one in own]
+        candidates = [(one, background.quotes) for one, background in flat]
+        chosen = choose(candidates, self._resources.models, rerank=False, most=_QUOTES_FROM_A_CONTEXT)
+        cases = [Case(one, best, True, background) for (one, background), best in zip(flat, chosen, strict=True)]
         rulings = rule(self._resources, cases)
         return [to_claim(case.statement, ruling, self.category) for case, ruling in zip(cases, rulings, strict=True)]
 

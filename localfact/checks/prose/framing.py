@@ -20,7 +20,7 @@ _INTERJECTION = (
 _PREAMBLE = re.compile(
     rf"""(?:{_INTERJECTION}[,!，！:]\s*
       | (?:based\son|according\sto|as\s(?:stated|mentioned|described|noted)\sin|from|in)\s(?-x:{_SOURCE})[,:]\s
-      | (?-x:{_SOURCE})\s(?:also\s)?(?:says?|states?|mentions?|notes?|explains?|reports?|indicates?)\sthat\s
+      | (?-x:{_SOURCE})\s(?:also\s)?(?:says?|states?|mentions?|notes?|explains?|reports?|indicates?|suggests?)\sthat\s
       | (?:in\s(?:summary|short|conclusion|addition|fact|other\swords)|to\s(?:summari[sz]e|sum\sup)|overall|however
           |additionally|also|furthermore|moreover|therefore|finally|so|actually|as\sfar\sas\si\sknow
           |as\san\sai(?:\s\w+){{0,2}}|as\sof\smy\s[\w\s-]{{3,50}}),\s
@@ -33,7 +33,13 @@ _PREAMBLE = re.compile(
     )+""",
     re.VERBOSE | re.IGNORECASE,
 )
-_SOURCE_TAG = re.compile(rf"\s?\((?:see |from |source: )?{_SOURCE}\)", re.IGNORECASE)
+_CITING = (
+    r"(?:according to|as (?:\w+ly )?(?:per|(?:stated|mentioned|described|noted|shown|suggested|indicated) (?:in|by)))"
+)
+_SOURCE_TAG = re.compile(
+    rf"\s?\((?:see |from |source: |{_CITING} )?{_SOURCE}(?:[,;] {_SOURCE})*\)|,? {_CITING} {_SOURCE}(?:,|(?=[.;:]|$))",
+    re.IGNORECASE,
+)
 _REFUSAL = re.compile(
     "|".join(
         [
@@ -43,6 +49,7 @@ _REFUSAL = re.compile(
             r"i apologi[sz]e|my (?:apologies|knowledge|training)|(?:unable|not possible) to (?:answer|determine|say)",
             r"it is (?:not possible|impossible) to (?:answer|determine|say|tell|provide)",
             rf"(?:none of )?{_SOURCE} (?:(?:do|does|did)(?: not|n't)|(?:contains?|provides?|gives?) no|lacks?) ",
+            rf"(?:none|not|nothing) (?:is )?(?:mentioned|specified|stated|provided|given)(?: in {_SOURCE})?\W*$",
             r"there(?: is|'s| are) (?:no|not enough|insufficient) (?:\w+ )?(?:information|mention|details?)\b",
             r"извините|к сожалению, я|я не (?:могу|знаю)|抱歉|对不起|我(?:无法|不能|不知道)",
         ]

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from pydantic import JsonValue
 
+from localfact.checks.prose import fields
 from localfact.checks.prose.layout import read_pieces
 from localfact.checks.prose.referents import PERSONAL_PRONOUNS, opening_pronoun
 from localfact.checks.prose.statement import Quote
@@ -45,8 +46,7 @@ def from_hits(hits: Sequence[Hit], index: str) -> list[Quote]:
                 index=index,
                 date=passage.date,
             )
-            key, colon, value = text.partition(": ")
-            reading = _field_in_words(heading, key, value) if passage.kind == "infobox" and colon else text
+            reading = fields.infobox_line(heading, text) if passage.kind == "infobox" else text
             found.append(Quote(evidence, reading, (rank, span.start), heading, hit.aliases, is_summary))
         quotes += _linked(found)
     return quotes
@@ -61,8 +61,22 @@ def from_evidence(evidence: Evidence) -> list[Quote]:
     )
 
 
-def _from_value(value: JsonValue, path: _Path, owner: str) -> Iterator[Quote]:
+def blank_fields(context: JsonValue) -> list[str]:
+    """The labels of the fields that are null: the context names these, and does not know them."""
+    value = (_as_json(context) if isinstance(context, str) else context) or None
     if isinstance(value, dict):
+        own = [fields.label_of([key]) for key, item in value.items() if item is None]
+        return own + blank_fields(list(value.values()))
+    return [label for item in value for label in blank_fields(item)] if isinstance(value, list) else []
+
+
+def _from_value(value: JsonValue, path: _Path, owner: str) -> Iterator[Quote]:
+    keys = [step for step in path if isinstance(step, str)]
+    source = "context" + "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
+    label = fields.label_of(keys)
+    if isinstance(value, dict) and keys and (series := fields.series_in_words(value)):
+        yield Quote(_field_as_written(keys, value, source), fields.in_words(label, series), (), owner, label=label)
+    elif isinstance(value, dict):
         names = (item for key, item in value.items() if key.lower() in _NAMING_KEYS and isinstance(item, str))
         owner = next(names, owner)
         for key, item in value.items():
@@ -70,15 +84,13 @@ def _from_value(value: JsonValue, path: _Path, owner: str) -> Iterator[Quote]:
     elif isinstance(value, list):
         for number, item in enumerate(value):
             yield from _from_value(item, (*path, number), owner)
-    elif value is not None:
-        keys = [step for step in path if isinstance(step, str)]
-        source = "context" + "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
-        if isinstance(value, str) and (parsed := _as_json(value)) is not None:
-            yield from _from_value(parsed, path, owner)
-        elif isinstance(value, str) and (not keys or len(value) >= _SHORTEST_TEXT_FIELD):
-            yield from _from_text(value, source, owner)
-        elif value != "":
-            yield _from_field(keys, value, source, owner)
+    elif isinstance(value, str) and (parsed := _as_json(value)) is not None:
+        yield from _from_value(parsed, path, owner)
+    elif isinstance(value, str) and (not keys or len(value) >= _SHORTEST_TEXT_FIELD):
+        yield from _from_text(value, source, owner, label if keys else "")
+    elif value not in (None, ""):
+        evidence, reading = _field_as_written(keys, value, source), fields.in_words(label, value)
+        yield Quote(evidence, reading, (), owner, label=label, is_denial=fields.as_flag(value) is False)
 
 
 def _as_json(text: str) -> JsonValue:
@@ -91,29 +103,19 @@ def _as_json(text: str) -> JsonValue:
     return parsed
 
 
-def _from_text(text: str, source: str, heading: str) -> Iterator[Quote]:
+def _from_text(text: str, source: str, heading: str, label: str) -> Iterator[Quote]:
     for piece in read_pieces(text):
         is_long = len(piece.text) > _LONGEST_QUOTE
         for span in _windows(text, piece.span) if is_long else [piece.span]:
             quoted = span.of(text)
             evidence = Evidence(text=quoted, stance=Stance.NEUTRAL, source=source, start=span.start, end=span.end)
-            yield Quote(evidence, quoted if is_long else piece.text, (), heading)
+            yield Quote(evidence, quoted if is_long else piece.text, (), heading, label=label)
 
 
-def _from_field(keys: list[str], value: str | float | bool, source: str, owner: str) -> Quote:
+def _field_as_written(keys: list[str], value: JsonValue, source: str) -> Evidence:
     written = json.dumps(value, ensure_ascii=False)
     quoted = f"{json.dumps(keys[-1], ensure_ascii=False)}: {written}" if keys else written
-    label = " ".join(re.sub(r"(?<=[a-z])(?=[A-Z][a-z]{2})|_", " ", key) for key in keys[-2:]).lower() or "value"
-    if isinstance(value, bool) or str(value).lower() in ("yes", "no"):
-        has = value is True or str(value).lower() == "yes"
-        reading = f"{owner or 'It'} {'has' if has else 'does not have'} {label}"
-    else:
-        reading = _field_in_words(owner if owner != value else "", label, str(value))
-    return Quote(Evidence(text=quoted, stance=Stance.NEUTRAL, source=source), reading, ())
-
-
-def _field_in_words(owner: str, label: str, value: str) -> str:
-    return f"{owner}, {label[:1].lower()}{label[1:]}: {value}" if owner else f"{label}: {value}"
+    return Evidence(text=quoted, stance=Stance.NEUTRAL, source=source)
 
 
 def _quotable(text: str, *, by_line: bool = False) -> list[Span]:

@@ -4,6 +4,7 @@ A claim that the source entails only once a value is swapped is wrong in just th
 gives the correction, and tells a wrong value from a value that belongs to some other fact.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,6 +19,9 @@ from localfact.types import Span
 _NEARBY_CHARACTERS = 60
 _ALTERNATIVES = 2
 _LARGEST_TALLY = 10
+_SCALES = ("5", "five", "5.0")
+_POINTER = re.compile(r"(?i)\b(?:passages?|steps?|excerpts?) (?:\d\d?(?:, ?| and |, and | to |-))*\Z")
+_WHOLE_WEEK = re.compile(r"(?i)(?:seven|7) days (?:a|per) week")
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,11 @@ def respelled(claim: str, source: str, swaps: Sequence[Swap] = ()) -> str:
 
 def unconfirmed_values(claim: str, source: str) -> list[Comparison]:
     """The claim's values that the source lacks. A small number in words may be a tally of what the source lists."""
-    return [one for one in compare(claim, source) if not one.match and (one.rivals or not _is_tally(one.value, claim))]
+    return [
+        one
+        for one in compare(claim, source)
+        if not one.match and (one.rivals or not _is_tally(one.value, claim)) and not _states_nothing(one, claim, source)
+    ]
 
 
 def has_stray_value(claim: str, source: str) -> bool:
@@ -114,6 +122,14 @@ def _needs_respelling(claimed: Value, stated: Value, claim: str) -> bool:
 def _is_tally(value: Value, claim: str) -> bool:
     is_count = isinstance(value, Quantity) and value.unit in (COUNT, ORDINAL) and value.value <= _LARGEST_TALLY
     return is_count and value.span.of(claim).isalpha()
+
+
+def _states_nothing(comparison: Comparison, claim: str, source: str) -> bool:
+    """A pointer ("passage 2"), an idiom ("seven days a week"), or a rating's scale that the source leaves unsaid."""
+    start, end = comparison.value.span
+    before = claim[max(0, start - _NEARBY_CHARACTERS) : start]
+    is_scale = before.endswith(" out of ") and claim[start:end] in _SCALES and " out of " not in source
+    return bool(is_scale or _POINTER.search(before) or _WHOLE_WEEK.match(claim, start))
 
 
 def _is_label(value: Value, text: str) -> bool:

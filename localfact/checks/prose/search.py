@@ -9,14 +9,14 @@ from pydantic import BaseModel, Field
 from localfact.checks.base import Resources
 from localfact.checks.prose import quotes
 from localfact.checks.prose.selection import choose
-from localfact.checks.prose.statement import Case, Statement
+from localfact.checks.prose.statement import Background, Case, Statement
 from localfact.checks.prose.subjects import on_topic, subject_name
 from localfact.index import Hit, Index
 from localfact.models.llm import Failure, Request
 from localfact.text.scripts import main_script
 from localfact.text.words import content_words
 
-_PASSAGES_PER_QUERY = 6
+_PASSAGES_PER_QUERY = 8
 _QUERY_TOKENS = 96
 
 
@@ -44,7 +44,9 @@ def search(resources: Resources, index: Index, statements: Sequence[Statement]) 
             else:
                 written = filter(None, map(str.strip, outcome.value.queries))
                 queries[number] = list(dict.fromkeys([*queries[number], *written]))
-    results = iter(index.search([query for own in queries for query in own], resources.models, _PASSAGES_PER_QUERY))
+    # Reranking sentences costs a tenth of reranking passages, and makes it needless.
+    flat = [query for own in queries for query in own]
+    results = iter(index.search(flat, resources.models, _PASSAGES_PER_QUERY, rerank=False))
     candidates = []
     for statement, own in zip(statements, queries, strict=True):
         found = on_topic(statement, quotes.from_hits(_distinct(list(islice(results, len(own)))), index.name))
@@ -52,9 +54,9 @@ def search(resources: Resources, index: Index, statements: Sequence[Statement]) 
         is_foreign = main_script(own[-1]) != main_script(own[0])
         candidates.append((replace(statement, text=own[-1] if is_foreign else own[0]), found))
     return [
-        Search(Case(statement, chosen, is_closed=False), own, failure)
-        for statement, chosen, own, failure in zip(
-            statements, choose(candidates, resources.models), queries, failures, strict=True
+        Search(Case(statement, chosen, is_closed=False, background=Background(found)), own, failure)
+        for statement, (_, found), chosen, own, failure in zip(
+            statements, candidates, choose(candidates, resources.models, rerank=True), queries, failures, strict=True
         )
     ]
 

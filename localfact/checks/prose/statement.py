@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from localfact.checks.base import UNDECIDED_SCORE
 from localfact.text.words import content_words
@@ -30,6 +31,8 @@ class Quote:
     aliases: tuple[str, ...] = ()
     is_summary: bool = False  # from a page's lead or infobox, which hold its main facts
     antecedent: "Quote | None" = None  # the earlier sentence that its pronoun refers to
+    label: str = ""  # a JSON field's keys, in words
+    is_denial: bool = False  # a field that is false
 
     @cached_property
     def in_context(self) -> str:
@@ -37,7 +40,20 @@ class Quote:
 
     @cached_property
     def stems(self) -> frozenset[str]:
-        return frozenset(content_words(self.in_context))
+        return frozenset(content_words(self.in_context)) | stems_of_label(self.label)
+
+
+@dataclass(frozen=True)
+class Background:
+    """What surrounds the quotes of a case."""
+
+    quotes: Sequence[Quote] = ()  # all that they were chosen from
+    prompt: str = ""
+    blank_fields: Sequence[str] = ()
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return frozenset().union(*(quote.stems for quote in self.quotes))
 
 
 @dataclass(frozen=True)
@@ -47,6 +63,7 @@ class Case:
     statement: Statement
     quotes: Sequence[Quote]
     is_closed: bool  # the source is all that the answer may draw on, so its silence counts against a claim
+    background: Background = Background()
 
     @property
     def score_of_silence(self) -> float:
@@ -80,6 +97,11 @@ def undecided(case: Case, method: Method, reason: str, lean: float = 0.0) -> Rul
     )
 
 
+def stems_of_label(label: str) -> frozenset[str]:
+    """With each two words also as one, since the key "TakeOut" may be written "takeout"."""
+    return frozenset(content_words(" ".join([label, *map("".join, pairwise(label.split()))])))
+
+
 def with_antecedents(quotes: Sequence[Quote]) -> list[Quote]:
     """The quotes and the sentences that they lean on, in the source's order."""
     needed = {one.position: one for quote in quotes for one in (quote.antecedent, quote) if one}
@@ -87,11 +109,13 @@ def with_antecedents(quotes: Sequence[Quote]) -> list[Quote]:
 
 
 def premise(quotes: Sequence[Quote]) -> str:
-    """Join quotes into one text, each run of them under its heading."""
-    parts, heading = [], ""
+    """Join quotes into one text, each run of them under its heading, and a field's long text under its label."""
+    parts, heading, source = [], "", ""
     for quote in with_antecedents(quotes):
         if quote.heading not in ("", heading) and not quote.reading.startswith(quote.heading):
             parts.append(f"{quote.heading}:")
-        heading = quote.heading
+        if quote.label and quote.evidence.start is not None and quote.evidence.source != source:
+            parts.append(f"{quote.label.capitalize()}:")
+        heading, source = quote.heading, quote.evidence.source
         parts.append(quote.reading + ("." if quote.reading[-1:].isalnum() else ""))
     return " ".join(parts)
