@@ -13,7 +13,7 @@ _SERIES_LENGTHS = range(3, 13)
 
 
 def label_of(keys: Sequence[str]) -> str:
-    """The last two keys as words, less those that say nothing: ["attributes", "OutdoorSeating"] is "outdoor seating"."""
+    """The last two keys as words, less any that says nothing: "attributes", "FreeParking" is "free parking"."""
     words = [word for key in keys[-2:] for word in re.sub(r"(?<=[a-z])(?=[A-Z][a-z]{2})|_", " ", key).lower().split()]
     telling = [word for word in words[:-1] if word not in _CONTAINERS] + words[-1:]
     return " ".join(dict.fromkeys(telling)) or "value"

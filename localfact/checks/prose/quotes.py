@@ -90,7 +90,7 @@ def _from_value(value: JsonValue, path: _Path, owner: str) -> Iterator[Quote]:
         yield from _from_text(value, source, owner, label if keys else "")
     elif value not in (None, ""):
         evidence, reading = _field_as_written(keys, value, source), fields.in_words(label, value)
-        yield Quote(evidence, reading, (), owner, label=label, is_denial=fields.as_flag(value) is False)
+        yield Quote(evidence, reading, (), owner, label=label, flag=fields.as_flag(value))
 
 
 def _as_json(text: str) -> JsonValue:

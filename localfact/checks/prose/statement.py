@@ -32,7 +32,7 @@ class Quote:
     is_summary: bool = False  # from a page's lead or infobox, which hold its main facts
     antecedent: "Quote | None" = None  # the earlier sentence that its pronoun refers to
     label: str = ""  # a JSON field's keys, in words
-    is_denial: bool = False  # a field that is false
+    flag: bool | None = None  # the value of a field that is true or false
 
     @cached_property
     def in_context(self) -> str:
@@ -43,7 +43,7 @@ class Quote:
         return frozenset(content_words(self.in_context)) | stems_of_label(self.label)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Background:
     """What surrounds the quotes of a case."""
 
@@ -63,7 +63,7 @@ class Case:
     statement: Statement
     quotes: Sequence[Quote]
     is_closed: bool  # the source is all that the answer may draw on, so its silence counts against a claim
-    background: Background = Background()
+    background: Background = field(default_factory=Background)
 
     @property
     def score_of_silence(self) -> float:
