@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: install demo test test-llm lint
+.PHONY: install demo test test-llm lint bench
 
 install: .venv/installed
 	$(BIN)/localfact models pull
@@ -22,6 +22,12 @@ test: install
 test-llm: install
 	$(if $(LLM),,$(error Name the server: make test-llm LLM=http://127.0.0.1:8000))
 	$(BIN)/pytest -q -m llm --llm '$(LLM)' $(if $(RECORD),--record)
+
+# Rewrites the measured sections of docs/figures.md. Optional: LLM=URL, ONLY=step,step, ROWS=N, VECTORS=no.
+bench: install
+	$(if $(DATA),,$(error Name the folder of public data: make bench DATA=../shared/data))
+	$(BIN)/python benchmarks/bench.py '$(DATA)' $(if $(LLM),--llm '$(LLM)') $(if $(ONLY),--only '$(ONLY)') \
+		$(if $(ROWS),--rows '$(ROWS)') $(if $(filter no,$(VECTORS)),--no-vectors)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

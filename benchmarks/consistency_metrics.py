@@ -89,7 +89,7 @@ def main() -> None:
         wall, cpu = time.perf_counter(), time.process_time()
         measured = list(columns(checker, metric, rows))
         wall, cpu = (time.perf_counter() - wall) / len(published), (time.process_time() - cpu) / len(published)
-        times.append(f"{metric}: {wall:.2f} s a sentence, {cpu:.2f} s of this process's CPU, loading included")
+        times.append(f"- {metric}: {wall:.2f} s a sentence, {cpu:.2f} s of this process's CPU, loading included")
         print("\n".join(figures(name, column, rows) for name, column in measured), flush=True)
     print("", *times, sep="\n")
 

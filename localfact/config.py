@@ -104,6 +104,7 @@ class Profile(Frozen):
     bertscore: tuple[BertScoreSpec, ...] = ()
     judge: JudgeKind | None = None
     thresholds: Thresholds = Thresholds()
+    calibration: str | None = None  # the path of a file that `localfact eval --save-calibration` wrote
     llm: LlmSettings = LlmSettings()
     sandbox: SandboxSettings = SandboxSettings()
     code: CodeSettings = CodeSettings()
@@ -154,14 +155,15 @@ def _read(path: Path) -> _ConfigFile:
 
 
 def _anchor_paths(node: Any, folder: Path) -> Any:
-    """Read model folders relative to the file that names them, not to where the command runs."""
+    """Read paths relative to the file that names them, not to where the command runs."""
     if isinstance(node, list):
         return [_anchor_paths(item, folder) for item in node]
     if not isinstance(node, dict):
         return node
     anchored = {key: _anchor_paths(value, folder) for key, value in node.items()}
-    if isinstance(node.get("path"), str):
-        anchored["path"] = str((folder / Path(node["path"]).expanduser()).resolve())
+    for key in ("path", "calibration"):
+        if isinstance(node.get(key), str):
+            anchored[key] = str((folder / Path(node[key]).expanduser()).resolve())
     return anchored
 
 

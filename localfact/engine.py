@@ -19,6 +19,7 @@ from localfact.index import Index
 from localfact.metrics import ScoreRun
 from localfact.models import store
 from localfact.models.cache import CallCache, calls_file
+from localfact.models.calibration import Calibration
 from localfact.models.llm import LlmClient
 from localfact.models.llm.messages import prompts_digest
 from localfact.models.shelf import Shelf
@@ -28,7 +29,7 @@ from localfact.types import Category, Record, RecordError, Result, Span, Verdict
 _Path = str | PathLike[str]
 
 _RECORDS_PER_BATCH = 16
-_NOT_SETTINGS = {"name", "embedder", "reranker", "nli", "llm", "bertscore", "suspect_below"}
+_NOT_SETTINGS = {"name", "embedder", "reranker", "nli", "llm", "bertscore", "suspect_below", "calibration"}
 
 
 class FactChecker:
@@ -43,9 +44,10 @@ class FactChecker:
         judge: "nli", "llm" or "cascade". The default is "llm" with an LLM, else "nli".
         samples: How many samples to draw from the LLM for a record that has none.
         cache: Whether model calls are kept on disk, for later runs to reuse.
+        calibrated: Whether the profile's `calibration`, if it names one, is applied.
 
     Raises:
-        LocalfactError: An index, the profile or the LLM server cannot be used.
+        LocalfactError: An index, the profile, its calibration or the LLM server cannot be used.
     """
 
     def __init__(
@@ -59,6 +61,7 @@ class FactChecker:
         judge: str | None = None,
         samples: int | None = None,
         cache: bool = True,
+        calibrated: bool = True,
     ) -> None:
         settings = _with_samples(_with_llm(load_profile(profile, config), llm, llm_model, judge), samples)
         folders = [index] if isinstance(index, str | PathLike) else index or []
@@ -71,7 +74,11 @@ class FactChecker:
             llm=LlmClient(settings.llm, calls) if settings.llm.url else None,
         )
         self._checks = {category: make(self._resources) for category, make in CHECKS.items()}
-        self._setup = json.dumps(_describe(self._resources), sort_keys=True)
+        setup, self._calibration = json.loads(json.dumps(_describe(self._resources))), None
+        if calibrated and settings.calibration:
+            self._calibration = Calibration.load(Path(settings.calibration), setup)
+            setup["calibration"] = self._calibration.model_dump(mode="json", exclude={"fitted_for"})
+        self._setup = json.dumps(setup, sort_keys=True)
         self._signature = hashlib.sha256(self._setup.encode()).hexdigest()[:16]
 
     @property
@@ -127,7 +134,8 @@ class FactChecker:
         for category, parts in sorted(work.items()):
             for number, found in zip(parts, self._run(category, list(parts.values())), strict=True):
                 findings[number][category] = found
-        return map(self._result, rows, findings, problems)
+        results = map(self._result, rows, findings, problems)
+        return map(self._calibration.apply, results) if self._calibration else results
 
     def _to_route(self, record: Record) -> Record:
         """A record whose samples are still to be drawn goes where one with samples would."""

@@ -1,7 +1,5 @@
 """`localfact check`."""
 
-import re
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,14 +9,10 @@ from localfact.cli import options
 from localfact.cli.display import show
 from localfact.cli.output import ResultsFile
 from localfact.cli.run import Input, deliver
-from localfact.cli.summary import Summary
+from localfact.cli.summary import Summary, parse_bars
 from localfact.cli.terminal import err
-from localfact.config import JudgeKind
 from localfact.errors import LocalfactError
 from localfact.records import parse_row
-
-BELOW_THE_BAR = 1
-SOME_RECORDS_FAILED = 3
 
 
 def check(
@@ -26,26 +20,24 @@ def check(
     text: Annotated[str | None, Option(metavar="T", help="Check this response instead of a file.")] = None,
     prompt: Annotated[str | None, Option(metavar="Q", help="With --text: the question that it answers.")] = None,
     context: Annotated[str | None, Option(metavar="C", help="With --text: the text it must be faithful to.")] = None,
-    index: Annotated[list[Path] | None, Option(metavar="DIR", help="An index to search; may be repeated.")] = None,
+    index: options.IndexOption = None,
     profile: options.ProfileOption = None,
     config: options.ConfigOption = None,
     llm: options.LlmOption = None,
     llm_model: options.LlmModelOption = None,
-    judge: Annotated[JudgeKind | None, Option(help="Who judges prose: llm with an LLM, else nli.")] = None,
+    judge: options.JudgeOption = None,
     samples: options.SamplesOption = None,
     output: options.OutputOption = None,
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
     limit: options.LimitOption = None,
     no_cache: options.NoCacheOption = False,
-    fail_under: Annotated[
-        list[str] | None, Option(metavar="claims=X|responses=X", help="Exit with 1 when factuality is below X.")
-    ] = None,
+    fail_under: options.FailUnderOption = None,
 ) -> None:
     """Check responses, and give a verdict, a score and the evidence for each claim."""
     from localfact.engine import FactChecker
 
-    bars = dict(map(_parse_bar, fail_under or []))
+    bars = parse_bars(fail_under or [])
     if (source is None) == (text is None):
         raise LocalfactError("Name one thing to check: a file, - for standard input, or --text.")
     if text is None and (prompt is not None or context is not None):
@@ -70,19 +62,4 @@ def check(
     if results:
         results.finish(checker.signature, checker.describe())
     err.print(str(summary))
-    raise typer.Exit(_status(summary, bars))
-
-
-def _parse_bar(text: str) -> tuple[str, float]:
-    found = re.fullmatch(r"(claims|responses)=(0?\.\d+|0|1(?:\.0+)?)", text)
-    if found is None:
-        raise LocalfactError(f"--fail-under cannot read '{text}'; write claims=X or responses=X, with X from 0 to 1.")
-    return found[1], float(found[2])
-
-
-def _status(summary: Summary, bars: dict[str, float]) -> int:
-    if summary.failed_records:
-        return SOME_RECORDS_FAILED
-    # A run that judged nothing has not shown that it meets a bar.
-    is_below = any((summary.factuality()[level] or 0) < bar for level, bar in bars.items())
-    return BELOW_THE_BAR if is_below else 0
+    raise typer.Exit(summary.status(bars))

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import typer
 
-from localfact.cli.check import SOME_RECORDS_FAILED
 from localfact.cli.display import show
+from localfact.cli.summary import SOME_RECORDS_FAILED
 from localfact.cli.terminal import err
 from localfact.config import load_profile
 from localfact.records import read_rows

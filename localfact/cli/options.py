@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from localfact.config import JudgeKind
+
 ProfileOption = Annotated[str | None, Option("--profile", metavar="P", help="A profile; the default is cpu.")]
 ConfigOption = Annotated[Path | None, Option("--config", metavar="F", help="Your own models.yaml.")]
 
@@ -12,6 +14,15 @@ InputArgument = Annotated[
     str | None, Argument(metavar="INPUT", help="JSON Lines, JSON, a .txt, .md or .bib file, or - for standard input.")
 ]
 LimitOption = Annotated[int | None, Option("--limit", min=1, metavar="N", help="Take the first N records only.")]
+
+IndexOption = Annotated[
+    list[Path] | None, Option("--index", metavar="DIR", help="An index to search; may be repeated.")
+]
+JudgeOption = Annotated[JudgeKind | None, Option("--judge", help="Who judges prose: llm with an LLM, else nli.")]
+FailUnderOption = Annotated[
+    list[str] | None,
+    Option("--fail-under", metavar="claims=X|responses=X", help="Exit with 1 when factuality is below X."),
+]
 
 LlmOption = Annotated[str | None, Option("--llm", metavar="URL", help="A local OpenAI-compatible server.")]
 LlmModelOption = Annotated[str | None, Option("--llm-model", metavar="NAME", help="Its model, when it serves several.")]

@@ -19,8 +19,7 @@ class ResultsFile:
     def __init__(self, path: Path, *, overwrite: bool, source: Path | None) -> None:
         if source and path.exists() and path.samefile(source):
             raise LocalfactError(f"{path} is the input; name another file with -o.")
-        if not overwrite and path.is_file() and path.stat().st_size:
-            raise LocalfactError(f"{path} exists already; name another file, or add --overwrite.")
+        require_free(path, overwrite=overwrite)
         self._path = path
         self._started = _now()
         self._inputs = hashlib.sha256()
@@ -47,6 +46,11 @@ class ResultsFile:
             write_private(self._path.with_suffix(".run.json"), json.dumps(run, indent=2) + "\n", "w")
 
 
+def require_free(path: Path, *, overwrite: bool) -> None:
+    if not overwrite and path.is_file() and path.stat().st_size:
+        raise LocalfactError(f"{path} exists already; name another file, or add --overwrite.")
+
+
 def write_private(path: Path, text: str, mode: str) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -54,7 +58,7 @@ def write_private(path: Path, text: str, mode: str) -> None:
         with open(path, mode + "b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(text.encode(errors="replace"))
     except OSError as error:
-        raise LocalfactError(f"Cannot write {path} ({error.strerror}); free space or change -o.") from None
+        raise LocalfactError(f"Cannot write {path} ({error.strerror}); free space or name another file.") from None
 
 
 def _hardware() -> dict[str, Any]:

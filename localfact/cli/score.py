@@ -9,9 +9,9 @@ from rich.console import Console
 from typer import Option
 
 from localfact.cli import options
-from localfact.cli.check import SOME_RECORDS_FAILED
 from localfact.cli.output import ResultsFile
 from localfact.cli.run import Input, deliver
+from localfact.cli.summary import SOME_RECORDS_FAILED
 from localfact.cli.terminal import err, out, plain
 from localfact.config import load_profile
 from localfact.errors import LocalfactError

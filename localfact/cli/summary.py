@@ -1,9 +1,15 @@
-"""The figures that close a run."""
+"""The figures that close a run, and its exit status."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from localfact.errors import LocalfactError
 from localfact.types import Category, Cause, Result, Verdict
+
+BELOW_THE_BAR = 1
+SOME_RECORDS_FAILED = 3
 
 
 @dataclass
@@ -36,6 +42,13 @@ class Summary:
             "responses": self.factual_records / self.judged_records if self.judged_records else None,
         }
 
+    def status(self, bars: Mapping[str, float]) -> int:
+        if self.failed_records:
+            return SOME_RECORDS_FAILED
+        # A run that judged nothing has not shown that it meets a bar.
+        is_below = any((self.factuality()[level] or 0) < bar for level, bar in bars.items())
+        return BELOW_THE_BAR if is_below else 0
+
     def __str__(self) -> str:
         shares = {level: "n/a" if share is None else f"{share:.1%}" for level, share in self.factuality().items()}
         return (
@@ -56,6 +69,18 @@ class Summary:
             f"Agreement with samples, which is not factuality: {share} "
             f"({_counts(self.agreement)}; left out: {self.agreement[Verdict.ERROR]} in error)\n"
         )
+
+
+def parse_bars(texts: Iterable[str]) -> dict[str, float]:
+    bars = {}
+    for text in texts:
+        found = re.fullmatch(r"(claims|responses)=(0?\.\d+|0|1(?:\.0+)?)", text)
+        if found is None:
+            raise LocalfactError(
+                f"--fail-under cannot read '{text}'; write claims=X or responses=X, with X from 0 to 1."
+            )
+        bars[found[1]] = float(found[2])
+    return bars
 
 
 def _counts(verdicts: Counter[Verdict]) -> str:

@@ -1,0 +1,160 @@
+"""Regenerate the measured sections of docs/figures.md.
+
+Usage: python benchmarks/bench.py DATA_FOLDER [--llm URL] [--only step,step] [--rows N] [--no-vectors]
+"""
+
+import argparse
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import bench_quality as quality
+from bench_page import hardware, write_section
+from bench_quality import Options
+
+from localfact.config import LlmSettings
+from localfact.errors import LocalfactError
+from localfact.evaluation.tables import as_text
+from localfact.models.llm import LlmClient
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+class Step(NamedTuple):
+    title: str
+    run: Callable[[Options], str]
+    takes_rows: bool = True
+    takes_llm: bool = False
+    takes_index: bool = False
+
+
+def script(options: Options, name: str, *arguments: object, is_markdown: bool = False) -> str:
+    """A script's command and what it printed. The page names no folder or address of the machine that made it."""
+    words = [str(argument) for argument in arguments]
+    command = [sys.executable, str(ROOT / "benchmarks" / f"{name}.py"), *words]
+    printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+    line = " ".join(["python", f"benchmarks/{name}.py", *words])
+    text = f"`{line}`\n\n{printed}" if is_markdown else f"```text\n$ {line}\n{printed}\n```"
+    for private, shown in ((options.work, "indexes/bench"), (options.data, "DATA"), (options.llm, "URL")):
+        text = text.replace(str(private), shown) if private else text
+    return text
+
+
+def given(name: str, value: object) -> list[object]:
+    return [name, value] if value else []
+
+
+def with_and_without_llm(options: Options, name: str, *arguments: object) -> str:
+    variants = [[], ["--llm", options.llm]] if options.llm else [[]]
+    return "\n\n".join(script(options, name, *arguments, *variant) for variant in variants)
+
+
+def math_sets(options: Options) -> str:
+    return with_and_without_llm(options, "math_sets", options.data / "eval", *given("--limit", options.rows))
+
+
+def code_verdicts(options: Options) -> str:
+    common = ["code_verdicts", options.data / "eval", *given("--limit", options.rows)]
+    without_tests = [with_and_without_llm(options, *common, "--set", one) for one in ("code-humaneval", "code-factool")]
+    return "\n\n".join([script(options, *common, "--tests"), *without_tests])
+
+
+def consistency_metrics(options: Options) -> str:
+    common = ["consistency_metrics", options.data / "eval", *given("--rows", options.rows)]
+    variants = [[], ["--metrics", "self_evaluation", "--llm", options.llm]] if options.llm else [[]]
+    return "\n\n".join(script(options, *common, *variant, is_markdown=True) for variant in variants)
+
+
+def retrieval(options: Options) -> str:
+    index = given("--index", options.vectors and options.fm2_index())
+    return script(options, "retrieval", options.data, *index, *given("--rows", options.rows))
+
+
+def catalogue_scale(options: Options) -> str:
+    # A row stands for a thousand records, since the point of this step is size.
+    return script(options, "catalogue_scale", options.data, *given("--records", options.rows and 1000 * options.rows))
+
+
+STEPS = {
+    "grounded-ragtruth": Step("Faithfulness to a context", quality.grounded, takes_llm=True),
+    "kbqa-fm2": Step("Claims against an index", quality.fm2, takes_llm=True, takes_index=True),
+    "kbqa-unrelated": Step("Claims that the index lacks", quality.fm2_unrelated, takes_llm=True, takes_index=True),
+    "kbqa-factcheck": Step("Whole answers against an index", quality.factcheck, takes_llm=True, takes_index=True),
+    "builtin": Step("The builtin cases", quality.builtin, takes_llm=True, takes_index=True),
+    "judges": Step("The three judges", quality.judges, takes_llm=True, takes_index=True),
+    "fit_head": Step(
+        "The fitted head", lambda o: script(o, "fit_head", o.data, "--report", is_markdown=True), takes_rows=False
+    ),
+    "speed": Step("Speed", lambda o: script(o, "speed", o.data, is_markdown=True), takes_rows=False),
+    "math_sets": Step("Math", math_sets, takes_llm=True),
+    "code_verdicts": Step("Code", code_verdicts, takes_llm=True),
+    "sandbox": Step("The sandbox", lambda o: script(o, "sandbox"), takes_rows=False),
+    "citations": Step("Citations", lambda o: script(o, "citations", o.data), takes_rows=False),
+    "catalogue_scale": Step("A large catalogue", catalogue_scale),
+    "consistency_metrics": Step("Metrics", consistency_metrics, takes_llm=True),
+    "retrieval": Step("Retrieval", retrieval),
+    "indexing": Step("Indexing", lambda o: script(o, "indexing", o.data), takes_rows=False),
+}
+
+
+def provenance(name: str, options: Options, model: str | None) -> str:
+    step = STEPS[name]
+    settings = {
+        f"ROWS={options.rows}": step.takes_rows and options.rows,
+        "LLM=URL": step.takes_llm and model,
+        "VECTORS=no": step.takes_index and not options.vectors,
+    }
+    command = " ".join([f"make bench DATA=DATA ONLY={name}", *(text for text, is_set in settings.items() if is_set)])
+    served = f", with {as_text(model)}" if step.takes_llm and model else ""
+    return f"Made by `{command}` on {hardware()}{served}."
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder that holds eval/ and corpora/")
+    parser.add_argument("--llm", help="the address of an LLM server, for the LLM columns and the judges")
+    parser.add_argument("--only", type=lambda text: text.split(","), help=f"some of: {', '.join(STEPS)}")
+    parser.add_argument("--rows", type=int, help="at most this many rows of each set")
+    parser.add_argument("--no-vectors", action="store_true", help="word-only indexes, which are quick to build")
+    parser.add_argument("--page", type=Path, default=ROOT / "docs/figures.md")
+    parser.add_argument("--work", type=Path, default=ROOT / "indexes/bench", help="where indexes and results are kept")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.only or ()) - set(STEPS):
+        parser.error(f"there is no step {', '.join(sorted(unknown))}; choose among {', '.join(STEPS)}")
+    if "judges" in (arguments.only or ()) and not arguments.llm:
+        parser.error("the step judges needs an LLM; add LLM=URL")
+    if arguments.rows is not None and arguments.rows < 1:
+        parser.error("ROWS must be 1 or more")
+    if not (arguments.data / "eval").is_dir():
+        parser.error(f"{arguments.data} has no eval/ folder; name the folder of public data")
+    return arguments
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    options = Options(
+        arguments.data.resolve(), arguments.work.resolve(), arguments.rows, arguments.llm, not arguments.no_vectors
+    )
+    try:
+        model = LlmClient(LlmSettings(url=options.llm)).model if options.llm else None
+    except LocalfactError as error:
+        sys.exit(str(error))
+    failed = []
+    for name in arguments.only or [name for name in STEPS if options.llm or name != "judges"]:
+        print(f"== {name}", file=sys.stderr, flush=True)
+        try:
+            body = f"{STEPS[name].run(options)}\n\n{provenance(name, options, model)}"
+            print(body, flush=True)
+            write_section(arguments.page, name, STEPS[name].title, body)
+        except (LocalfactError, subprocess.CalledProcessError, OSError, ValueError) as error:
+            # The later steps may take hours, so one failure must not cost them.
+            print(error, file=sys.stderr)
+            failed.append(name)
+    if failed:
+        sys.exit(f"These steps failed, and their sections are as they were: {', '.join(failed)}.")
+
+
+if __name__ == "__main__":
+    main()

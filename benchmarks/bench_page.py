@@ -1,0 +1,33 @@
+"""The page of figures: each step owns the text between its two markers, and all else is left as it is."""
+
+import os
+import platform
+import re
+import sys
+from pathlib import Path
+
+_OPENING = "# Figures\n\n`make bench` writes the marked sections of this page.\n"
+
+
+def write_section(page: Path, name: str, title: str, body: str) -> None:
+    """A section that the page lacks goes at its end, under `title`."""
+    text = page.read_text(encoding="utf-8") if page.exists() else _OPENING
+    start, end = f"<!-- bench:{name} -->", f"<!-- /bench:{name} -->"
+    marks = [found[0] for found in re.finditer(f"{re.escape(start)}|{re.escape(end)}", text)]
+    section = f"{start}\n{body.strip()}\n{end}"
+    if not marks:
+        text = f"{text.rstrip()}\n\n## {title}\n\n{section}\n"
+    elif marks == [start, end] and "<!-- bench:" not in text[text.index(start) + len(start) : text.index(end)]:
+        text = text[: text.index(start)] + section + text[text.index(end) + len(end) :]
+    else:
+        raise ValueError(f"The markers of {name} in {page} are broken; keep one {start} and, after it, one {end}.")
+    page.write_text(text, encoding="utf-8")
+
+
+def hardware() -> str:
+    info = Path("/proc/cpuinfo")
+    found = re.search(r"^model name\s*: (.+)$", info.read_text() if info.exists() else "", re.MULTILINE)
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+    torch = sys.modules.get("torch")
+    gpu = f", {torch.cuda.get_device_name()}" if torch and torch.cuda.is_available() else ""
+    return f"{os.cpu_count()} cores of {found[1] if found else platform.machine()}, {memory:.0f} GiB{gpu}"

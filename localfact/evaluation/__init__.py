@@ -1,0 +1,1 @@
+"""Results held against `gold` labels. docs/evaluation.md defines every figure."""
