@@ -20,6 +20,7 @@ from localfact.evaluation.tables import as_text
 from localfact.models.llm import LlmClient
 
 ROOT = Path(__file__).resolve().parent.parent
+RETRIEVAL_ROWS = 300
 
 
 class Step(NamedTuple):
@@ -69,7 +70,8 @@ def consistency_metrics(options: Options) -> str:
 
 def retrieval(options: Options) -> str:
     index = given("--index", options.vectors and options.fm2_index())
-    return script(options, "retrieval", options.data, *index, *given("--rows", options.rows))
+    rows = options.rows and min(options.rows, RETRIEVAL_ROWS)
+    return script(options, "retrieval", options.data, *index, *given("--rows", rows))
 
 
 def catalogue_scale(options: Options) -> str:
@@ -95,6 +97,11 @@ STEPS = {
     "catalogue_scale": Step("A large catalogue", catalogue_scale),
     "consistency_metrics": Step("Metrics", consistency_metrics, takes_llm=True),
     "retrieval": Step("Retrieval", retrieval),
+    "retrieval-xquad": Step(
+        "Retrieval in three languages",
+        lambda o: script(o, "retrieval", o.data, "--xquad", is_markdown=True),
+        takes_rows=False,
+    ),
     "indexing": Step("Indexing", lambda o: script(o, "indexing", o.data), takes_rows=False),
 }
 

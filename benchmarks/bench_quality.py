@@ -133,7 +133,7 @@ def judges(options: Options) -> str:
     examples, index = options.examples(options.read("kbqa-fm2"), JUDGES_ROWS), options.fm2_index()
     if any(len(one.row.record.claims or ()) != 1 for one in examples):
         raise LocalfactError("Each row of kbqa-fm2 must supply its response as its one claim; fetch the set again.")
-    FactChecker(index, cache=False).check(examples[0].response)  # so that the first judge does not pay for loading
+    FactChecker(index, cache=False).check(**examples[0].row.fields)  # so that the first judge does not pay for loading
     columns, calls = [], []
     for judge in ("nli", "llm", "cascade"):
         checker = FactChecker(index, llm=None if judge == "nli" else options.llm, judge=judge, cache=False)
@@ -185,6 +185,6 @@ def _figures(columns: Sequence[Assessment], lines: Sequence[_Line], more: Sequen
     counts = [
         f"{one.count} {level}, {one.wrong} wrong" for level, one in runs[0].parts[WHOLE].items() if level != "spans"
     ]
-    errors = " and ".join(str(run.errors) for run in runs)
+    errors = ", ".join(f"{run.errors} with {run.name}" for run in runs)
     figures = table(["Figure", *(run.name for run in runs), "Baseline"], [*rows, *more])
     return f"{figures}\n\n{'; '.join(counts)}. Rows with an error: {errors}."

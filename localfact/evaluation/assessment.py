@@ -84,7 +84,7 @@ class _Scored:
             for position, found in enumerate(outcomes.of_claims(*pair, flag))
             if found
         }
-        self.overlaps = {row: found for row, pair in pairs if (found := outcomes.of_characters(*pair, flag))}
+        self.overlaps = {row: overlap for row, pair in pairs if (overlap := outcomes.of_characters(*pair, flag))}
         self.expected = {
             row: result.verdict in one.gold.verdicts for row, (one, result) in pairs if one.gold and one.gold.verdicts
         }

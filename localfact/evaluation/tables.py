@@ -37,6 +37,7 @@ _FLAGS = {
     Flag.UNSUPPORTED: "anything but supported",
 }
 _IDS_SHOWN = 10
+_FEWEST_GROUPS = 20
 _MARKUP = re.compile(r"[\\|<`*\[\]]")
 
 
@@ -88,6 +89,8 @@ def _blocks(assessment: Assessment) -> Iterator[str]:
 def _coverage(assessment: Assessment) -> Iterator[str]:
     yield f"{assessment.rows} rows. Flagged means {_FLAGS[assessment.flag]}."
     yield f"Intervals are 95%, from resampling {assessment.groups} groups of rows."
+    if assessment.groups < _FEWEST_GROUPS:
+        yield "With so few groups they are likely too narrow."
     left_out = {
         "Rows with no result": assessment.without_result,
         "Rows with no gold": assessment.without_gold,
