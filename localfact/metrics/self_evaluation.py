@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel
 
 from localfact.checks.base import Resources
-from localfact.checks.consistency import read_statements
+from localfact.checks.prose.reading import read_statements
 from localfact.checks.prose.statement import Statement
 from localfact.metrics.agreement import samples_of
 from localfact.metrics.outcome import Measured, Missing, Outcome

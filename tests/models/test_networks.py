@@ -22,7 +22,10 @@ def outputs(network, layers=(), premises=PREMISES):
 
 def test_onnx_gives_pytorchs_outputs_and_states(profile):
     spec = profile.nli[0]
-    both = (outputs(one, (8,)) for one in (OnnxNetwork(converted(spec, Job.CLASSIFY)), TorchNetwork(spec, Job.CLASSIFY, "cpu")))
+    both = (
+        outputs(one, (8,))
+        for one in (OnnxNetwork(converted(spec, Job.CLASSIFY)), TorchNetwork(spec, Job.CLASSIFY, "cpu"))
+    )
     for ours, theirs in zip(*both, strict=True):
         for one, other in zip(ours, theirs, strict=True):
             np.testing.assert_allclose(one, other, atol=2e-3)

@@ -4,30 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from localfact.checks.base import Findings, Resources, failed_claim, locate, unchecked_claim
+from localfact.checks.base import Findings, Resources, failed_claim, unchecked_claim
 from localfact.checks.consistency.excerpts import find_excerpts, read_sample
 from localfact.checks.consistency.poll import Poll, hold
 from localfact.checks.consistency.sampling import Samples, gather_samples
-from localfact.checks.prose.extraction import Extraction, extract
-from localfact.checks.prose.referents import Referents
+from localfact.checks.prose.extraction import Extraction
+from localfact.checks.prose.reading import UNREAD_SCRIPT, read_statements, write_up
 from localfact.checks.prose.statement import Statement
 from localfact.types import Category, Claim, Method, Note, Record, Span
 
-_UNREAD_SCRIPT = "This profile's models do not read this script; use --profile multilingual."
 _CAVEAT = Note(
     code="agreement_is_not_truth",
     message="These verdicts measure agreement with the samples, not truth: a model can repeat a mistake every time.",
 )
-
-
-def read_statements(record: Record) -> Extraction:
-    """By rule alone: a sentence is compared with sentences, so it needs no splitting by an LLM."""
-    if record.claims is None:
-        return extract(record.response, record.prompt)
-    referents = Referents(record.prompt)
-    return Extraction(
-        [Statement(referents.resolve(text), locate(text, record.response), "", "supplied") for text in record.claims]
-    )
 
 
 class ConsistencyCheck:
@@ -53,8 +42,8 @@ class ConsistencyCheck:
         if not unread:
             return samples
         if len(unread) == len(samples.usable):
-            return replace(samples, lack=_UNREAD_SCRIPT)
-        note = Note(code="unread_samples", message=f"Samples left out: {len(unread)}. {_UNREAD_SCRIPT}")
+            return replace(samples, lack=UNREAD_SCRIPT)
+        note = Note(code="unread_samples", message=f"Samples left out: {len(unread)}. {UNREAD_SCRIPT}")
         texts = tuple("" if number in unread else text for number, text in enumerate(samples.texts))
         return Samples(texts, (*samples.notes, note))
 
@@ -75,7 +64,7 @@ class ConsistencyCheck:
         return [
             Poll(one, list(islice(excerpts, len(sources))), nli, self._resources.profile.sampling.most_read)
             if nli
-            else _unchecked(one, _UNREAD_SCRIPT)
+            else _unchecked(one, UNREAD_SCRIPT)
             for one, nli in zip(statements, judges, strict=True)
         ]
 
@@ -86,11 +75,4 @@ def _unchecked(statement: Statement, reason: str) -> Claim:
 
 def _findings(record: Record, extraction: Extraction, samples: Samples, outcomes: Sequence[Poll | Claim]) -> Findings:
     claims = [one.claim() if isinstance(one, Poll) else one for one in outcomes]
-    for number, supplied in enumerate(record.claims or ()):
-        if (claim := claims[number]).text != supplied:
-            details = {**claim.details, "read_as": claim.text}
-            claims[number] = claim.model_copy(update={"text": supplied, "details": details})
-    reason = "A block of code is not prose; check it under the category `code`."
-    claims += [_unchecked(Statement(span.of(record.response), span), reason) for span in extraction.code]
-    skipped = [Note(code="not_a_claim", message=span.of(record.response)) for span in extraction.skipped]
-    return Findings(claims, [_CAVEAT, *samples.notes, *skipped])
+    return write_up(record, extraction, claims, Category.CONSISTENCY, [_CAVEAT, *samples.notes])

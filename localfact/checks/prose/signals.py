@@ -20,6 +20,10 @@ Signals = dict[str, float]
 
 _CLAUSE_END = re.compile(r"[.;]|\b(?:but|however|although|while|though)\b", re.IGNORECASE)
 _LACK = re.compile(r"(?i)\b(?:lack\w*|unavailable|absence|false)\b")
+# A negation after a word reaches back only as its predicate: "Parking is not available", "WiFi: no".
+_DENYING_PREDICATE = re.compile(
+    r"(?i)(?:(?! and (?:do|is|are|has|there|it|they))[^:])*?(?: is| are|:)\s?(?:no|n't|unavailable|false)"
+)
 _COMMON_IN_LABELS = 3
 _SMALLEST_PROBABILITY = 1e-4
 
@@ -115,9 +119,7 @@ def _compound(text: str, word: Span) -> str:
 
 def _is_denied(text: str, word: Span) -> bool:
     before, after = _CLAUSE_END.split(text[: word.start])[-1], _CLAUSE_END.split(text[word.end :])[0]
-    # A negation after the word reaches back only as its predicate: "Parking is not available", "WiFi: no".
-    predicate = re.match(r"(?i)(?:(?! and (?:do|is|are|has|there|it|they))[^:])*?(?: is| are|:)\s?(?:no|n't|un|false)", after)
-    return bool(NEGATION.search(before) or _LACK.search(before) or predicate)
+    return bool(NEGATION.search(before) or _LACK.search(before) or _DENYING_PREDICATE.match(after))
 
 
 @lru_cache(maxsize=64)
