@@ -1,10 +1,13 @@
 """How often a gold sentence of kbqa-fm2 is within the top 5 passages, by fusion weight and with the reranker.
 
 Usage: python benchmarks/retrieval.py DATA_FOLDER [--rows N] [--weights W...] [--reranked-rows N] [--index DIR]
+
+With --xquad instead: how often the `multilingual` profile finds a question's paragraph of retrieval-xquad.
 """
 
 import argparse
 import json
+import math
 import random
 import re
 import tempfile
@@ -18,6 +21,9 @@ from localfact.models.shelf import Shelf
 
 TOP = 5
 WEIGHTS = (0.0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0)
+LANGUAGES = {"en": "English", "ru": "Russian", "zh": "Chinese"}
+# The language of the queries, that of the paragraphs, and the share to reach.
+XQUAD = (("en", "en", 0.95), ("ru", "ru", 0.95), ("zh", "zh", 0.95), ("ru", "en", 0.8), ("zh", "en", 0.8))
 
 
 def letters(text: str) -> str:
@@ -51,6 +57,42 @@ def measure(index: Index, rows: list[dict], weights: list[float], reranked_rows:
         )
 
 
+def read(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def wilson(share: float, count: int) -> tuple[float, float]:
+    """The 95% interval of a share."""
+    pull = 1.96**2 / count
+    margin = math.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return (share + pull / 2 - margin) / (1 + pull), (share + pull / 2 + margin) / (1 + pull)
+
+
+def xquad(data: Path) -> None:
+    models = Shelf(load_profile("multilingual"))
+    print(f"| Queries | Paragraphs | Rows | Right paragraph in the top {TOP} (95% interval) | Words alone | Bar |")
+    print("|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        for language in LANGUAGES:
+            build_index([data / f"eval/retrieval-xquad-{language}.corpus.jsonl"], Path(scratch) / language, models)
+        for asked, written, bar in XQUAD:
+            index, rows = Index.open(Path(scratch) / written), read(data / f"eval/retrieval-xquad-{asked}.jsonl")
+            share, by_words = (paragraph_recall(index, rows, models, weight) for weight in (VECTOR_WEIGHT, 0))
+            low, high = wilson(share, len(rows))
+            print(
+                f"| {LANGUAGES[asked]} | {LANGUAGES[written]} | {len(rows)} | {share:.3f} ({low:.3f} to {high:.3f}) "
+                f"| {by_words:.3f} | {bar:.2f} |",
+                flush=True,
+            )
+
+
+def paragraph_recall(index: Index, rows: list[dict], models: Shelf, weight: float) -> float:
+    """A long paragraph is several passages, and each of them takes one of the top places."""
+    results = index.search([row["query"] for row in rows], models, TOP, vector_weight=weight)
+    sources = [{hit.passage.source for hit in hits} for hits in results]
+    return sum(row["gold"]["document"] in found for row, found in zip(rows, sources, strict=True)) / len(rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds eval/kbqa-fm2.jsonl")
@@ -58,9 +100,12 @@ def main() -> None:
     parser.add_argument("--reranked-rows", type=int, default=50, help="0 skips the reranker")
     parser.add_argument("--weights", type=float, nargs="*", default=WEIGHTS)
     parser.add_argument("--index", type=Path, help="an index of the corpus, with vectors; built if not given")
+    parser.add_argument("--xquad", action="store_true", help="print the table of retrieval-xquad, in Markdown")
     options = parser.parse_args()
-    rows = [json.loads(line) for line in (options.data / "eval/kbqa-fm2.jsonl").read_bytes().splitlines()]
-    rows = random.Random(0).sample(rows, options.rows)
+    if options.xquad:
+        xquad(options.data)
+        return
+    rows = random.Random(0).sample(read(options.data / "eval/kbqa-fm2.jsonl"), options.rows)
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.index or Path(scratch) / "fm2"
         if not options.index:

@@ -23,6 +23,7 @@ _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _NAME_TOKEN = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+(?:\+\+|#)?")
 _ACCENTS = re.compile("[\u0300-\u036f\ud800-\udfff]+")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
+_RUSSIAN_NAME = re.compile(r"\b[А-ЯЁ][а-яё]{3,}")
 _KANA = re.compile("[\u3040-\u30ff]")
 
 STOP_WORDS = frozenset(
@@ -59,6 +60,15 @@ def analyzer(analysis: Analysis) -> tantivy.TextAnalyzer:
     for language in analysis.stemmers:
         builder = builder.filter(tantivy.Filter.stemmer(language))
     return builder.filter(tantivy.Filter.ascii_fold()).build()
+
+
+def query_terms(query: str, analysis: Analysis) -> list[str]:
+    """The stemmer makes "Иванов" into "иван" but "Иванова" into "иванов", so a Russian name is sought as both."""
+    # An analyzer keeps state, so threads cannot share one.
+    analyze = analyzer(analysis).analyze
+    names = [name for word in _RUSSIAN_NAME.findall(query) if (name := searchable(word)) not in STOP_WORDS]
+    forms = [*names, *analyze(" ".join(analyze(" ".join(names))))]
+    return list(dict.fromkeys([*analyze(searchable(query)), *(form for form in forms if len(form) > 2)]))
 
 
 def searchable(text: str) -> str:

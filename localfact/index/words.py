@@ -86,8 +86,7 @@ class Words:
 
     def search(self, text: str, limit: int, page: int | None = None) -> dict[int, float]:
         """Scores by passage id, best first."""
-        # An analyzer keeps state, so threads cannot share one.
-        words = dict.fromkeys(terms.analyzer(self._analysis).analyze(terms.searchable(text)))
+        words = terms.query_terms(text, self._analysis)
         query = Query.boolean_query([(Occur.Should, Query.term_query(self._schema, "text", w, "freq")) for w in words])
         if page is not None:
             on_page = Query.const_score_query(Query.term_query(self._schema, "page", str(page), "basic"), 0)

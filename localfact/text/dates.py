@@ -3,23 +3,38 @@
 import re
 from dataclasses import dataclass
 
+from localfact.text import chinese
 from localfact.types import Span
 
 _ENGLISH = "january february march april may june july august september october november december".split()
-_RUSSIAN = "января февраля марта апреля мая июня июля августа сентября октября ноября декабря".split()
-MONTHS = {name: number for names in (_ENGLISH, _RUSSIAN) for number, name in enumerate(names, 1)}
+_RUSSIAN = "январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь".split()
+MONTHS = {name: number for number, name in enumerate(_ENGLISH, 1)} | {
+    form: number
+    for number, name in enumerate(_RUSSIAN, 1)
+    for form in (name, *(name.rstrip("ьй") + ending for ending in ("аеу" if name.endswith("т") else "яею")))
+}
 _MONTH_NUMBERS = MONTHS | {name[:3]: number for number, name in enumerate(_ENGLISH, 1)} | {"sept": 9}
 
 _MONTH = "(?P<month>{})\\b\\.?".format(
-    "|".join(name.title() if name.isascii() else name for name in sorted(_MONTH_NUMBERS, key=len, reverse=True))
+    "|".join(
+        name.title() if name.isascii() else f"[{name[0].upper()}{name[0]}]{name[1:]}"
+        for name in sorted(_MONTH_NUMBERS, key=len, reverse=True)
+    )
 )
-_DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?(?!\w|[.,:]\d\d(?!\d\d))"
+_DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th|-го|-е)?(?!\w|[.,:]\d\d(?!\d\d))"
 _YEAR = r"(?P<year>[12]\d{3})(?!\d)"
+_NUMERAL = rf"(?<!{chinese.NUMERAL})"
+_CHINESE_YEAR = rf"{_NUMERAL}(?P<year>\d{{3,4}}|[一二]{chinese.DIGIT}{{3}})\s?年"
+_CHINESE_MONTH = rf"{_NUMERAL}(?P<month>1[0-2]|0?[1-9]|十[一二]?|[一二三四五六七八九])\s?月"
+_CHINESE_DAY = r"(?P<day>[0-3]?\d|[二三]?十[一二三四五六七八九]?|[一二三四五六七八九])\s?[日号號]"
+_CHINESE_CENTURY = rf"{_NUMERAL}(?P<century>[12]?\d|二?十[一二三四五六七八九]?|[一二三四五六七八九])\s?世[纪紀]"
+_CHINESE_DECADE = r"(?P<decade>[1-9]0|[二三四五六七八九]十)\s?年代"
+_RUSSIAN_ERA = r"(?P<era>\sдо\s(?:н\.\s?э|нашей\sэры))"
+_ROMAN = {"I": 1, "V": 5, "X": 10}
 _PATTERNS = [
     re.compile(rf"(?<![0-9A-Za-z.,]){pattern}")
     for pattern in (
         rf"{_YEAR}-(?P<month>0[1-9]|1[0-2])-(?P<day>[0-3]\d)(?!\d)",
-        rf"{_YEAR}年(?P<month>1[0-2]|0?[1-9])月(?:(?P<day>[0-3]?\d)[日号])?",
         rf"(?P<first>[0-3]?\d)[./](?P<second>[0-3]?\d)[./]{_YEAR}",
         rf"{_DAY}\s(?:of\s)?{_MONTH},?\s{_YEAR}",
         rf"{_MONTH}\s{_DAY},?\s?{_YEAR}",
@@ -33,6 +48,25 @@ _PATTERNS = [
         r"(?:AD|CE)\s(?P<year>\d{1,4})\b",
     )
 ]
+_RUSSIAN_AND_CHINESE = [
+    re.compile(rf"(?<![0-9A-Za-z])(?<!\d[.,]){pattern}")
+    for pattern in (
+        rf"(?P<era>公元前)?{_CHINESE_YEAR}\s?{_CHINESE_MONTH}(?:\s?{_CHINESE_DAY})?",
+        rf"{_CHINESE_MONTH}(?:\s?{_CHINESE_DAY})?",
+        rf"{_CHINESE_CENTURY}\s?{_CHINESE_DECADE}",
+        rf"(?P<era>公元前)?{_CHINESE_CENTURY}",
+        r"(?P<decade>[12]\d\d0)(?:\s?年代|-(?:х|ых|е|ые|м)(?=\s(?:года[хм]|годов|годы|гг)|(?<=х)))",
+        rf"{_NUMERAL}{_CHINESE_DECADE}",
+        r"(?P<decade>[3-9]0)-(?:х|ых|е|ые)(?=\s(?:годах|годов|годы|гг))",
+        r"公元(?P<era>前)?\s?(?P<year>\d{1,4})\s?年",
+        rf"{_NUMERAL}(?P<year>[一二]{chinese.DIGIT}{{3}})(?=年)",
+        rf"(?P<century>[IVX]{{1,5}}|[12]?\d)(?:-[а-я]{{1,2}})?\s(?:век[аеу]?\b|столети[еяию]|в\.){_RUSSIAN_ERA}?",
+        rf"(?P<year>\d{{1,4}})(?:\s(?:год[ау]?|г\.))?{_RUSSIAN_ERA}",
+        r"(?P<year>[12]\d{3})-(?:го|му|м|й)\b",
+        r"(?P<day>[0-3]\d)\.(?P<month>0[1-9]|1[0-2])\.(?P<year>[12]\d{3})(?!\d)",
+    )
+]
+_CYRILLIC_OR_HAN = re.compile(f"[А-я{chinese.HAN}]")
 
 
 @dataclass(frozen=True)
@@ -57,7 +91,7 @@ class Date:
 def find_dates(text: str) -> list[Date]:
     """Dates that say more than a bare year, which only its surroundings tell from a number."""
     dates: list[Date] = []
-    for pattern in _PATTERNS:
+    for pattern in _RUSSIAN_AND_CHINESE + _PATTERNS if _CYRILLIC_OR_HAN.search(text) else _PATTERNS:
         for match in pattern.finditer(text):
             span = Span(match.start(), match.end() - match[0].endswith("."))
             if not any(span.overlaps(date.span) for date in dates):
@@ -66,10 +100,10 @@ def find_dates(text: str) -> list[Date]:
 
 
 def _read(span: Span, parts: dict[str, str | None]) -> Date:
-    number = {name: int(part) for name, part in parts.items() if part and part.isdigit()}
+    number = {name: value for name, part in parts.items() if part and (value := _number(part)) is not None}
     years = None
     if "decade" in number:
-        first = number["decade"] + (1900 if number["decade"] < 100 else 0)
+        first = number["decade"] + (number.get("century", 20) * 100 - 100 if number["decade"] < 100 else 0)
         years = (first, first + (9 if first % 100 or first >= 2000 else 99))
     elif "century" in number:
         years = (number["century"] * 100 - 100, number["century"] * 100)
@@ -83,3 +117,15 @@ def _read(span: Span, parts: dict[str, str | None]) -> Date:
         return Date(span, years, month, day) if day > 12 or day == month else Date(span, years)
     month_name = (parts.get("month") or "").lower()
     return Date(span, years, number.get("month") or _MONTH_NUMBERS.get(month_name), number.get("day"))
+
+
+def _number(written: str) -> int | None:
+    """In digits, or in Chinese or Roman numerals."""
+    if written.isdecimal():
+        return int(written)
+    if re.fullmatch(f"{chinese.NUMERAL}+", written):
+        return chinese.read_whole(written) if "十" in written else chinese.read_digits(written)
+    if not _ROMAN.keys() >= set(written):
+        return None
+    values = [_ROMAN[letter] for letter in written]
+    return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))

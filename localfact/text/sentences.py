@@ -7,13 +7,21 @@ from localfact.types import Span
 # A full stop after one of these never ends a sentence.
 _TITLES = frozenset(
     """mr mrs ms dr prof rev hon gen col lt sgt capt cmdr adm maj gov sen rep pres st mt ft fr messrs mme
-    vs v cf e.g i.e viz approx ca c b d r lit syn ул им проф акад св см т.е т.н напр ок""".split()
+    vs v cf e.g i.e viz approx ca c b d r lit syn
+    ул просп пер пл пос дер оз им проф акад св см ср т.е т.н т.к напр ок англ фр лат греч рис табл кв куб""".split()
 )
 # After one of these, or an initial, it ends a sentence only when a typical first word follows.
 _ABBREVIATIONS = frozenset(
     """jr sr inc ltd co corp bros dept univ ave blvd rd etc al no nos vol vols pp p fig figs eq ch sec op art ed eds est
     jan feb mar apr jun jul aug sep sept oct nov dec ph.d oz lb lbs tbsp tsp sq min
-    г гг в вв тыс млн млрд руб др""".split()
+    г гг в вв тыс млн млрд трлн руб коп долл чел обл стр экз др""".split()
+)
+# These close a phrase, so a capital after them opens a sentence, provided that there has been one.
+_RUSSIAN_CLOSING = re.compile(
+    r"(?:\d\s?(?:гг?|вв?|[млтч]|см)|[IVX]\sвв?|\b(?:тыс|млн|млрд|трлн|руб|коп|долл|чел|экз|др|кв\.\s?м|т\.\s?[дп]|н\.\s?э))\Z"
+)
+_RUSSIAN_PREDICATE = re.compile(
+    r"\b[а-яё]{2,}(?:л[аои]?|лся|л[аои]сь|[еёиюуая]т(?:ся)?|(?:[аеё]н|ыт)[аоы]?)\b|\bбыл|\s[—–]\s"
 )
 _OPENERS = frozenset(
     """the a an he she it they we i you his her its their our this that these those there in on at by for from as after
@@ -24,18 +32,21 @@ _OPENERS = frozenset(
 _BOUNDARY = re.compile(
     r"""(?<![.!?…])(?P<stop>[.!?…]+)["'”’»)\]*_]*(?:\[\d{1,3}\])*(?=\s)
       | (?<=[a-z]{2})(?P<glued>[.!?])(?=\*?[A-Z][a-z]+\ [a-zA-Z]|\d\d?\ +[A-Z][a-z])
-      | [。！？]+[”’」』）]*
+      | (?:[。｡！？]|(?<=[\u3400-\u9fff])[.!?](?=[”’」』）]?[\u3400-\u9fff]))[。！？!?]*+[”’」』）]*+(?:\[\d{1,3}\])*
+        (?![^《》\n]{0,30}》)
       | (?P<line>\n)""",
     re.VERBOSE,
 )
 _LAST_WORD = re.compile(r"[\w.]*\Z")
 _NEXT_WORD = re.compile(r"""\s{0,200}["'“‘«(\[*_]{0,5}(\w{0,30})(\.?)""")
+_SPEAKER = re.compile(r"\s[—–-]\s[а-яё]")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]")
 _LIST_NUMBER = re.compile(r"[\s#*_>-]*(?:\d{1,3}|[A-Za-z])")
 _WRAPPED_LINE = re.compile(r"[ \t]{0,20}([^\W\d_]\w*)(?![\w ]{0,30}:|\w*[.)]\s)")
 _OPEN_ENDED = re.compile(r"(?:,|\b(?:the|a|an|of|in|on|at|by|to|for|from|with|and|or|is|was|were|are))[ \r]*\Z")
 _SHORTEST_WRAPPED_LINE = 40
 _LOOK_BACK = 24
+_LONGEST_CLAUSE = 200
 
 
 def split_sentences(text: str) -> list[Span]:
@@ -70,6 +81,13 @@ def _stop_ends_sentence(text: str, start: int, boundary: re.Match[str]) -> bool:
         and boundary.start() - start < _LOOK_BACK
         and _LIST_NUMBER.fullmatch(text, start, boundary.start())
     ):
+        return False
+    if is_plain_stop and _RUSSIAN_CLOSING.search(text, max(start, boundary.start() - _LOOK_BACK), boundary.start()):
+        # Not after "В 1837 г." in "В 1837 г. Пушкин умер".
+        clause = text[max(start, boundary.start() - _LONGEST_CLAUSE) : boundary.start()].rpartition(", ")[2]
+        is_complete = not word.endswith(("г", "в", "э")) or _RUSSIAN_PREDICATE.search(clause)
+        return next_word[:1].isupper() and bool(is_complete or next_word.lower() in _OPENERS)
+    if _SPEAKER.match(text, boundary.end()):  # «Готово!» — сказал он.
         return False
     if is_plain_stop and word.lower() in _TITLES and not (len(word) == 1 and word.isupper()):
         return False

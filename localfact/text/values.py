@@ -16,7 +16,14 @@ _BEFORE_A_YEAR = re.compile(
     r"(?i)(?:\b(?:in|by|since|until|from|to|of|and|the|his|her|its|their|early|late) |[-–(]|'s )\Z"
 )
 _PLURAL = re.compile(r" (?!was|has|his|its|this|thus|does|marks)(?:[a-z]{2,}s|people|men|women|children|staff)\b")
-_ORDER = re.compile(r"(?i)\b(?:(?P<above>after|после)|(?P<below>before)) \Z")
+_COUNTED = re.compile(
+    r" (?:человек|жител|мест\b|штук|[а-яё]{2,}(?<!\bгод)(?:ов|ев|ей)\b)|\s?[个名人位座台辆份件户家只本种]"
+)
+_ORDER = re.compile(
+    r"(?i)\b(?:(?P<above>after|после|позже)|(?P<below>before|раньше|ранее))(?<!не позже)(?<!не раньше)(?<!не ранее) \Z"
+)
+_LATER_ORDER = re.compile(r"年?[之以](?:(?P<above>[后後])|(?P<below>前))")
+_FIGURE_OF_SPEECH = re.compile(r"(?i)one|first|один|одн[а-я]+|перв[а-я]+|第?一(?:[年天周]|个月)?")
 _RANGE_END = re.compile(r"[-–/]\d\d")
 _REFERENCE_MARK = re.compile(r"\[\d{1,3}(?:, ?\d{1,3})*\]")
 _FAR = 10_000
@@ -66,18 +73,21 @@ def with_hedge(value: Value, text: str) -> Span:
 
 def _counts_something(number: Span, text: str) -> bool:
     """Tell "has 1500 residents" from "in 1500 settlers came" and "the 1500 games"."""
+    if _COUNTED.match(text, number.end):
+        return not text[: number.start].lower().endswith((" в ", " с "))
     is_dated = _BEFORE_A_YEAR.search(text, max(0, number.start - 12), number.start)
     return not is_dated and _PLURAL.match(text, number.end) is not None
 
 
 def _is_figure_of_speech(value: Value, text: str) -> bool:
     """ "One of" and "at first" count nothing, and the entailment model reads them well enough."""
-    return value.span.of(text).lower() in ("one", "first")
+    return _FIGURE_OF_SPEECH.fullmatch(value.span.of(text)) is not None
 
 
 def _bounded(value: Value, text: str) -> Value:
     """ "Before 1900" names all the years up to then."""
     order = _ORDER.search(text, max(0, value.span.start - 8), value.span.start)
+    order = order or _LATER_ORDER.match(text, value.span.end)
     hedge = order.lastgroup if order else hedge_before(text, value.span.start)
     if not (isinstance(value, Date) and value.years and hedge in ("above", "below", "about")):
         return value

@@ -18,11 +18,23 @@ FUNCTION_WORDS = AUXILIARIES | frozenset(
     for from with within into onto about over under between among through during before after since until up out off
     per via being having also too very just however therefore thus moreover furthermore additionally overall meanwhile
     later today currently originally initially finally despite according around approximately roughly nearly many most
-    several s yes и в во на с со по к о об от до из за у для а но или что как это он она оно они его её их был была было
-    были есть году года год""".split()
+    several s yes
+    и в во на с со по к ко о об от до из за у для при про над под перед через между среди после а но или либо же ли бы
+    что чтобы как когда где если хотя чем то так также тоже уже ещё еще очень однако поэтому причём кроме затем сейчас
+    это этот эта эти этого этой этом этих эту тот та те того той том тех он она оно они его её ее их ему ей им ним ней
+    нём нем них него неё нее свой своя своё свои своей своего своих свою который которая которое которые которого
+    которой котором которых которую был была было были быть будет будут есть является являются являлся составляет
+    составляют составил составила около примерно приблизительно почти согласно да году года год г
+    的 了 是 在 和 与 及 也 都 就 于 为 其 这 那 个 它 他 她 们 着 并 而 或 把 被 由 从 还 但 之 该 此""".split()
 )
 WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[[\p{L}\p{M}\p{N}]--[\p{Han}]]+", regex.V1)
-NEGATION = regex.compile(r"(?i)\b(?:not|no|never|none|neither|nor|without|cannot|не|нет)\b|n['’]t\b|[不没未]")
+NEGATION = regex.compile(
+    r"(?i)\b(?:not|no|never|none|neither|nor|without|cannot)\b|n['’]t\b"
+    # "Не только", "不仅" and their like deny nothing; nor do the bounds "не менее" and "不到", or words such as "未来".
+    r"|\b(?:не(?! (?:только|менее|меньше|более|больше)\b)|нет|ни|никогда|нельзя|без|отсутств\w+|невозможн\w+)\b"
+    r"|不(?![仅僅但过過久断斷少错錯同]|[到足]\d|超过|低于)|(?<![沉淹埋出吞覆])[没沒](?![收落])|未(?![来來])"
+    r"|[无無](?![数數论論线線锡])|并非|並非"
+)
 
 _CAPITALISED = (
     r"(?:\p{Lu}\.(?:\p{Lu}\.)*|(?:St|Mt|Dr|Mr|Mrs|Ms)\.|\p{Lu}[\p{L}\p{M}\p{N}]*(?:(?:-|['’](?!s\b))\p{L}+)*)"
@@ -37,6 +49,9 @@ _stemmers = {
     for language in ("english", "russian")
 }
 _stemming = threading.Lock()
+_SHORTEST_STEM = 3
+# The vowel of "посёлок" and "Павел" drops out in "посёлка" and "Павла".
+_FLEETING_VOWEL = regex.compile(r"(?<=\w\w[^аеиоуыэюя])(?:[ое](?=[кцл]$)|ь(?=[кц]$))")
 
 
 @lru_cache(maxsize=100_000)
@@ -46,7 +61,13 @@ def stem(word: str) -> str:
     if not is_russian:
         word = "".join(letter for letter in unicodedata.normalize("NFKD", word) if not unicodedata.combining(letter))
     with _stemming:
-        return "".join(_stemmers["russian" if is_russian else "english"].analyze(BASE_FORM.get(word, word)))
+        if not is_russian:
+            return "".join(_stemmers["english"].analyze(BASE_FORM.get(word, word)))
+        # One pass makes "Иванов" into "иван" but "Иванова" into "иванов".
+        word = "".join(_stemmers["russian"].analyze(word))
+        while len(word) > len(shorter := "".join(_stemmers["russian"].analyze(word))) >= _SHORTEST_STEM:
+            word = shorter
+    return _FLEETING_VOWEL.sub("", word)
 
 
 def content_words(text: str) -> dict[str, str]:

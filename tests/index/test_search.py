@@ -99,6 +99,8 @@ def test_batches_keep_order_and_threads_agree(full, shelf):
     ("language", "texts", "query"),
     [
         ("ru", ["Река течёт на юг.", "Самолёты садятся у моря."], "самолет"),
+        ("ru", ["Река течёт на юг.", "Завод основан купцом Громовым."], "Громов"),
+        ("ru", ["Река течёт на юг.", "Купец Громов основал завод."], "о Громове"),
         ("zh", ["这条河向南流。", "飞机在海边降落。"], "飞机降落在哪里"),
         ("en", ["The river runs to the south.", "The planes landed by Ålesund."], "landing alesund"),
     ],
