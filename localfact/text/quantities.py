@@ -68,7 +68,8 @@ _NUMBER = re.compile(
     | (?P<russian_ordinal>{russian.ORDINAL})
     | (?P<russian_hour>[01]?\d)(?::(?P<russian_minute>[0-5]\d))?
       (?:\sчас(?:ов|а|ам)?|(?=\s[ув]))\s(?P<time_of_day>утра|дня|вечера|ночи)\b
-    | (?P<hour>[012]?\d)(?::(?P<minute>[0-5]\d?)(?::\d\d)?(?!\d)|(?=\s?(?i:[ap]\.?m)\b))(?:\s?(?P<half>(?i:[ap]))(?i:\.m\.|m\b))?
+    | (?P<hour>[012]?\d)(?::(?P<minute>[0-5]\d?)(?::\d\d)?(?!\d)|(?=\s?(?i:[ap]\.?m)\b))
+      (?:\s?(?P<half>(?i:[ap]))(?i:\.m\.|m\b))?
     | (?P<ordinal>\d{{1,6}})(?:(?:st|nd|rd|th)\b|{russian.ORDINAL_ENDING})
     | (?:(?P<tens>{_any_of(_TENS)})-)?(?P<ordinal_word>{_any_of(_ORDINAL_WORDS)})\b
     | (?P<feet>\d)\s?(?:ft|feet|foot|['′])[\s,-]{{0,2}}(?P<inches>\d\d?(?:\.\d)?)(?:\s?(?:inches|inch|in)\b|["″])

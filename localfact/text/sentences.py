@@ -20,7 +20,7 @@ _ABBREVIATIONS = frozenset(
 _RUSSIAN_CLOSING = re.compile(
     r"(?:\d\s?(?:гг?|вв?|[млтч]|см)|[IVX]\sвв?|\b(?:тыс|млн|млрд|трлн|руб|коп|долл|чел|экз|др|кв\.\s?м|т\.\s?[дп]|н\.\s?э))\Z"
 )
-_RUSSIAN_PREDICATE = re.compile(
+RUSSIAN_PREDICATE = re.compile(
     r"\b[а-яё]{2,}(?:л[аои]?|лся|л[аои]сь|[еёиюуая]т(?:ся)?|(?:[аеё]н|ыт)[аоы]?)\b|\bбыл|\s[—–]\s"
 )
 _OPENERS = frozenset(
@@ -85,7 +85,7 @@ def _stop_ends_sentence(text: str, start: int, boundary: re.Match[str]) -> bool:
     if is_plain_stop and _RUSSIAN_CLOSING.search(text, max(start, boundary.start() - _LOOK_BACK), boundary.start()):
         # Not after "В 1837 г." in "В 1837 г. Пушкин умер".
         clause = text[max(start, boundary.start() - _LONGEST_CLAUSE) : boundary.start()].rpartition(", ")[2]
-        is_complete = not word.endswith(("г", "в", "э")) or _RUSSIAN_PREDICATE.search(clause)
+        is_complete = not word.endswith(("г", "в", "э")) or RUSSIAN_PREDICATE.search(clause)
         return next_word[:1].isupper() and bool(is_complete or next_word.lower() in _OPENERS)
     if _SPEAKER.match(text, boundary.end()):  # «Готово!» — сказал он.
         return False

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from localfact.text.dates import find_dates
 from localfact.text.quantities import find_quantities
+from localfact.text.questions import fill_question
 from localfact.text.sentences import split_sentences
 from localfact.text.verbs import is_base_form, is_participle, past_tense, third_person
 from localfact.text.words import FUNCTION_WORDS, find_names
@@ -39,6 +40,8 @@ def affirm(question: str, *, yes: bool) -> str | None:
 def combine(question: str, answer: str) -> str:
     """ "When did the mill close?" and "1931" give "The mill closed in 1931."."""
     answer = answer.rstrip(".!。")
+    if filled := fill_question(question, answer):
+        return filled
     if any(value.span.start == 0 for value in find_quantities(answer)) and answer[1:].islower():
         answer = answer[0].lower() + answer[1:]
     found = _OPEN.fullmatch(question.rstrip("?. "))

@@ -14,7 +14,15 @@ _INTERJECTION = (
     r"(?:sure(?: thing)?|certainly|of course|absolutely|okay|ok|alright|well|hello(?: there)?|hi(?: there)?|hey"
     r"|greetings|good (?:morning|afternoon|evening)|(?:that's|that is|what) an? \w+ question|\w+ question"
     r"|no problem|thanks|thank you|enjoy|good luck|best regards|cheers|sorry|unfortunately"
-    r"|конечно|здравствуйте|привет|你好|当然|好的)"
+    r"|конечно|разумеется|здравствуйте|привет|добрый день|(?:хороший|отличный|интересный) вопрос|спасибо|к сожалению"
+    r"|[你您]好|当然(?:可以)?|好的|没问题|好问题|这是一?个很?(?:好|有趣)的?问题|谢谢)"
+)
+_RUSSIAN_SOURCE = (
+    r"(?:(?:данн|эт|привед[её]нн|предоставленн|исходн|имеющ)[а-я]+\s)?"
+    r"(?:текст|контекст|стать|документ|отрывк|источник|информаци|данн)[а-я]{0,3}"
+)
+_CHINESE_SOURCE = (
+    r"(?:所?[提给][供出定]的|上述|以上|这[段篇]|该)?(?:原文|文中|文本|文章|文字|上下文|资料|材料|信息|内容|数据)"
 )
 # Openings that can be dropped while the rest of the sentence is still checked.
 _PREAMBLE = re.compile(
@@ -29,6 +37,13 @@ _PREAMBLE = re.compile(
       | it(?:\sis|'s)\s(?:also\s)?(?:worth\s(?:noting|mentioning)|important\sto\s(?:note|remember))\sthat\s
       | i\s(?:think|believe|can\s(?:confirm|tell\syou))\s(?:that\s)?
       | (?:i(?:'m|\sam)\s(?:so\s|very\s)?(?:sorry|afraid)|i\sapologi[sz]e|my\sapologies)[\w\s]{{0,30}},\s(?:but\s)?
+      | (?:согласно|судя\sпо|по|исходя\sиз|на\sоснове)\s{_RUSSIAN_SOURCE},\s
+      | в\s{_RUSSIAN_SOURCE}\s(?:сказано|говорится|указано),\sчто\s
+      | (?:итак|таким\sобразом|кроме\sтого|короче\sговоря|насколько\s(?:я\sзнаю|мне\sизвестно)),\s
+      | (?:(?:стоит|важно|следует)\sотметить|я\s(?:думаю|считаю)),\sчто\s
+      | (?:根据{_CHINESE_SOURCE}|{_CHINESE_SOURCE}中?(?:提到|指出|显示)|据我所知|总之|总的来说|综上所述|此外|另外|值得注意的是)[，,：]\s*
+      | (?:很|非常)?(?:抱歉|对不起)[，,]\s*但?是?
+      | (?:извините|простите),\s(?:но\s)?
       | did\syou\sknow\s(?:that\s)?(?=\w)
     )+""",
     re.VERBOSE | re.IGNORECASE,
@@ -51,7 +66,10 @@ _REFUSAL = re.compile(
             rf"(?:none of )?{_SOURCE} (?:(?:do|does|did)(?: not|n't)|(?:contains?|provides?|gives?) no|lacks?) ",
             rf"(?:none|not|nothing) (?:is )?(?:mentioned|specified|stated|provided|given)(?: in {_SOURCE})?\W*$",
             r"there(?: is|'s| are) (?:no|not enough|insufficient) (?:\w+ )?(?:information|mention|details?)\b",
-            r"извините|к сожалению, я|я не (?:могу|знаю)|抱歉|对不起|我(?:无法|不能|不知道)",
+            r"извините|я не (?:могу|знаю|уверена?|располагаю)|у меня нет (?:\w+ )?(?:информации|данных|сведений)",
+            rf"в {_RUSSIAN_SOURCE} (?:об этом )?(?:ничего )?(?:нет|не (?:сказано|говорится|указ|упомина|сообща))",
+            r"抱歉|对不起|我(?:无法|不能|不知道|不确定|不清楚|没有)|作为一?个?(?:AI|人工智能|语言模型)",
+            rf"{_CHINESE_SOURCE}[中里]?并?(?:没有|未)(?:提[到及供]|说明|给出|包含)",
         ]
     ),
     re.IGNORECASE,
@@ -66,13 +84,18 @@ _COURTESY = re.compile(
             r"(?:happy|glad) (?:to|i could) help",
             r"i(?: can|'ll| will) (?:\w+ly )?(?:help|try|explain|summari|provide|answer)",
             r"if you (?:have|need|want|would like|'d like) .*\b(?:ask|let me know|feel free|help)\b",
-            r"you're welcome|have a (?:nice|great|good|wonderful) |надеюсь|дайте знать|希望",
+            r"you're welcome|have a (?:nice|great|good|wonderful) |надеюсь|дайте знать",
+            r"希望(?:这|对|以上|能|可以|我的|[你您])",
+            r"если (?:у вас|вам|нужн|хотите).*(?:спрашивайте|обращайтесь|(?:на)?пишите|дайте знать|помогу|помочь)",
+            r"如果?[你您还有需].*(?:告诉我|问我|提问|随时)",
         ]
     ),
     re.IGNORECASE,
 )
 _SIGNPOST = re.compile(r"(?:here(?:'s| is| are| you go)|below (?:is|are)|the following (?:is|are)|вот|以下是)", re.I)
-_TURN = re.compile(r"[,;:] (?:but|however,?|although|though|because|since) |; | [—–-] |: ")
+_TURN = re.compile(
+    r"[,;:] (?:but|however,?|although|though|because|since) |; | [—–-] |: |, (?:но|однако|хотя) |，(?:但是?|不过)，?|[；：]"
+)
 _ANNOUNCEMENT = re.compile(r".*\b(?:summary|overview|answer|steps|list|facts|information|details|explanation)\b", re.I)
 
 

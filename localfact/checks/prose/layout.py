@@ -16,9 +16,10 @@ _PROSE_FENCES = ("", "text", "txt", "plaintext", "markdown", "md")
 _TABLE = re.compile(r"^[^\n|]*\|.*\n(?=[^\n]*\|)[ \t|:]*-[ \t\r|:-]*(?:\n[^\n|]*\|.*)+", re.M)
 _CELL = re.compile(r"(?:\\\||[^|])+")
 _MARKER = re.compile(
-    r"(?:>\s*)*(?:(?P<heading>#{1,6}\s+)|(?P<item>(?:[-*+–]\s+|[•◦▪]\s*|\(?(?:\d{1,3}|[a-z])[.)]\s+)+))?"
+    r"(?:>\s*)*(?:(?P<heading>#{1,6}\s+)|(?P<item>(?:[-*+–]\s+|[•◦▪]\s*|\(?(?:\d{1,3}|[a-z])[.)]\s+"
+    r"|\d{1,2}(?:[、．）]|\.(?=[\u3400-\u9fff]))(?!\d)\s*|（[\d一二三四五六七八九十]{1,2}）\s*|[一二三四五六七八九十]、)+))?"
 )
-_BOLD_LINE = re.compile(r"(\*\*|__)[^*_]+(?<![.!])\1:?")
+_BOLD_LINE = re.compile(r"(\*\*|__)[^*_]+(?<![.!。！])\1[:：]?")
 _INLINE_MARKUP = [
     (re.compile(r"!?\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*\)"), r"\1"),
     (re.compile(r"\s?\[\^?\d{1,3}(?:, ?\d{1,3})*\]|\*\*|`|</?(?:b|i|em|strong|p|li|ul|ol|br|span|div) ?/?>"), ""),

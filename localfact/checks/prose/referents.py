@@ -2,6 +2,8 @@
 
 import re
 
+from localfact.text.pronouns import Antecedents
+from localfact.text.scripts import main_script
 from localfact.text.verbs import AUXILIARIES, is_base_form, looks_finite
 from localfact.text.words import FUNCTION_WORDS, find_names
 
@@ -13,6 +15,10 @@ _OPENING_PHRASE = (
     r"|(?:In|By|Since|From) \d{4} |(?:\w+ly|Later|Today|Then|Now|There|However),? )?"
 )
 _PRONOUN = re.compile(rf"{_OPENING_PHRASE}(?P<pronoun>(?i:he|she|it|they|his|her|its|their))(?P<is>'s)?\b(?!-)")
+_OTHER_PRONOUN = re.compile(
+    r"(?:(?:В|С) \d{4} год[ау] |\d{4}年[^，]{0,6}，?)?"
+    r"(?P<pronoun>(?:This|These|That|(?i:он[аои]?|его|е[её]|их|это?т?|эт[аи]))\b|[它他她这该]|其(?!他|中|实))"
+)
 _EMPTY_IT = re.compile(
     r"(?i)it(?:'s| is| was| has been| (?:can|may|should) be| seems| appears| takes| took)(?: not| also| \w+ly| often)*"
     r"(?: (?!able|used|designed|built|expected|set|due|home|close|next|open)\w+)? (?:that|to|whether|if)\b"
@@ -27,7 +33,8 @@ _SECTION_WORDS = frozenset(
     """life career overview summary history background introduction conclusion facts details information features legacy
     education awards achievements death family works references sources notes answer key main general other final
     specifications reviews hours location parking attributes benefits results geography economy design construction
-    steps step passage example examples similarities differences pros cons years biography highlights""".split()
+    steps step passage example examples similarities differences pros cons years biography highlights
+    биография история карьера обзор итог итоги вывод выводы факты сведения информация награды источники ответ нет""".split()
 )
 _SUBJECT_START = re.compile(_OPENING_PHRASE)
 _TOKEN = re.compile(r"[^\s,(:;]+|[,(:;]")
@@ -37,7 +44,10 @@ _MAKER = re.compile(
 )
 _NOT_NOUNS = frozenset("tall long high old big large wide deep famous still first last really".split())
 # A prompt's opening verb is no part of the name after it.
-_ORDER = re.compile(r"\b(?:Describe|Explain|Summari[sz]e|Introduce|Discuss|Compare|Define|Review|Tell|Name|List)\b")
+_ORDER = re.compile(
+    r"\b(?:Describe|Explain|Summari[sz]e|Introduce|Discuss|Compare|Define|Review|Tell|Name|List"
+    r"|(?:Опиши|Расскажи|Перескажи|Объясни|Сравни|Назови|Перечисли)(?:те)?|Кто|Чем|Почему|Сколько)\b"
+)
 _LONGEST_SUBJECT = 14
 
 
@@ -51,12 +61,17 @@ class Referents:
         only = names[0].of(prompt) if len(names) == 1 else None
         self._person = None if f"the {only}" in prompt else only
         self._thing = _asked_about(prompt) or only
+        self._russian_and_chinese = Antecedents(prompt)
 
     def resolve(self, sentence: str) -> str:
         """The sentence made self-contained. Call it for each sentence in turn.
 
         A pronoun stays where its referent is in doubt, since a wrong one would put words in the answer's mouth.
         """
+        if main_script(sentence) in ("Cyrillic", "Han"):
+            sentence = self._russian_and_chinese.resolve(sentence)
+            self.topic = self._russian_and_chinese.topic or self.topic
+            return sentence
         found = _PRONOUN.match(sentence)
         if found is None:
             self._remember(sentence)
@@ -124,7 +139,7 @@ def has_verb(text: str) -> bool:
 
 
 def opening_pronoun(sentence: str) -> str | None:
-    found = _PRONOUN.match(sentence) or re.match(r"(?P<pronoun>(?:This|These|That|Он[аои]?)\b|[它他她])", sentence)
+    found = _PRONOUN.match(sentence) or _OTHER_PRONOUN.match(sentence)
     return found["pronoun"].lower() if found else None
 
 
