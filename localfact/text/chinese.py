@@ -23,7 +23,7 @@ _LENGTHS = {
 _UNIT_FORMS = {
     **{f"平方(?:{forms})": f"{name}²" for forms, name in _LENGTHS.items()},
     **{f"立方(?:{forms})": f"{name}³" for forms, name in _LENGTHS.items()},
-    **{f"(?:{forms})[/每](?:小?[时時]|h)": f"{name}/h" for forms, name in _LENGTHS.items()},
+    **{f"(?:{forms}) ?[/每] ?(?:小?[时時]|h)": f"{name}/h" for forms, name in _LENGTHS.items()},
     **{f"(?:{forms})[/每]秒": f"{name}/s" for forms, name in _LENGTHS.items()},
     **_LENGTHS,
     "平米": "m²", "公[顷頃]": "ha", "英[亩畝]": "acre", "海里": "nmi", "毫升": "ml", "公?升(?![至到高级])": "l",
@@ -32,10 +32,11 @@ _UNIT_FORMS = {
     "[周週](?![年岁])|[个個]?星期": "week", "[个個]月": "month", "年(?![级級代])": "year",
     "千瓦[时時]": "kWh", "吉瓦": "GW", "兆瓦": "MW", "千瓦": "kW", "瓦": "W",
     "％": "%", "美元|美金": "$", "[欧歐]元": "€", "英[镑鎊]": "£", "日[元圆]": "JPY", "[卢盧]布": "₽",
-    "元(?:人民[币幣])?|人民[币幣]|块钱": "CNY", "[摄攝]氏度": "°C", "[华華]氏度": "°F",
+    "元(?![组素件老旦])(?:人民[币幣])?|人民[币幣]|块钱": "CNY", "[摄攝]氏度": "°C", "[华華]氏度": "°F",
 }  # fmt: skip
 _UNIT = re.compile(r"\s?(?:{})".format("|".join(f"({forms})" for forms in _UNIT_FORMS)))
 _UNIT_NAMES = list(_UNIT_FORMS.values())
+_PER_HOUR = re.compile(rf"(?:每小[时時]|[时時]速)[{HAN}]{{0,4}}\s?\Z")
 # Numerals also spell words and names (十分, 四川, 统一), so they are a number only before something that is counted.
 _COUNTED = (
     "[个個位名人座条條只本部次届屆家台辆輛架艘种種项項件份张張篇首卷册层層楼"
@@ -121,7 +122,11 @@ def read_clock(written: str) -> int:
     return hour * 60 + (30 if parts[3] == "半" else read_whole(parts[3] or "0"))
 
 
-def unit_at(text: str, position: int) -> tuple[Unit, int] | None:
-    """The unit that follows a number, and where it ends."""
-    found = _UNIT.match(text, position)
-    return (UNITS[_UNIT_NAMES[found.lastindex - 1]], found.end()) if found and found.lastindex else None
+def unit_of(text: str, start: int, end: int) -> tuple[Unit, int] | None:
+    """The unit of the number between these offsets, and where it ends. 时速80公里 is a speed."""
+    found = _UNIT.match(text, end)
+    if not (found and found.lastindex):
+        return None
+    name = _UNIT_NAMES[found.lastindex - 1]
+    is_speed = name in ("km", "mi") and _PER_HOUR.search(text, max(0, start - 8), start)
+    return UNITS[f"{name}/h" if is_speed else name], found.end()

@@ -55,7 +55,7 @@ _RUSSIAN_AND_CHINESE = [
         rf"{_CHINESE_MONTH}(?:\s?{_CHINESE_DAY})?",
         rf"{_CHINESE_CENTURY}\s?{_CHINESE_DECADE}",
         rf"(?P<era>公元前)?{_CHINESE_CENTURY}",
-        r"(?P<decade>[12]\d\d0)(?:\s?年代|-(?:х|ых|е|ые|м)(?=\s(?:года[хм]|годов|годы|гг)|(?<=х)))",
+        r"(?P<decade>[12]\d\d0)(?:\s?年代|-ы?[хе]\b|(?:-м)?(?=\sгода[хм]\b))",
         rf"{_NUMERAL}{_CHINESE_DECADE}",
         r"(?P<decade>[3-9]0)-(?:х|ых|е|ые)(?=\s(?:годах|годов|годы|гг))",
         r"公元(?P<era>前)?\s?(?P<year>\d{1,4})\s?年",

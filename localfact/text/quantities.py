@@ -54,6 +54,7 @@ def _any_of(words: Sequence[str] | dict[str, float] | dict[str, int] | dict[str,
 
 
 _END = r"(?![A-Za-zА-яё0-9])"
+_NOT_ENGLISH = r"(?![A-Za-z])"  # only saves time
 _WORD, _SCALE = _any_of(_NUMBER_WORDS), _any_of(_SCALES)
 _DIGITS = (
     r"\d{1,3}(?:,\d{3}){1,7}(?!\d)(?:\.\d{1,20})?"
@@ -61,11 +62,12 @@ _DIGITS = (
     r"|\d{1,20},\d{1,2}(?!\d|,\d)|\d,\d{4,20}(?!\d|,\d)|\d{1,60}(?:\.\d{1,20})?|\.\d{1,20}"
 )
 _NUMBER = re.compile(
-    rf"""(?<![A-Za-zА-яё0-9.])(?:
-      (?P<chinese_clock>{chinese.CLOCK})
-    | (?P<chinese_ordinal>{chinese.ORDINAL})
-    | (?P<chinese_percentage>{chinese.PERCENTAGE})
-    | (?P<russian_ordinal>{russian.ORDINAL})
+    rf"""(?<![A-Za-zА-яё0-9.])(?!\s)(?:
+      {_NOT_ENGLISH}(?:
+          (?P<chinese_clock>{chinese.CLOCK})
+        | (?P<chinese_ordinal>{chinese.ORDINAL})
+        | (?P<chinese_percentage>{chinese.PERCENTAGE})
+        | (?P<russian_ordinal>{russian.ORDINAL}))
     | (?P<russian_hour>[01]?\d)(?::(?P<russian_minute>[0-5]\d))?
       (?:\sчас(?:ов|а|ам)?|(?=\s[ув]))\s(?P<time_of_day>утра|дня|вечера|ночи)\b
     | (?P<hour>[012]?\d)(?::(?P<minute>[0-5]\d?)(?::\d\d)?(?!\d)|(?=\s?(?i:[ap]\.?m)\b))
@@ -76,8 +78,7 @@ _NUMBER = re.compile(
     | (?P<minus>(?:(?<![\w)%°])|(?<=[为是至到达温]))[-−](?=[$€£\d])|минус\s|零下\s?)?
       (?:(?P<currency>US\$|[$€£¥￥₹₽]|USD|EUR|GBP)\s?)?
       (?: (?:(?P<whole>\d{{1,6}})[ +])?(?P<numerator>\d)[/⁄](?P<denominator>[1-9]\d?)(?![\d/])
-        | (?P<chinese>{chinese.MIXED}|{chinese.CARDINAL})
-        | (?P<russian>{russian.CARDINAL})
+        | {_NOT_ENGLISH}(?:(?P<chinese>{chinese.MIXED}|{chinese.CARDINAL})|(?P<russian>{russian.CARDINAL}))
         | (?P<digits>{_DIGITS})
         | (?P<words>(?i:(?:{_WORD}|a(?=\s(?:{_SCALE})\b))\b
             (?:[\s-](?:{_WORD})\b|\s(?:{_SCALE})(?:\sand(?=\s(?:{_WORD})\b))?\b){{0,12}})))
@@ -232,7 +233,7 @@ def _currency(sign: str, text: str) -> Unit:
 
 def _foreign_unit(match: re.Match[str]) -> tuple[Unit, int] | None:
     text = match.string
-    found = russian.unit_at(text, match.end()) or chinese.unit_at(text, match.end())
+    found = russian.unit_at(text, match.end()) or chinese.unit_of(text, *match.span())
     if found is None:
         return None
     # "1921 года", "1921 г" and "1921年" name a year; "1500 лет" and "250 г" do not.

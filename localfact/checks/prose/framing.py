@@ -41,7 +41,8 @@ _PREAMBLE = re.compile(
       | в\s{_RUSSIAN_SOURCE}\s(?:сказано|говорится|указано),\sчто\s
       | (?:итак|таким\sобразом|кроме\sтого|короче\sговоря|насколько\s(?:я\sзнаю|мне\sизвестно)),\s
       | (?:(?:стоит|важно|следует)\sотметить|я\s(?:думаю|считаю)),\sчто\s
-      | (?:根据{_CHINESE_SOURCE}|{_CHINESE_SOURCE}中?(?:提到|指出|显示)|据我所知|总之|总的来说|综上所述|此外|另外|值得注意的是)[，,：]\s*
+      | (?:根据{_CHINESE_SOURCE}|{_CHINESE_SOURCE}中?(?:提到|指出|显示))[，,：]\s*
+      | (?:据我所知|总之|总的来说|综上所述|此外|另外|值得注意的是)[，,：]\s*
       | (?:很|非常)?(?:抱歉|对不起)[，,]\s*但?是?
       | (?:извините|простите),\s(?:но\s)?
       | did\syou\sknow\s(?:that\s)?(?=\w)
@@ -94,7 +95,8 @@ _COURTESY = re.compile(
 )
 _SIGNPOST = re.compile(r"(?:here(?:'s| is| are| you go)|below (?:is|are)|the following (?:is|are)|вот|以下是)", re.I)
 _TURN = re.compile(
-    r"[,;:] (?:but|however,?|although|though|because|since) |; | [—–-] |: |, (?:но|однако|хотя) |，(?:但是?|不过)，?|[；：]"
+    r"[,;:] (?:but|however,?|although|though|because|since) |; | [—–-] |: "
+    r"|, (?:но|однако|хотя) |，(?:但是?|不过)，?|[；：]"
 )
 _ANNOUNCEMENT = re.compile(r".*\b(?:summary|overview|answer|steps|list|facts|information|details|explanation)\b", re.I)
 

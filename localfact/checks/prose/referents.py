@@ -34,7 +34,7 @@ _SECTION_WORDS = frozenset(
     education awards achievements death family works references sources notes answer key main general other final
     specifications reviews hours location parking attributes benefits results geography economy design construction
     steps step passage example examples similarities differences pros cons years biography highlights
-    биография история карьера обзор итог итоги вывод выводы факты сведения информация награды источники ответ нет""".split()
+    биография история карьера обзор итог итоги вывод выводы факты сведения информация награды ответ нет""".split()
 )
 _SUBJECT_START = re.compile(_OPENING_PHRASE)
 _TOKEN = re.compile(r"[^\s,(:;]+|[,(:;]")
