@@ -9,7 +9,7 @@ from pathlib import Path
 from localfact.errors import LocalfactError
 from localfact.index.catalogue import CATALOGUE_FORMAT, CatalogueWriter
 from localfact.index.manifest import CATALOGUE, CatalogueEntry, Chunking, Manifest, SourceEntry
-from localfact.index.passages import TARGET_WORDS, in_context
+from localfact.index.passages import TARGET_WORDS, Passage, in_context
 from localfact.index.store import Stored, StoreWriter
 from localfact.index.terms import analysis_for, guess_language
 from localfact.index.words import WordsWriter, write_errors
@@ -23,6 +23,8 @@ Progress = Callable[[str, int, int | None], None]
 
 _SAMPLED_DOCUMENTS = 200
 _SAMPLED_CHARACTERS = 500
+_PASSAGES_AT_ONCE = 500
+_LONGEST_WHOLE_ABSTRACT = 2000
 
 
 class _Sample:
@@ -33,11 +35,11 @@ class _Sample:
         self.documents = 0
         self._declared: str | None = None
 
-    def add(self, document: Document) -> None:
+    def add(self, lines: list[str], language: str | None = None) -> None:
         self.documents += 1
         if self.documents <= _SAMPLED_DOCUMENTS:
-            self._declared = self._declared or document.language
-            self.texts.append(" ".join(document.blocks[0].lines[:5])[:_SAMPLED_CHARACTERS])
+            self._declared = self._declared or language
+            self.texts.append(" ".join(lines[:5])[:_SAMPLED_CHARACTERS])
 
     def language(self) -> str | None:
         # Tools that cut samples paste an English header over pages in any language.
@@ -95,19 +97,20 @@ class Intake:
         )
 
     def _add(self, item: Item) -> None:
-        if isinstance(item, Redirect):
-            self._store.add_redirect(item)
+        if isinstance(item, Work):
+            self._add_work(item)
         elif isinstance(item, Document):
             self._add_document(item)
         else:
-            self._add_work(item)
+            self._store.add_redirect(item)
+        # The stemmer goes by the language, so the first passages wait until that is known. Later ones go in
+        # bursts, since waking Tantivy's thread for each costs more than handing it over.
+        if len(self._unindexed) >= _PASSAGES_AT_ONCE and self._sample.documents >= _SAMPLED_DOCUMENTS:
+            self._index_words()
 
     def _add_document(self, document: Document) -> None:
-        self._sample.add(document)
+        self._sample.add(document.blocks[0].lines, document.language)
         self._unindexed += self._store.add_document(document)
-        # The stemmer goes by the language, so the first passages wait until that is known.
-        if self._sample.documents >= _SAMPLED_DOCUMENTS:
-            self._index_words()
 
     def _index_words(self) -> WordsWriter:
         self._words = self._words or WordsWriter(self._folder, analysis_for(self._sample.language()))
@@ -122,10 +125,15 @@ class Intake:
             self._catalogue.add(work)
         except ValueError as error:  # how Tantivy reports a full disk
             raise OSError(str(error)) from error
-        if work.abstract:
-            title, source, abstract = map(_storable, (work.title, work.source, work.abstract))
-            day = work.date if work.date and work.date.count("-") == 2 else None
-            self._add_document(Document(title, source, [Block("prose", None, [abstract], keep_lines_whole=True)], day))
+        if not work.abstract:
+            return
+        title, source, abstract = _storable(work.title), _storable(work.source), _storable(work.abstract)
+        day = work.date if work.date and work.date.count("-") == 2 else None
+        if len(abstract) > _LONGEST_WHOLE_ABSTRACT:
+            self._add_document(Document(title, source, [Block("prose", None, [abstract])], day))
+        else:
+            self._sample.add([abstract])
+            self._unindexed += self._store.add_page([Passage(abstract, title, None, source, day)])
 
     def finish(self) -> Manifest:
         """Complete a word-only index, and describe it but for its files."""

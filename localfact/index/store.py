@@ -5,9 +5,10 @@ import re
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from pydantic_core import to_json
 
 from localfact.index.manifest import PASSAGES, damaged
 from localfact.index.passages import Passage, cut_into_passages
@@ -28,13 +29,15 @@ CREATE TABLE names (key TEXT NOT NULL, rank INTEGER NOT NULL, page INTEGER NOT N
 """
 _TABLES = ("pages", "passages", "redirects", "names")
 _TITLE, _ALIAS, _SHORT_TITLE = range(3)
-_FINISH = f"""
+_RESOLVE_REDIRECTS = f"""
 CREATE INDEX pages_by_title ON pages (title, site);
 CREATE INDEX redirects_by_title ON redirects (title, site);
 UPDATE redirects SET target = next.target FROM redirects AS next
     WHERE next.title = redirects.target AND next.site IS redirects.site;
 INSERT INTO names SELECT DISTINCT key, {_ALIAS}, pages.id, redirects.title FROM redirects
     JOIN pages ON pages.title = redirects.target AND pages.site IS redirects.site;
+"""
+_INDEX_NAMES = f"""
 CREATE INDEX names_by_key ON names (key, rank, page);
 CREATE INDEX aliases_by_page ON names (page, name) WHERE rank = {_ALIAS};
 """
@@ -43,6 +46,7 @@ _PASSAGE = """
 SELECT passages.id, page, text, title, section, source, date, kind FROM passages JOIN pages ON pages.id = page
 """
 _ROWS_AT_ONCE = 1000
+_SORTING_KILOBYTES = 64_000
 
 
 class Stored(NamedTuple):
@@ -68,38 +72,47 @@ class StoreWriter:
 
     def add_document(self, document: Document) -> list[Stored]:
         passages = list(cut_into_passages(document))
-        if not passages:
-            return []
-        page, first, title = self._pages, self.passages, document.title
+        return self.add_page(passages, document.site) if passages else []
+
+    def add_page(self, passages: Sequence[Passage], site: str | None = None) -> list[Stored]:
+        """The passages of one document."""
+        page, first, opening, waiting = self._pages, self.passages, passages[0], self._waiting
         self._pages += 1
-        self.passages += len(passages)
-        self._insert("pages", [(page, document.site, title, document.source, document.date, first, self.passages - 1)])
-        self._insert("passages", [(id, page, p.section, p.kind, p.text) for id, p in enumerate(passages, first)])
+        stored = []
+        for passage in passages:
+            waiting["passages"].append((self.passages, page, passage.section, passage.kind, passage.text))
+            stored.append(Stored(self.passages, page, passage))
+            self.passages += 1
+        title = opening.title
+        waiting["pages"].append((page, site, title, opening.source, opening.date, first, self.passages - 1))
         if title:
-            keys = {name_key(_QUALIFIER.sub("", title)): _SHORT_TITLE} if title.endswith(")") else {}
-            keys[name_key(title)] = _TITLE
-            self._insert("names", [(key, rank, page, title) for key, rank in keys.items()])
-        return [Stored(id, page, passage) for id, passage in enumerate(passages, first)]
+            key = name_key(title)
+            if title.endswith(")") and (short := name_key(_QUALIFIER.sub("", title))) != key:
+                waiting["names"].append((short, _SHORT_TITLE, page, title))
+            waiting["names"].append((key, _TITLE, page, title))
+        if len(waiting["passages"]) >= _ROWS_AT_ONCE:
+            self._flush()
+        return stored
 
     def add_redirect(self, redirect: Redirect) -> None:
-        self._insert("redirects", [(redirect.site, redirect.title, redirect.target, name_key(redirect.title))])
-
-    def _insert(self, table: str, rows: Sequence[tuple[object, ...]]) -> None:
-        self._waiting[table] += rows
-        if len(self._waiting[table]) >= _ROWS_AT_ONCE:
+        self._waiting["redirects"].append((redirect.site, redirect.title, redirect.target, name_key(redirect.title)))
+        if len(self._waiting["redirects"]) >= _ROWS_AT_ONCE:
             self._flush()
 
     def _flush(self) -> None:
         for table, rows in self._waiting.items():
             if rows:
                 self._database.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(rows[0]))})", rows)
-                self._hash.update("\0".join(map(str, chain.from_iterable(rows))).encode())
+                self._hash.update(to_json(rows))
                 rows.clear()
 
     def finish(self) -> str:
         """Resolve the redirects, which may come before or after their pages, and give the content's digest."""
         self._flush()
-        self._database.executescript(_FINISH)
+        self._database.execute(f"PRAGMA cache_size = -{_SORTING_KILOBYTES}")
+        if self._database.execute("SELECT 1 FROM redirects LIMIT 1").fetchall():
+            self._database.executescript(_RESOLVE_REDIRECTS)
+        self._database.executescript(_INDEX_NAMES)
         self._database.commit()
         return self._hash.hexdigest()
 

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import tantivy
+from pydantic_core import to_json
 
 from localfact.errors import SetupError
 from localfact.index.catalogue.titles import FUNCTION_WORDS, main_titles, title_key, title_similarity, title_words
@@ -16,7 +18,8 @@ from localfact.sources.papers import Kind, Work
 CATALOGUE_FORMAT = 1
 
 _MARKER = "catalogue.json"
-_WRITER_MEMORY = 192_000_000
+# Tantivy merges at eight segments, which maps and rewrites all the stored works. This holds a million in each.
+_WRITER_MEMORY = 512_000_000
 _BATCH = 500
 _MOST_NAMESAKES = 200
 _CANDIDATES = 30
@@ -38,7 +41,6 @@ _STORED = (
     "retracted",
 )
 _stored_values = attrgetter(*_STORED)
-_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
 
 
 def _schema() -> tantivy.Schema:
@@ -53,6 +55,23 @@ def _schema() -> tantivy.Schema:
 def _key(kind: str, value: str, detail: object = "") -> str:
     key = f"{kind}|{value[:_LONGEST_KEY]}|{detail}".replace(" ", "_")
     return key if key.isascii() else key.encode(errors="replace").decode()
+
+
+@lru_cache(maxsize=1 << 15)
+def _counting_keys(venues: tuple[str, ...], doi_prefixes: tuple[str, ...], year: int | None) -> str:
+    prefixes = ("", *doi_prefixes) if doi_prefixes else ()
+    keys = [_key("prefix", "", prefix) for prefix in prefixes]
+    for venue in filter(None, dict.fromkeys(venues)):
+        keys += [_key("venue", venue), *(_key("prefix", venue, prefix) for prefix in prefixes)]
+        keys += [_key("year", venue, year)] if year else []
+    return " ".join(keys)
+
+
+def _as_json(values: tuple[object, ...]) -> bytes:
+    try:
+        return to_json(values)
+    except ValueError:  # half a surrogate pair
+        return json.dumps(values, ensure_ascii=False).encode(errors="replace")
 
 
 def _author_words(authors: Sequence[str]) -> list[str]:
@@ -100,20 +119,25 @@ class CatalogueWriter:
     def _document(work: Work) -> tantivy.Document:
         words = title_words(work.title)
         searchable = [word for word in words if word not in FUNCTION_WORDS]
-        keys = [_key("title", "".join(words)), *(_key("main", title_key(main)) for main in main_titles(work.title))]
-        keys += [_key("doi", doi) for doi in work.dois]
-        keys += [_key("arxiv", work.arxiv)] if work.arxiv else []
-        if work.kind is Kind.PREPRINT:
-            keys += [_key("year", "arxiv", year) for year in work.years[:1] if work.arxiv]
-        prefixes = ["", *(doi.partition("/")[0] for doi in work.dois)] if work.dois else []
-        keys += [_key("prefix", "", prefix) for prefix in prefixes]
-        for venue in filter(None, dict.fromkeys(map(venue_key, work.venues))):
-            keys += [_key("venue", venue), *(_key("prefix", venue, prefix) for prefix in prefixes)]
-            keys += [_key("year", venue, year) for year in work.years[:1] if work.kind is not Kind.PREPRINT]
+        keys = [_key("title", "".join(words))]
+        for main in main_titles(work.title):
+            keys.append(_key("main", title_key(main)))
+        for doi in work.dois:
+            keys.append(_key("doi", doi))
+        if work.arxiv:
+            keys.append(_key("arxiv", work.arxiv))
+        is_preprint = work.kind is Kind.PREPRINT
+        year = work.years[0] if work.years else None
+        if is_preprint and work.arxiv and year:
+            keys.append(_key("year", "arxiv", year))
+        if work.dois or work.venues:
+            venues = tuple(map(venue_key, work.venues))
+            prefixes = tuple([doi.partition("/")[0] for doi in work.dois])
+            keys.append(_counting_keys(venues, prefixes, None if is_preprint else year))
         document = tantivy.Document()
         document.add_text("words", " ".join(searchable + _author_words(work.authors)))
         document.add_text("keys", " ".join(keys))
-        document.add_bytes("work", _ENCODER.encode(_stored_values(work)).encode(errors="replace"))
+        document.add_bytes("work", _as_json(_stored_values(work)))
         document.add_bytes("abstract", work.abstract.encode(errors="replace"))
         return document
 

@@ -10,6 +10,7 @@ from itertools import chain
 from typing import IO, Any, TextIO
 
 from lxml import etree
+from pydantic_core import from_json
 
 from localfact.sources.papers.work import OnMalformed
 
@@ -90,11 +91,19 @@ def _json_lines(lines: Iterator[str], on_malformed: OnMalformed) -> Iterator[tup
     for number, line in enumerate(lines, 1):
         if line := line.strip("\ufeff\x1a, \t\n"):
             try:
-                value = _DECODER.decode(line)
+                value = _decode(line)
             except (ValueError, RecursionError):
                 on_malformed(f"line {number}: it is not valid JSON")
             else:
-                yield from ((f"line {number}", record) for record in _unwrap(value))
+                for record in _unwrap(value):
+                    yield f"line {number}", record
+
+
+def _decode(line: str) -> Any:
+    try:
+        return from_json(line, cache_strings="keys")
+    except (ValueError, TypeError):  # the slower parser also takes raw tabs and half surrogate pairs
+        return _DECODER.decode(line)
 
 
 def _unwrap(value: Any) -> list[Any]:
