@@ -25,12 +25,14 @@ from localfact.checks.math.tokens import (
     WORDS,
     Token,
 )
-from localfact.checks.math.tree import Node, literal
+from localfact.checks.math.tree import Evaluator, Node, NoValue, literal
+from localfact.checks.math.verbs import read_verbs
 from localfact.checks.math.wording import LABEL, PREPOSITION
 from localfact.types import Span
 
 _DECIMAL_COMMA = re.compile(r"[А-я](?=[а-я]{2})|[0-9](?:(?:,|\{,\})[0-9]{1,2}(?![0-9,)\]}])|\.[0-9]{3}[.,][0-9])")
 _SURE_END = re.compile(r"[.:,](?:(?<=[a-z]{4}.) (?=[A-Z\\$])|(?<!,)(?= [A-Z][a-z]|\n))|\n(?=\n[A-Z][a-z])|。")
+_TWO_NUMBERS = re.compile(r"(.+)([,. ])([0-9]+)")
 _NO_PART_OF_AN_EXPRESSION = (WORDS, STOP, UNKNOWN)
 _MOST_TOKENS = 1000
 _MOST_ALTERNATIVES = 6
@@ -120,7 +122,7 @@ def scan(text: str, *, whole: bool = True) -> Scan:
     """Unless `whole`, only the sentences that may hold an equality are read, which halves the work."""
     tokens = tokenize(text, [Span(0, len(text))] if whole else _stretches(text))
     decimal_comma = ("," in text or not text.isascii()) and _DECIMAL_COMMA.search(text) is not None
-    found = Scan(interpret(tokens, names_in(text)), decimal_comma)
+    found = Scan(interpret(read_verbs(tokens), names_in(text)), decimal_comma)
     for clause in clauses(found.tokens):
         marks = [place for place, token in enumerate(clause) if token.kind is RELATION]
         if marks:
@@ -165,14 +167,14 @@ def _continues(last: Token, first: Token) -> bool:
 def _read_clause(found: Scan, clause: list[Token], marks: list[int]) -> None:
     parts = [clause[start + 1 : end] for start, end in pairwise([-1, *marks, len(clause)])]
     chain = _begin(found.closing(parts[0]))
-    for previous, mark, part in zip(parts, marks, parts[1:], strict=False):
+    for previous, mark, part, following in zip(parts, marks, parts[1:], [*parts[2:], []], strict=False):
         relation = clause[mark].text
         side = found.opening(part)
         if side is not None and side.after and relation == IS and part is not parts[-1]:
             # In "... is 3 more than 2 + 2 = 4" the first number is no result; in "... is 4 and 3 + 3 is 6" it is.
             side = side if side.tokens[-1].text in ("and", "и") else None
         if side is not None and part is not parts[-1] and not side.after:
-            side.alternatives += found.parsed(_around_comma(part))
+            side.alternatives += _run_together(found, part, following)
         if relation == IS and chain is not None and not _equates(chain, side):
             found.keep(chain)
             chain = None
@@ -190,14 +192,26 @@ def _read_clause(found: Scan, clause: list[Token], marks: list[int]) -> None:
             chain = _begin(found.closing(part)) if part is not parts[-1] else None
 
 
-def _around_comma(tokens: list[Token]) -> list[list[Token]]:
-    """In "1+1=2,2+2=4" the comma parts two calculations."""
+def _run_together(found: Scan, tokens: list[Token], following: list[Token]) -> list[Side]:
+    """In "1+1=2,2+2=4" the comma parts two calculations. So may a full stop or a space, if the second then holds."""
     first = tokens[0]
-    result, comma, operand = first.text.rpartition(",")
-    if first.kind is not NUMBER or not comma or len(tokens) < 3:
+    parts = _TWO_NUMBERS.fullmatch(first.text) if first.kind is NUMBER and len(tokens) > 2 else None
+    if parts is None:
         return []
+    result, mark, operand = parts.groups()
     ending = replace(first, text=result, end=first.start + len(result))
-    return [[ending], [replace(first, text=operand, start=ending.end + 1), *tokens[1:]]]
+    halves = found.parsed([[ending], [replace(first, text=operand, start=ending.end + 1), *tokens[1:]]])
+    if mark == ",":
+        return halves
+    whole, stated = _value(found.whole(tokens)), _value(found.opening(following))
+    return halves if len(halves) == 2 and stated is not None and whole != stated == _value(halves[1]) else []
+
+
+def _value(side: Side | None) -> Fraction | None:
+    try:
+        return Evaluator().value(side.node) if side else None
+    except NoValue:
+        return None
 
 
 def is_share(side: Side) -> bool:

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from localfact.checks.math import wording
 from localfact.checks.math.chains import Chain, Side, is_share
-from localfact.checks.math.tokens import ABOUT, IS, OPERATOR, UNIT, WORDS
+from localfact.checks.math.tokens import ABOUT, IS, NUMBER, OPERATOR, UNIT, WORDS
 from localfact.checks.math.tree import Measure, Number, Operation, is_operation, literal, unwrapped, walk
 from localfact.checks.math.units import Unit, conversions
 from localfact.types import Span
@@ -15,6 +15,8 @@ from localfact.types import Span
 _HIDDEN_DIGITS = Fraction(1, 1000)
 _ESTIMATE = Fraction(1, 100)
 _ROUND_ESTIMATE = Fraction(1, 10)
+_PREFIX_STEPS = [Fraction(1000) ** power for power in (-3, -2, -1, 1, 2, 3)]
+_HOUR = re.compile(r"1?[0-9]|2[0-4]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,15 +111,19 @@ def doubt(link: Link, value: Fraction, stated: Fraction, text: str, prompt: str)
         return "The response itself doubts or denies this equality."
     if _uses_other_arithmetic(f"{prompt}\n{sentence}", value, stated):
         return "It may be meant in modular arithmetic or in another base."
+    if stated == value % 10 and wording.CARRY.search(sentence):
+        return "It may be one column of a longer sum."
     if "*" in operators and wording.OWN_OPERATOR.search(prompt):
         return "The prompt gives the operator a meaning of its own."
-    if _is_clock(link):
+    if _is_clock(link) or _counts_hours(link, value, stated, f"{prompt}\n{sentence}"):
         return "Its numbers may be times of day or a ratio."
     if _is_tight_pair(link.right, "-") and stated < 0 and link.trail:
         return "The result may be a range."
     if _may_hide_digits(link.left) and abs(value - stated) <= _HIDDEN_DIGITS * abs(value):
         return "It is near, and an operand may have more digits than are shown."
-    if _may_convert(link, value, stated):
+    if value < 0 < stated and wording.SHORTFALL.search(link.trail[:30]) and _is_near(-value / stated, 1, 100):
+        return "The words after it may stand for its minus sign."
+    if _may_convert(link, value, stated) or _changes_prefix(link, value, stated):
         return "The result may be in another unit."
     if link.relation == ABOUT or (wording.ROUNDED.search(sentence) and stated % 10 == 0):
         room = _ROUND_ESTIMATE if stated % 5 == 0 else _ESTIMATE
@@ -205,6 +211,28 @@ def _is_clock(link: Link) -> bool:
     if any(token.text == ":" and not token.spaced for token in link.right.tokens):
         return True
     return any(token.kind is UNIT and wording.CLOCK.match(token.text) for token in tokens)
+
+
+def _counts_hours(link: Link, value: Fraction, stated: Fraction, setting: str) -> bool:
+    """On a dial of twelve hours: "from 9 to 5, so 9 - 5 = 8 hours"."""
+    hours = [token.text for token in link.left.tokens if token.kind is NUMBER]
+    if not is_operation(link.left.node, "+", "-") or len(hours) != 2 or not all(map(_HOUR.fullmatch, hours)):
+        return False
+    spans = [set(filter(None, ends)) for ends in wording.FROM_TO.findall(setting)]
+    is_timed = set(hours) in spans or wording.TIME_OF_DAY.search(setting) is not None
+    return is_timed and 0 < stated <= 24 and 0 in ((value - stated) % 12, (abs(value) + stated) % 12)
+
+
+def _is_near(ratio: Fraction, *scales: Fraction | int) -> bool:
+    return any(abs(ratio / scale - 1) <= _ROUND_ESTIMATE / 2 for scale in scales)
+
+
+def _changes_prefix(link: Link, value: Fraction, stated: Fraction) -> bool:
+    """As in "0.5 mol * 2 = 1000 mmol" and "4 GB / 500 MB = 8"."""
+    left, right = ([one.text.split()[0] for one in side.tokens if one.kind is UNIT] for side in (link.left, link.right))
+    is_mixed = not left or len({*left, *right}) > 1
+    is_prefixed = any(map(wording.PREFIXED_UNIT.match, left + right))
+    return bool(stated) and is_mixed and is_prefixed and _is_near(value / stated, *_PREFIX_STEPS)
 
 
 def _may_convert(link: Link, value: Fraction, stated: Fraction) -> bool:

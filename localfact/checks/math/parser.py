@@ -37,6 +37,8 @@ _WITH_CONSTANT = {
     "twice": ("*", Fraction(2)),
     "‰": ("/", Fraction(1000)),
 }
+_OF_TWO = {"frac": "/", "binom": "binom", "add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
+_CONJUNCTIONS = {"and", "or", "but", "so", "while", "whereas", "then", "и", "а", "но", "или", "和", "而"}
 _AFTER_A_PLAIN_OPERAND = {"+", "-", "*", "/", ")", "}", _END.text}  # most operands need no closer look
 _ANDS = ("and", "и", "又", "целых", "целая")
 _JUXTAPOSED = (OPEN, VARIABLE, CONSTANT, FUNCTION)
@@ -111,7 +113,9 @@ class _Parser:
     def _is_sign_after_prose(self, sign: Token) -> bool:
         """As in "after 3 days it fell to -5 + 2"."""
         before = self._tokens[self.place - 1]
-        is_prose = before.kind is UNIT and (" " in before.text or sign.in_formula > before.in_formula)
+        is_prose = before.kind is UNIT and (
+            " " in before.text or before.text in _CONJUNCTIONS or sign.in_formula > before.in_formula
+        )
         return is_prose and sign.spaced and not self._peek(1).spaced
 
     def _product(self) -> Node:
@@ -126,6 +130,11 @@ class _Parser:
                     name = _PRODUCTS[token.text]
                     operand = self._divisor(token) if name == "/" else self._signed()
                     regrouped = divided and token.text == "of"
+                elif token.kind is OPERATOR and token.text == "off":  # what is left to pay, or what is saved
+                    self._count_operator()
+                    self.place += 1
+                    price = self._signed()
+                    return _apply("either", _apply("*", _apply("-", exactly(1), node), price), _apply("*", node, price))
                 elif token.kind in _JUXTAPOSED and self._may_juxtapose(token):
                     self._count_operator()
                     name, operand, regrouped = "*", self._power(), divided
@@ -240,8 +249,9 @@ class _Parser:
         raise _Mismatch
 
     def _call(self, name: str) -> Node:
-        if name in ("frac", "binom"):
-            return _apply("/" if name == "frac" else name, self._argument(), self._argument())
+        if name in _OF_TWO:
+            first, second = self._argument(), self._argument()
+            return _apply(_OF_TWO[name], *((second, first) if name == "subtract" else (first, second)))
         if name in ("sum", "product"):
             first = self._number()
             if self._peek().text not in _ANDS:

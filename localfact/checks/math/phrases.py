@@ -35,7 +35,8 @@ _INFIX = {
     (RELATION, ABOUT): rf"(?:is|equals?|составляет|равно|будет|это) (?:{_ROUGHLY})(?: equal to)?"
     rf"|(?:{_ROUGHLY}) (?:equals|равно)|约等于|大?约[为是]",
     (RELATION, EQUALS): "(?:which |that )?(?:is equal to|equals?)|равн(?:о|ы|а|яется)|равен|就?等于",
-    (RELATION, IS): "(?:which |that )?(?:is|are|gives(?: us)?|makes|yields|comes to|results in|would be|will be)"
+    (RELATION, IS): "(?:which |that )?(?:is|are|gives(?: us)?|makes|yields|comes to|results in|would be|will be"
+    "|(?:comes|works) out (?:to|at|as)|totals|adds up to)"
     "|(?:что )?(?:составля[ею]т|составит|будет|это|да[её]т|получ(?:ится|аем|им|ается))|就?是|为|得到?",
     (OPERATOR, "+"): "plus|added to|плюс|прибавить|加上?",
     (OPERATOR, "-"): "minus|минус|отнять|вычесть|减去?",
@@ -71,15 +72,17 @@ _ASSIGNS = re.compile(r"=(?:(?<=[^\W\d]{2}=)|(?<=[^\W\d]{2} =)) ?\$?[-\d]")
 _ASSIGNED_NAME = re.compile(r"(?:^|[,;.:] |\b(?i:let|and|if|where|given|пусть|и) )([^\W\d]{2,20}) ?\Z", re.MULTILINE)
 _STUCK_UNIT = re.compile(r"[0-9](?:(?:k[gm]|[cm]m|m[gl]|min|m/s)\b|m²)")
 _RELATING_WORD = re.compile(
-    r" (?:is|are|equals?|gives|makes|yields|comes|results|be)(?: [a-z]+){0,3} [^a-zA-Z]{0,6}[0-9\\]"
+    r" (?:is|are|equals?|gives|makes|yields|comes|results|be|works|totals|adds|get|obtain|leaves|produces)"
+    r"(?: [a-z]+){0,3} [^a-zA-Z]{0,6}[0-9\\]"
 )
 _CALCULATES = re.compile(
-    r"[-+*/^%!x]|\\[a-z]|plus|minus|times|multiplied|divided|added|out of|power|root|sqrt|cent|[Hh]alf|[Tt]wice"
+    r"[-+*/^%!x]|\\[a-z]|plus|minus|times|ultipl|ivid|[Aa]dd|ubtract|out of|power|root|sqrt|cent|[Hh]alf|[Tt]wice"
     r"|[Ss]um|[Pp]roduct|squared|cubed|mod|[Ll]et . be"
 )
 _ABBREVIATIONS = re.compile(r"(?:руб|коп|тыс|млн|млрд|шт|мин|сек|чел|кв|ост|р|ч|lbs?|oz|ft|hrs?|mins?|sq|approx)")
 _LETTERS_THAT_ARE_WORDS = set("aAIвиВИсСкКуУоОаАяЯ")
 _UNIT_LETTERS = set("mgshlLtNVWJAKCFмглтчср")
+_SUMS_OF_MONEY = {"k": "k", "K": "k", "M": "million", "B": "billion"}
 _PHRASE_ROOM = 32
 _LONGEST_REMARK = 12
 _ARITHMETIC = (OPERATOR, RELATION)
@@ -150,8 +153,10 @@ def _letter(read: list[Token], token: Token, ahead: list[Token], names: Names) -
         return replace(token, kind=WORDS)
     if letter == "х":
         return replace(token, text="x")
+    if letter in _SUMS_OF_MONEY and before.kind is NUMBER and not token.spaced and read[-2].kind is CURRENCY:
+        return replace(token, kind=WORDS, text=_SUMS_OF_MONEY[letter])
     if before.kind is NUMBER and not token.spaced:
-        is_word = not letter.isascii() or (letter in "kK" and read[-2].kind is CURRENCY)
+        is_word = not letter.isascii()
     elif before.kind is NUMBER or before.text == "°" or (before.text == "/" and read[-2].kind is WORDS):
         is_word = letter in _UNIT_LETTERS or (letter in _LETTERS_THAT_ARE_WORDS and after.kind not in _ARITHMETIC)
         is_word = is_word or (letter in "Rr" and after.kind is NUMBER)
@@ -167,7 +172,7 @@ def _is_idle(before: Token, token: Token, after: Token) -> bool:
     if token.text == "." and before.kind is WORDS and _ABBREVIATIONS.fullmatch(before.text):
         return after.kind in _ARITHMETIC or after.text[:1].islower() or before.text in ("ост", "approx")
     return after.kind is WORDS and after.text.startswith(
-        ("which equals", "which is", "which gives", "это", "что равно")
+        ("which equals", "which is", "which gives", "which comes", "which works", "это", "что равно")
     )
 
 
@@ -211,6 +216,8 @@ def _words(read: list[Token], token: Token, ahead: list[Token], names: set[str])
         yield _part(token, *match.span(2), RELATION, EQUALS)
     elif words in ("of", "of the", "от", "от числа", "的") and _is_share(read, words):
         yield replace(token, kind=OPERATOR, text="of")
+    elif words == "off" and read[-1].text == "%" and ahead[0].kind is CURRENCY:
+        yield replace(token, kind=OPERATOR)
     elif match := _ENDS_IN_PREFIX.search(words, max(0, len(words) - _PHRASE_ROOM)):
         yield from _split(token, match.start(), FUNCTION, list(_PREFIX)[(match.lastindex or 1) - 1])
     elif _has_operand(read) and len(words) < 2 * _PHRASE_ROOM and (match := _ENDS_IN_INFIX.search(words)):

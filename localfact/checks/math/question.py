@@ -17,7 +17,9 @@ _WORD = re.compile(r"(?<![\\\w])[A-Za-zА-Яа-я]{3,}")
 _INSTRUCTION = re.compile(
     r"(?:\b(?:what(?:['’]s)?|is|are|does|equals?|how|much|calculate|compute|evaluate|simplify|solve|find|determine|work"
     r"|out|the|value|of|result|following|this|expression|equation|please|can|could|you|tell|me|your|show|steps?|by|it"
-    r"|if|given|that|answer|question|exactly|and|let['’]s|think|сколько|будет|чему|равн[оыа]|равен|(?:вычисли|посчитай|реши|найди)(?:те)?"
+    r"|if|given|that|answer|question|exactly|and|let['’]s|think|hey|hi|hello|quick|quickly|thanks?|help|give|only|just"
+    r"|number|final|put|in|within|as|a|fraction|decimal|simplest form|reason|explain|briefly|with|do|get|when"
+    r"|привет|спасибо|скажи|подскажи|сколько|будет|чему|равн[оыа]|равен|(?:вычисли|посчитай|реши|найди)(?:те)?"
     r"|значение|выражени[ея]|уравнени[ея]|пример|корень|пожалуйста)\b"
     r"|请问?|计算|求解?|解方程|方程|的值|的结果|等于|多少|几|是|[\W_])*",
     re.IGNORECASE,
@@ -43,7 +45,7 @@ def read_question(prompt: str) -> Question:
     if not _QUANTITY.search(prompt):
         return Question()
     word_problem = Question(is_word_problem=True)
-    text = _BLANK.sub("", _NAMED_UNKNOWN.sub(" ", prompt)) if len(prompt) <= _LONGEST else ""
+    text = _BLANK.sub("", _NAMED_UNKNOWN.sub(" ", prompt.replace("\\boxed{}", ""))) if len(prompt) <= _LONGEST else ""
     # Reading words is cheaper than reading mathematics, and settles most prompts.
     if not text or _has_story(text):
         return word_problem
@@ -54,8 +56,8 @@ def read_question(prompt: str) -> Question:
         names = left.variables | right.variables
         if len(names) == 1 and _stands_alone(text, Span(left.span.start, right.span.end)):
             return Question(equation=Equation(min(names), left.node, right.node, Span(0, 0)))
-    first = next((place for place, token in enumerate(tokens) if token.kind not in (WORDS, STOP, BREAK)), 0)
-    side = found.opening([token for token in tokens[first:] if token.kind not in (STOP, BREAK)])
+    places = [place for place, token in enumerate(tokens) if token.kind not in (WORDS, STOP, BREAK)] or [0]
+    side = found.opening([token for token in tokens[places[0] : places[-1] + 1] if token.kind not in (STOP, BREAK)])
     if side and not side.variables and not literal(side.node) and _stands_alone(text, side.span):
         return Question(expression=side)
     return word_problem
@@ -71,5 +73,7 @@ def _stands_alone(text: str, span: Span) -> bool:
     is_one_clause = not re.search(r"[.,;?] |\n", inside)
     rest = f"{text[: span.start]} {text[span.end :]}"
     return (
-        is_one_clause and not re.search("[-+*/^√%!|]", rest.replace("-by-", " ")) and bool(_INSTRUCTION.fullmatch(rest))
+        is_one_clause
+        and not re.search(r"[-+*/^√%|]|(?<![^\W\d])!", rest.replace("-by-", " "))
+        and bool(_INSTRUCTION.fullmatch(rest))
     )

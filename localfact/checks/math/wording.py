@@ -38,6 +38,17 @@ COMPARATIVE = _cue(
     r"|^(?:halves|thirds?|fourths?|fifths?|sixths?|eighths?|tenths?|hundredths?)(?: of|$)"
 )
 CLOCK = _cue(r"^(?:[ap]\.?m\b|o.clock|утра|вечера|点|bce?\b)")
+CARRY = _cue(r"\bcarry|в уме|进位")
+TIME_OF_DAY = _cue(r"\d ?(?:[ap]\.?m\b|o.clock|утра|вечера|点)|\b(?:noon|midnight|clock)\b")
+FROM_TO = _cue(r"\b(?:from|с) (\d\d?) (?:to|until|till|до) (\d\d?)\b|\b(\d\d?)-to-(\d\d?)\b")
+# It stands for the minus sign: "= 25% decrease".
+SHORTFALL = _cue(
+    r"\b(?:decreas|declin|reduc|drop|loss|lost|deficit|debt|short|lower|less|fewer|below|down|убыт|сниж|меньше|долг)|亏|降|减少"
+)
+PREFIXED_UNIT = re.compile(
+    r"(?:kilo|mega|giga|tera|milli|micro|nano|кило|мега|гига|милли|микро)(?!on|[оа][нр]\w*\b)\w{3}"
+    r"|(?:[kKMGTmn](?:[A-Z][A-Za-z]{0,2}|mol|cal|bps|bit)|[кМм](?:[А-Я][А-я]{0,2}|кал|моль))\b"
+)
 REMAINDER = _cue(
     r"[^\d\n=.;]{0,24}?(?:remainder(?: of| is)?|\brem\b\.?|(?<![a-z])r(?![a-z])"
     r"|ост(?:атком|аток|\.)?|余数?[为是]?|…+|\.{3,}|\\[cl]?dots)"
@@ -46,7 +57,8 @@ REMAINDER = _cue(
 ROUNDED_UP = _cue(r"round(?:ed|ing|s)?(?: \w+)? up|ceiling|в большую|округл\w+ вверх|向上取整|进一")
 ROUNDED = _cue(r"\bround|nearest|approx|estimat|roughly|significant|округл|примерно|приблиз|约|四舍五入")
 _DOUBTED_BEFORE = _cue(
-    r"\b(?:(?:check|see|verify|test|ask)\w* (?:if|whether)|(?:not true|false|wrong|claims?|claimed|believes?) that"
+    r"\b(?:(?:check|see|verify|test|ask)\w* (?:if|whether)"
+    r"|(?:not true|false|wrong|claims?|claimed|believes?|insists?) that"
     r"|(?:incorrect|wrong|mistaken|erroneous)ly|(?:mistake|error) (?:is|was|of|like)|would (?:mean|imply|require)"
     r"|неверно|ошибочно)\b|误以为|错误地"
 )

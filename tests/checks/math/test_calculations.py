@@ -48,7 +48,21 @@ CALCULATIONS = [
     ("Cost of 3 pairs of shorts = 3 x $16.50 = $#", "49.50", "48.50"),
     ("2 boxes of 6 eggs + 3 eggs = # eggs", "15", "16"),
     ("a total of 3 + 4 = # pens", "7", "8"),
+    ("$2.5M + $750K = $#M", "3.25", "3.5"),
+    ("2 lakh + 50,000 = # lakh", "2.5", "3.5"),
+    # Told with a verb
+    ("Multiplying 23 by 17 gives #.", "391", "381"),
+    ("If you add 45 and 38, you get #.", "83", "73"),
+    ("Subtracting $18 from $50 leaves $#.", "32", "22"),
+    ("Divide 17 by 5 to get 3 remainder #.", "2", "1"),
+    ("Разделим 100 на 4 и получим #.", "25", "20"),
+    ("So 48 × 52, which comes out to #.", "2496", "2486"),
+    # Two that run together
+    ("2 + 2 = #.3 × 3 = 9.", "4", "5"),
+    ("4 × 5 = # 100 × 3 = 300", "20", "21"),
+    ("7 // 2 = 3 and -7 // 2 = #", "-4", "-2"),
     # Shares
+    ("20% off $50 is $#.", "40", "35"),
     ("15% of 240 is #.", "36", "38"),
     ("20 percent of $50 equals $#", "10", "12"),
     ("20% * 50 = #", "10", "1000"),
@@ -353,10 +367,35 @@ def test_a_right_result_is_supported_and_a_wrong_one_refuted(template, right, wr
         "Dividing by 5 yields -x = 3.",
         r"$\pi / 3 = 60^\circ$",
         "The score 3-2 is 1 goal short.",
+        "She works from 9 to 5, so 9 - 5 = 8 hours.",
+        "From 10 pm on, 10 + 4 = 2.",
+        "3 500-gram bags × 2 = 6 bags",
+        "(45 - 60)/60 × 100 = 25% decrease",
+        "300 - 450 = $150 loss",
+        "0.5 mol × 2 = 1000 mmol",
+        "4 GB / 500 MB = 8",
+        "1920 × 1080 = 2 megapixels",
+        "Dividing 10 by 3 leaves 1.",
+        "Divide 100 by 3 to get 3 equal parts.",
+        "Add 8 and 7 to get 5, and carry the 1.",
     ],
 )
 def test_what_has_a_right_reading_is_not_refuted(text):
     assert verdict_of(text) != "refuted"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "She has 9 - 5 = 8 apples.",
+        "She works from 9 to 5, so 9 - 5 = 7 hours.",
+        "300 - 450 = $250 loss",
+        "200 mA × 3 = 0.6 mA",
+        "2 + 2 = 4.5 * 2 = 9",
+    ],
+)
+def test_a_slip_that_only_resembles_such_a_reading_is_refuted(text):
+    assert verdict_of(text) == "refuted"
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,9 @@ WORD_PROBLEM = "Ann has 3 bags of 4 plums. How many plums has she?"
 @pytest.mark.parametrize(
     ("prompt", "template", "right", "wrong"),
     [
+        ("Hey, quick question: what's 17 times 23? Thanks!", "Sure! It's #.", "391", "381"),
+        ("Multiply 23 by 17.", "#", "391", "381"),
+        ("Compute 144/12 + 7. Put your final answer in \\boxed{}.", "\\boxed{#}", "19", "18"),
         ("What is 17 * 23?", "#", "391", "381"),
         ("What's 15% of 240?", "It is #.", "36", "38"),
         ("(2 + 3) * -4 =", "So the answer is #", "-20", "20"),
