@@ -22,6 +22,7 @@ _ANY_ORDER = re.compile(r"\bany order\b|\border (?:\w+ ){0,4}(?:does not|doesn't
 _UNREPEATABLE = re.compile(
     r"random\b|\b(?:time|perf_counter|timeit|now|utcnow|today|getcwd|getpid|getsizeof|id|hash|open|getenv|listdir|exists|isfile|urlopen)$|environ"
 )
+_OF_THE_MACHINE = re.compile(r"\b(?:sys\.(?:version|platform|executable)|os\.(?:name|sep|cpu_count)|__version__)")
 _PRESCRIBES = re.compile(r"should|must|assert|expect|instead of|rather than|==|>>>|=>|➞", re.IGNORECASE)
 
 
@@ -52,8 +53,10 @@ def is_unrepeatable(program: Program) -> bool:
         getattr(n, "module", None) or getattr(n, "name", "") for n in nodes if isinstance(n, ast.alias | ast.ImportFrom)
     }
     called = {ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)}
-    return bool(modules & {"random", "secrets", "uuid", "requests", "socket", "subprocess"}) or any(
-        map(_UNREPEATABLE.search, called)
+    return (
+        bool(modules & {"random", "secrets", "uuid", "requests", "socket", "subprocess", "platform"})
+        or any(map(_UNREPEATABLE.search, called))
+        or any(_OF_THE_MACHINE.search(piece.source) for piece in program.pieces)
     )
 
 
@@ -191,7 +194,8 @@ def _on_fault(fault: Fault, example: Example, loaded: Loaded) -> Trial:
 def _try(loaded: Loaded, example: Example) -> Trial:
     node, session = parse_expression(example.code), loaded.session
     argument = None
-    if node and not names_in(node) - (set(dir(builtins)) - loaded.program.defined):
+    is_only_a_session = all(piece.block.kind is Kind.SESSION for piece in loaded.program.pieces)
+    if node and not is_only_a_session and not names_in(node) - (set(dir(builtins)) - loaded.program.defined):
         return Trial(example, None)  # it shows Python, not the code
     if example.value and example.value.value is True and (trial := try_equality(loaded, node, example)):
         return trial

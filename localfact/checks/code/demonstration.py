@@ -23,12 +23,21 @@ _MARKER = re.compile(
     re.IGNORECASE,
 )
 _ANNOUNCES_OUTPUT = re.compile(
-    r"\b(?:outputs?|prints?|result|displays?|вывод|выведет)\b[^.\n]*\W*\Z|输出\W*\Z", re.IGNORECASE
+    r"\b(?:outputs?|prints?|results?|displays?|вывод|выведет|результат)(?:\W+(?:of|for|from|in|on|to|the|this|above|code"
+    r"|program|script|snippet|examples?|will|would|should|be|is|as|follows|following|out|console|when (?:you )?run\w*|it"
+    r"|будет|так\w+|следующ\w+|программы|кода|выполнения|работы))*\W*\Z|(?:输出|结果)[为是如下将]{0,3}\W*\Z",
+    re.IGNORECASE,
 )
 _HEDGE = re.compile(
-    r"\b(?:like|similar|may|might|could|vary|sample|if|for (?!this|the above)|with|instead)\b", re.IGNORECASE
+    r"\b(?:like|similar|may|might|could|vary|sample|if|for (?!this|the above)|with|instead"
+    r"|first|last|partial|truncated|excerpt|possible|примерн\w+|например|если|может)\b|类似|可能|如果|部分",
+    re.IGNORECASE,
 )
-_BARE_OUTPUT = re.compile(r"[*#\s]*+(?:Output|Result)\**:\**\s*`?(\S.*?)`?[ \t]*(?:\r?\n\s*\n|\s*\Z)", re.DOTALL)
+_VARIES = re.compile(
+    r"\b(?:(?:may|might|can|will) (?:vary|differ)|varies|(?:any|some|arbitrary) order)\b", re.IGNORECASE
+)
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_BARE_OUTPUT = re.compile(r"[*#\s]*+(?:Output|Result)\**+:\**+\s*`?(\S.*?)`?[ \t]*(?:\r?\n\s*\n|\s*\Z)", re.DOTALL)
 _SPEAKS_OF_FAILURE = re.compile(r"(?i)\b(?:raises?|throws?|fails?|errors?|exceptions?|crash\w*|bugs?)\b|\wError\b")
 
 
@@ -42,8 +51,20 @@ def try_demonstration(program: Program, sandbox: Sandbox) -> list[Trial]:
         for node in program.given:
             session.execute(source_of(node, program))
         for piece in program.pieces:
-            trials += _run_piece(piece, loaded)
-    return trials
+            # A session goes on after an exception, and its lines are tried as examples.
+            trials += _run_piece(piece, loaded) if piece.block.kind is not Kind.SESSION else ()
+    return [replace(trial, passed=None) if _may_vary(trial, program) else trial for trial in trials]
+
+
+def _may_vary(trial: Trial, program: Program) -> bool:
+    """The response says so, or only the order is wrong and it comes from a set."""
+    if trial.passed is not False or trial.crashed:
+        return False
+    source, example = "\n".join(piece.source for piece in program.pieces), trial.example
+    claimed = show(example.value.value) if example.value else example.text or ""
+    is_reordered = sorted(re.findall(r"\w+", claimed)) == sorted(re.findall(r"\w+", trial.actual))
+    is_unordered = re.search(r"\bset\(", source) and not re.search(r"\bsort(?:ed)?\(", source)
+    return bool(_VARIES.search(example.quote) or (is_reordered and is_unordered))
 
 
 def _statements(piece: Piece) -> Iterator[ast.stmt]:
@@ -73,10 +94,19 @@ def _run_piece(piece: Piece, loaded: Loaded) -> Iterator[Trial]:
             yield trial
     claimed = _claimed_output(piece, loaded.program)
     if claimed and printed.strip() and "..." not in claimed:
-        ours, theirs = ([line for line in text.splitlines() if line.strip()] for text in (printed, claimed))
-        matched = len(ours) == len(theirs) and all(map(same_text, ours, theirs))
-        passed = None if not matched and is_unrepeatable(loaded.program) else matched
+        passed = _output_agrees(printed, claimed, piece, loaded.program)
         yield Trial(Example("The script", claimed, "response", text=claimed), passed, printed.strip()[:2000])
+
+
+def _output_agrees(printed: str, claimed: str, piece: Piece, program: Program) -> bool | None:
+    ours, theirs = ([line for line in text.splitlines() if line.strip()] for text in (printed, claimed))
+    undecorated = [re.sub(r"^\s*[-*] |`|\s+#.*", "", line) for line in theirs]
+    if len(ours) == len(theirs) and any(all(map(same_text, ours, lines)) for lines in (theirs, undecorated)):
+        return True
+    # Words that the code has never seen describe the output; they do not quote it.
+    new_words = set(_WORD.findall(claimed)) - set(_WORD.findall(f"{printed} {piece.source} True False None"))
+    is_described = new_words and not whole_literal(claimed) and len(claimed.split()) > len(printed.split())
+    return None if is_described or is_unrepeatable(program) else False
 
 
 def _run_statement(node: ast.stmt, example: Example, comment: str, loaded: Loaded) -> tuple[Step, Trial | None]:

@@ -70,7 +70,8 @@ _OF_OTHER_CODE = re.compile(
 _ARITHMETIC = re.compile(r"-?[\d.() ]*+[-+*/^%][-+*/^%\d.() ]*+={1,2} *")
 _PROMPT = re.compile(r"[ \t]*>>> ?")
 _INPUT = re.compile(
-    r"\b(?:Inputs?\b[*: \t]*:[*`\s]*|(?:For|Given|If|When|With) +(?:(?:the |an )?input +(?:is +|of +)?)?`?)",
+    r"\b(?:Inputs?\b[*: \t]*:[*`\s]*|(?:For example|e\.g\.),? +`?(?=.{1,80}? should )"
+    r"|(?:For|Given|If|When|With) +(?:(?:the |an )?input +(?:is +|of +)?)?`?)",
     re.IGNORECASE,
 )
 _OUTPUT = re.compile(
@@ -80,6 +81,11 @@ _OUTPUT = re.compile(
 )
 _ARGUMENT_NAME = re.compile(r"(\w+)`? *[=:]\s*`?")
 _NEXT_ARGUMENT = re.compile(r"`?(?:,? +and +|[,;]\s*|[ \t]*\r?\n\s*| +)`?")
+_FOR = re.compile(r"`? +(?:for|when given) +(?:(?:the )?input +)?`?")
+_TABLE = re.compile(
+    r"^[ \t]*\|[* ]*Inputs?[* ]*\|[* ]*(?:Expected|Output|Result).*\n((?:[ \t]*\|.*\n?)+)", re.MULTILINE | re.IGNORECASE
+)
+_ROW = re.compile(r"^[ \t]*\|[ `]*", re.MULTILINE)
 _LINE_START = re.compile(r"^[ \t]*(?:[-*•] +|\d+[.)] +)?`?", re.MULTILINE)
 
 
@@ -91,6 +97,7 @@ def find_examples(text: str, origin: str, names: Collection[str], entry: Entry |
     # Puzzle sites write linked lists and trees as plain lists.
     if entry and entry.node and not re.search(r"\b(?:List|Tree)Node\b|\b(?:head|root)\b", ast.unparse(entry.node)):
         found += _inputs_and_outputs(rest, origin, entry)
+        found += _outputs_for_inputs(rest, origin, entry) if origin == "prompt" and entry.accepts(1) else []
     return found
 
 
@@ -162,6 +169,8 @@ def _inputs_and_outputs(text: str, origin: str, entry: Entry) -> Iterator[Exampl
     openings = [(match, _OUTPUT) for match in _INPUT.finditer(text)]
     arrow = re.compile(rf"{_MARKUP}(?:{_ARROW}){_MARKUP}{_ABOUT}")
     openings += [(match, arrow) for match in _LINE_START.finditer(text)]
+    cell_border = re.compile(rf"{_MARKUP}\|{_MARKUP}{_ABOUT}")
+    openings += [(row, cell_border) for table in _TABLE.finditer(text) for row in _ROW.finditer(text, *table.span(1))]
     for opening, closing in openings:
         arguments, end = _arguments(text, opening.end())
         names = [name for name, _ in arguments]
@@ -177,6 +186,21 @@ def _inputs_and_outputs(text: str, origin: str, entry: Entry) -> Iterator[Exampl
         call = f"{entry.name}({', '.join(map(spell, values))})"
         if example := _expectation(text, link, call, opening.start(), origin):
             yield replace(example, quote=example.quote.strip(), loose=True)
+
+
+def _outputs_for_inputs(text: str, origin: str, entry: Entry) -> Iterator[Example]:
+    """As in "it should return True for 'level' and False for 'abc'"."""
+    subject = rf"\b(?:[Ii]t|[Tt]he function|{re.escape(entry.name)})`? +(?:should +|must +)?returns? +`?"
+    for opening in re.finditer(subject, text):
+        position = opening.end()
+        while (value := literal_at(text, position)) and (link := _FOR.match(text, value.end)):
+            argument = literal_at(text, link.end())
+            if argument is None or not _ENDS_VALUE.match(text, argument.end):
+                break
+            following = _NEXT_ARGUMENT.match(text, argument.end)
+            quote = text[opening.start() : argument.end]
+            yield Example(f"{entry.name}({spell(argument.value)})", quote, origin, value=value, loose=True)
+            position = following.end() if following else len(text)
 
 
 def _arguments(text: str, position: int) -> tuple[list[tuple[str | None, Any]], int]:

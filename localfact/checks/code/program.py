@@ -21,6 +21,12 @@ from localfact.checks.code.syntax import (
 from localfact.types import Record
 
 _NOTEBOOK_LINE = re.compile(r"^(?:[!%]\w|\$ |pip3? install ).*", re.MULTILINE)
+_TYPING_NAME = re.compile(r"(?::|->|\[|,) *(List|Dict|Set|Tuple|Optional|Union)(?=\[)")
+_SHOWN_AS_WRONG = re.compile(
+    r"\b(?:Python ?2|wrong|incorrect|invalid|fails?|instead of|you wrote|your code|неправильно|неверно)\b"
+    r"|SyntaxError|错误",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -81,9 +87,9 @@ def assemble(record: Record) -> Program:
     prompt_nodes = [node for source in prompt_sources for node in _parse_unfinished(source).body]
     asked = [node.name for node in prompt_nodes if isinstance(node, Function) and is_stub(node)]
     opening = _unfinished_tail(prompt_sources[-1]) if prompt_sources else None
-    pieces, broken, skipped = _read_blocks(_candidates(record, blocks, opening), opening)
+    pieces, broken, skipped = _read_blocks(_candidates(record, blocks, opening), opening, record.response)
     defined = frozenset(name for piece in pieces for name in _bound(piece.tree))
-    given = _given(prompt_nodes, asked, defined, record)
+    given = [*_implied_imports(record, defined), *_given(prompt_nodes, asked, defined, record)]
     program = Program(record, blocks, given, asked, pieces, broken, skipped, None, defined)
     return replace(program, entry=_find_entry(program))
 
@@ -130,9 +136,9 @@ def _candidates(record: Record, blocks: list[Block], opening: str | None) -> lis
     if tree and any(not isinstance(n, ast.Expr | ast.AnnAssign) or "(" in ast.unparse(n) for n in tree.body):
         return [whole]
     python = [block for block in blocks if block.kind is Kind.PYTHON]
-    sessions = [
-        block for block in blocks if block.kind is Kind.SESSION and re.search(r">>> (?:def|class) ", block.text)
-    ]
+    sessions = [block for block in blocks if block.kind is Kind.SESSION]
+    if python or _prompt_sources(record.prompt) or re.search(r"(?i)python ?2", record.prompt + record.response):
+        sessions = [block for block in sessions if re.search(r">>> (?:def|class) ", block.text)]
     python += [
         replace(b, text="\n".join(re.findall(r"^[ \t]*(?:>>>|\.\.\.) ?(.*)", b.text, re.MULTILINE))) for b in sessions
     ]
@@ -196,7 +202,7 @@ def _read_block(block: Block, opening: str | None) -> Piece:
 
 
 def _read_blocks(
-    blocks: list[Block], opening: str | None
+    blocks: list[Block], opening: str | None, response: str
 ) -> tuple[list[Piece], list[tuple[Block, SyntaxError]], list[Block]]:
     pieces: list[Piece] = []
     broken: list[tuple[Block, SyntaxError]] = []
@@ -215,7 +221,10 @@ def _read_blocks(
         names = set(re.findall(r"^[ \t]*(?:async )?(?:def|class) (\w+)", block.text, re.MULTILINE))
         later = {d.name for piece in pieces if piece.block.span > block.span for d in piece.definitions}
         # Beside a whole program, a fragment illustrates; and a broken version may be shown before the mended one.
-        if any(piece.definitions for piece in pieces) and names <= later:
+        lead = response[: block.outer.start].rstrip().rpartition("\n")[2]
+        is_warned_of = _SHOWN_AS_WRONG.search(" ".join([lead[-200:], *re.findall("#.*", block.text)]))
+        is_mended = is_warned_of and any(piece.block.span > block.span for piece in pieces)
+        if (is_mended or any(piece.definitions for piece in pieces)) and names <= later:
             broken.remove((block, fault))
             skipped.append(block)
     return pieces, broken, skipped
@@ -225,6 +234,14 @@ def _is_excerpt(block: Block, other: Block) -> bool:
     lines, others = ([line.strip() for line in b.text.split("\n") if line.strip()] for b in (block, other))
     is_whole = re.match(r"\s*(?:def|class) ", block.text) and parse(textwrap.dedent(block.text))
     return len(lines) < len(others) and not is_whole and "\n".join(lines) in "\n".join(others)
+
+
+def _implied_imports(record: Record, defined: frozenset[str]) -> list[ast.stmt]:
+    """Puzzle sites import `typing` behind the scenes, and a prompt's own signature may rely on that."""
+    is_puzzle = "class Solution" in record.response
+    names = sorted(set(_TYPING_NAME.findall(record.response if is_puzzle else record.prompt)) - defined)
+    is_imported = "from typing import" in record.prompt
+    return parse_or_fail(f"from typing import {', '.join(names)}").body if names and not is_imported else []
 
 
 def _given(nodes: list[ast.stmt], asked: list[str], defined: frozenset[str], record: Record) -> list[ast.stmt]:

@@ -226,3 +226,60 @@ def test_no_text_crashes_the_readers(prompt, response):
     program = assemble(Record(prompt=prompt, response=response))
     assert all(0 <= block.span.start <= block.span.end <= len(response) for block in program.blocks)
     assert all(example.quote for example in known_examples(program))
+
+
+def fenced(text, language="python"):
+    return f"```{language}\n{text}\n```\n"
+
+
+SCRIPT = fenced(f"{ADD}\nprint(add(1, 2))\nprint(add(2, 2))")
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        SCRIPT + "**Output:**\n" + fenced("3\n@", ""),
+        SCRIPT + "**Output:**\n- 3\n- @",
+        SCRIPT + "运行结果如下：\n" + fenced("3\n@", ""),
+        fenced(">>> x = [2]\n>>> x[1]\nTraceback (most recent call last):\nIndexError\n>>> x[0] * 2\n@"),
+    ],
+)
+def test_an_output_is_read_however_it_is_shown(template):
+    assert ruling(template.replace("@", "4")) == "supported by examples"
+    assert ruling(template.replace("@", "5")) == "refuted by examples"
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        SCRIPT + "Output (first line):\n" + fenced("3", ""),
+        SCRIPT + "Output: 3 and then 4",
+        SCRIPT + "To see the output, run:\n" + fenced("python add.py", ""),
+        fenced("print(list(set('abcdefgh')))  # ['h', 'g', 'f', 'e', 'd', 'c', 'b', 'a']"),
+        fenced("import platform\nprint(platform.system())  # Output: Windows"),
+        "In Python 2:\n" + fenced(">>> 7 / 2\n3"),
+        "This is wrong:\n" + fenced("print 'hi'") + "Write:\n" + fenced("print('hi')"),
+    ],
+)
+def test_what_only_illustrates_refutes_nothing(response):
+    assert judge(response).verdict == "unverified"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "It should return 4 for 2 and 9 for 3.",
+        "For example, 2 should give 4. Input: 3, Output: 9",
+        "| Input | Output |\n|---|---|\n| 2 | 4 |\n| `3` | `9` |\n",
+    ],
+)
+def test_examples_with_no_call_are_of_the_entry_point(prompt):
+    assert sorted(read(prompt, "def square(x):\n    return x * x")) == [("square(2)", 4), ("square(3)", 9)]
+
+
+def test_typing_needs_no_import_in_a_puzzle_site_s_class_or_the_prompt_s_own_signature():
+    function, prompt = "def first(xs: List[int]):\n    return xs[0]", "Input: xs = [7]\nOutput: 7"
+    method = "class Solution:\n    def first(self, xs: List[int]):\n        return xs[0]"
+    assert ruling(method, prompt=prompt) == "supported by examples"
+    assert ruling(function, prompt=f"Write first(xs: List[int]).\n{prompt}") == "supported by examples"
+    assert ruling(function, prompt=prompt) == "refuted by static"
