@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import regex
 
-from localfact.text.names import PARTICLES, is_initials
+from localfact.text.names import PARTICLES, is_group, is_initials
 
 YEAR = r"(?<![\d./–-])(?:1[6-9]|2[01])\d\d(?!\d|[–-]\d{3}|[./]\d)"
 ET_AL = (
-    r"(?:,?\s?\*?\bet\.?\s?al\b\.?\*?|,?\s(?:and|&)\s(?:(?:his|her|their)\s)?(?:colleagues|others|co-?workers|co-?authors|"
-    r"collaborators|team)\b|\s?等人?|,?\s(?:и\s(?:др\.?|соавт\w*\.?|коллег\w*)|с\s(?:соавт\w*\.?|коллегами)))"
+    r"(?:,?\s?\*?\bet\.?\s?al\b\.?\*?|,?\s(?:and|&|with|among)\s(?:(?:his|her|their)\s)?(?:\p{L}+\s)??"
+    r"(?:colleagues|others|other\s(?:authors|researchers)|co-?workers|co-?authors|collaborators|team)\b"
+    r"|,?\setc\b\.?|['’]s\s(?:team|group|lab)\b"
+    r"|\s?等人?|,?\s(?:и\s(?:др\.?|соавт\w*\.?|коллег\w*)|с\s(?:соавт\w*\.?|коллегами)))"
 )
 
 # The verb after an author's name.
@@ -52,6 +54,13 @@ _COMMA_SPLIT = regex.compile(r"\s*[,，、]\s*")
 _NOT_A_NAME = regex.compile(
     rf"(?:{_NEVER_NAMES})\b(?<!The)(?!,?\s\p{{Lu}}{{1,3}}\b)|.*\b(?:Dr|Mrs?|Ms|Prof)\b|.*[\d\"“”:!?=@]"
 )
+_EMPLOYER = regex.compile(
+    r"^(?:Google|Microsoft|Meta|Facebook|FAIR|IBM|N(?:vidia|VIDIA)|Amazon|Apple|Anthropic|Baidu|Alibaba|Tencent|Huawei"
+    r"|Yandex|Salesforce|Mistral|DeepSeek|Hugging ?Face|Stanford|MIT|Berkeley|Harvard|CMU|Carnegie Mellon|Princeton"
+    r"|Oxford|Cambridge|NASA|CERN|WHO)(?: (?:Research|Brain|AI|Asia))*$|\b(?:Labs?|Laboratories|College|Inc)\b"
+    r"|^(?:谷歌|微软|百度|阿里|腾讯|华为|Яндекс\w*)$|大学|团队|研究院"
+)
+_CAPITALS_THEN_INITIAL = regex.compile(r"\p{Lu}{2,}\s\p{Lu}\b(?!\.)")  # ZHANG X
 _LONGEST_NAME = 7
 
 
@@ -76,7 +85,7 @@ def split_byline(text: str, *, first_inverted: bool | None = False) -> Byline:
     names: list[str] = []
     for group in groups:
         for position, piece in enumerate(group):
-            follows_family = position > 0 and "," not in names[-1]
+            follows_family = position > 0 and "," not in names[-1] and not _CAPITALS_THEN_INITIAL.match(names[-1])
             inverted = paired or (first_inverted and len(names) == 1 and not has_initials(names[0]))
             if follows_family and (inverted or _only_initials(piece)):
                 names[-1] += f", {piece}"
@@ -96,6 +105,11 @@ def is_byline(text: str) -> bool:
         and all(len(name.split()) <= _LONGEST_NAME and not _NOT_A_NAME.match(name) for name in names)
         and not any(regex.search(r"(?<!\bM)\p{Ll}{3}\.\s|\p{Han}{6}", name) for name in names)
     )
+
+
+def is_organisation(name: str) -> bool:
+    """Papers are credited to where their authors work, which no catalogue's byline shows."""
+    return is_group(name) or bool(_EMPLOYER.search(name))
 
 
 def has_initials(text: str) -> bool:

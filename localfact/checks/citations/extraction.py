@@ -7,7 +7,7 @@ import regex
 
 from localfact.checks.citations.bylines import BYLINE, ET_AL, HAN_BYLINE, REPORTS, YEAR, split_byline
 from localfact.checks.citations.citation import Citation
-from localfact.checks.citations.labelled import find_in_tables, find_labelled
+from localfact.checks.citations.labelled import find_in_tables, find_labelled, find_stacked, with_later_lines
 from localfact.checks.citations.prose import find_in_prose
 from localfact.checks.citations.references import find_references, listed_entries
 from localfact.sources.papers import bibtex
@@ -26,6 +26,7 @@ _AUTHOR_YEAR = regex.compile(
     rf"(?<![\p{{Latin}}\p{{Cyrillic}}.'’-])(?P<byline>{BYLINE}|{HAN_BYLINE})"
     rf"(?:(?:['’]s)?\s?[(（](?P<year>{YEAR})[a-z]?(?:[,;:][^()\n]{{0,20}})?[)）]|(?P<inside>[,，]?\s?)(?P<year>{YEAR})[a-z]?(?=[;；,)）\]]))"
 )
+_GLUE = regex.compile("is|its?|the|paper|has|available|at|on|as|link|url|doi|arxiv|with")
 _REPORTS = regex.compile(REPORTS)
 _ET_AL = regex.compile(ET_AL)
 
@@ -33,8 +34,14 @@ _ET_AL = regex.compile(ET_AL)
 def extract_citations(text: str) -> list[Citation]:
     """In the order of the text. A mention that points to a full citation in it is no citation of its own."""
     found: list[Citation] = []
-    for find in (_find_bibtex, find_in_tables, find_labelled, find_references, find_in_prose):
+    for find in (_find_bibtex, find_in_tables, find_labelled, find_stacked, find_references, find_in_prose):
         found += find(without(text, (citation.span for citation in found)))
+    found.sort(key=_place)
+    limits = [*(citation.span.start for citation in found[1:]), len(text)]
+    found = [
+        one if one.form == "bibtex" else with_later_lines(text, one, limit)
+        for one, limit in zip(found, limits, strict=False)
+    ]
     rest = without(text, (citation.span for citation in found))
     mentions = list(find_mentions(rest))
     found = _with_identifiers(rest, sorted([*found, *mentions], key=_place))
@@ -134,6 +141,8 @@ def _with_identifiers(text: str, citations: Sequence[Citation]) -> list[Citation
         dois, arxiv = ((identifier.value,), None) if identifier.kind == "doi" else ((), identifier.value)
         place = next((at for at in reversed(range(len(found))) if found[at].span.end <= identifier.span.start), None)
         owner = None if place is None else found[place]
+        if owner and owner.form != "bibtex" and (identifier.kind, identifier.value) in owner.identifiers:
+            continue
         gap = text[owner.span.end : identifier.span.start] if owner else ""
         if (
             place is None
@@ -150,22 +159,4 @@ def _with_identifiers(text: str, citations: Sequence[Citation]) -> list[Citation
 
 
 def _is_glue(gap: str) -> bool:
-    words = regex.findall(r"\w+", gap.lower())
-    glue = {
-        "is",
-        "its",
-        "it",
-        "the",
-        "paper",
-        "has",
-        "available",
-        "at",
-        "on",
-        "as",
-        "link",
-        "url",
-        "doi",
-        "arxiv",
-        "with",
-    }
-    return gap.count("\n") < 2 and len(gap) < 60 and set(words) <= glue
+    return gap.count("\n") < 2 and len(gap) < 60 and all(map(_GLUE.fullmatch, regex.findall(r"\w+", gap.lower())))

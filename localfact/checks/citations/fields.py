@@ -6,6 +6,7 @@ from enum import IntEnum
 
 import regex
 
+from localfact.checks.citations.bylines import is_organisation
 from localfact.checks.citations.citation import Citation
 from localfact.index.catalogue.venues import is_series, looks_like_journal, same_venue
 from localfact.sources.papers import Kind, Work
@@ -28,6 +29,7 @@ _SECOND_DOI_PREFIXES = (
     "10.5555",
 )
 _TIDY_JOURNAL_REFERENCE = regex.compile(r"[\p{L}.&' ]{3,70},?\s?\(?\d")
+_COINED_NAME = regex.compile(r"(?!Ma?c|D[eiu]\p{Lu}|L[ae]\p{Lu}|Van|Fitz|O')\p{Lu}\p{L}*\p{Lu}\p{L}+")
 _MOST_SHOWN_AUTHORS = 12
 
 
@@ -83,6 +85,8 @@ def _compare_byline(citation: Citation, work: Work) -> Field:
         return Field("authors", fit, cited, show_authors(work.authors, work.more_authors), remark)
 
     pairs = pair_names(citation.authors, work.authors)
+    if not pairs and _credits_no_person(citation, work):
+        return field(Fit.UNCHECKED)
     matched = {place for place, _ in pairs.values()}
     strangers = [name for place, name in enumerate(citation.authors) if place not in pairs and not is_group(name)]
     missing = [name for place, name in enumerate(work.authors) if place not in matched and not is_group(name)]
@@ -105,6 +109,16 @@ def _compare_byline(citation: Citation, work: Work) -> Field:
     if citation.more_authors and work.authors[0] in missing:
         return field(Fit.DOUBTFUL, "the first author is not named")
     return field(Fit.AGREES)
+
+
+def _credits_no_person(citation: Citation, work: Work) -> bool:
+    """In prose, "Google's paper" names an employer, and "ResNet (2016)" what the paper is known for."""
+    if citation.form not in ("prose", "llm") or citation.more_authors or any(map(is_group, work.authors)):
+        return False
+    name = citation.authors[0]
+    is_subject = " " not in name and regex.search(rf"\b{regex.escape(name)}\b", f"{work.title} {work.abstract}")
+    is_nickname = len(citation.authors) == 1 and bool(is_subject or _COINED_NAME.fullmatch(name))
+    return is_nickname or all(map(is_organisation, citation.authors))
 
 
 def compare_venue(citation: Citation, versions: Sequence[Work]) -> Field:

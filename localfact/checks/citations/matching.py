@@ -126,11 +126,7 @@ class Library:
 
     def _by_title(self, citation: Citation) -> Match | None:
         titled = self._titled(citation.title, citation.authors) if citation.title else []
-        theirs = [
-            held
-            for held in titled
-            if pair_names(citation.authors, held.work.authors) or _shares_identifier(citation, held.work)
-        ]
+        theirs = [held for held in titled if _is_theirs(citation, held.work)]
         whole = [held for held in titled if title_key(held.work.title) == title_key(citation.title or "")]
         candidates = sorted(
             theirs or whole or (() if citation.authors else titled),
@@ -204,14 +200,23 @@ def _has_title(title: str, work: Work) -> bool:
     return title_key(title) in map(title_key, [work.title, *main_titles(work.title)])
 
 
-def _shares_identifier(citation: Citation, work: Work) -> bool:
-    return bool(set(citation.dois) & set(work.dois)) or (work.arxiv is not None and work.arxiv == citation.arxiv)
+def _is_theirs(citation: Citation, work: Work) -> bool:
+    """A plain title needs half of the cited authors: one person may write two works called "Deep Learning"."""
+    if set(citation.dois) & set(work.dois) or (work.arxiv is not None and work.arxiv == citation.arxiv):
+        return True
+    shared = len(pair_names(citation.authors, work.authors))
+    is_plain = len(_telling_words(citation)) < _DISTINCTIVE_WORDS - 1
+    return bool(shared) and not (is_plain and 2 * shared < len(citation.authors))
+
+
+def _telling_words(citation: Citation) -> set[str]:
+    return set(title_words(citation.title or "")) - _GENERIC_WORDS
 
 
 def _is_no_namesake(match: Match, ambiguous: bool) -> bool:
     """With no author in common, the rest must show that this work is meant and not another of the same title."""
     fits = {field.name: field.fit for field in match.fields}
-    words = set(title_words(match.citation.title or "")) - _GENERIC_WORDS
+    words = _telling_words(match.citation)
     weight = len(words) + (fits.get("year") is Fit.AGREES) + 2 * (fits.get("venue") is Fit.AGREES)
     if max(fits.values()) <= Fit.UNCHECKED:
         return weight > 1 or not match.citation.authors

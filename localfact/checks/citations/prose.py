@@ -13,9 +13,11 @@ from localfact.checks.citations.bylines import (
     YEAR,
     Byline,
     has_initials,
+    is_organisation,
     split_byline,
 )
 from localfact.checks.citations.citation import Citation
+from localfact.index.catalogue.venues import names_a_venue
 from localfact.sources.papers.identifiers import find_identifiers
 from localfact.text.names import is_group
 from localfact.types import Span
@@ -24,6 +26,7 @@ _TITLE = regex.compile(
     r"""\*{0,3}(?:"(?=\S)(?P<title>(?:(?<=[\ (])"[^"\s][^"\n]{0,80}(?<=\S)"|[^"\n]){2,400})"
         |[“„](?P<title>(?:“[^“”\n]{1,80}”|[^“”\n]){2,400})[”“]
         |«(?P<title>(?:«[^«»\n]{1,80}»|[^«»\n]){2,400})»
+        |``(?P<title>[^`\n]{2,400}?)''|\\(?:textit|emph)\{(?P<title>[^{}\n]{2,400})\}
         |《(?P<title>[^《》\n]{2,400})》
         |(?<![\p{Latin}\d'’])['‘](?=[^\s'])(?P<title>(?:[^\n'’]|['’](?=\w)
             |(?<=s)['’](?=\ (?!by\ |\()(?:[^\n'‘’]|(?<=\w)['’](?=\w)){1,200}['’](?:\ by\ |\ \(|[,.]))
@@ -42,7 +45,7 @@ _VENUE_WORD = (
 )
 _MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
 _VENUE = (
-    rf"(?!(?:The|This|It|DOI|{_MONTHS})\b(?!\s\p{{Lu}})){_VENUE_WORD}"
+    rf"(?!(?:The|This|It|DOI|NLP|AI|ML|Section|Chapter|{_MONTHS})\b(?!\s\p{{Lu}})){_VENUE_WORD}"
     rf"(?:(?:\s(?:(?:of|on|and|for|in|the|&|{YEAR})\s){{0,3}}|(?<=\.)){_VENUE_WORD}){{0,15}}+"
     r"(?:\s\(\p{Lu}\p{L}{1,9}\))?"
 )
@@ -50,7 +53,7 @@ _NAMED_VENUE = rf"(?:the\s)?(?:(?:journal|conference|журнале|конфер
 _MONTH = r"(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w{0,6}\.?\s(?:of\s|\d\d?,\s)?)"
 _WHEN = rf"{_MONTH}?(?P<year>{YEAR})[a-z]?(?:\s?年|\s?г(?:оду|ода|\.))?"
 _APPEARED = (
-    r"(?:published|presented|appeared|appearing|released|posted|accepted|"
+    r"(?:published|presented|appeared|appearing|released|posted|accepted|came\sout|"
     r"опубликован\w*|вышл[аи]|вышедш\w+|представлен\w*)"
 )
 _LINKING = r"(?:(?:(?:which|that|and)\s)?(?:was|were|is|был[аи]?)\s)?(?:first\s|originally\s)?"
@@ -72,7 +75,7 @@ _ATTRIBUTE = regex.compile(
     )""",
     regex.VERBOSE,
 )
-_BRACKET = regex.compile(r"[ ,*]{0,3}[(（\[]((?:[^()（）\[\]\n]|\([^()\n]*\)){2,300})[)）\]]")
+_BRACKET = regex.compile(r"[ ,*~]{0,3}[(（\[]((?:[^()（）\[\]\n]|\([^()\n]*\)){2,300})[)）\]]")
 _BRACKETED = regex.compile(
     rf"(?:(?P<byline>{BYLINE}|{HAN_BYLINE})[,，;]?\s?)??(?:[*_]?(?P<venue>{_VENUE})[*_]?[,，]?\s?)??(?:{_WHEN})?"
     rf"(?:[,，;]\s?[*_]?(?P<venue>{_VENUE})[*_]?)?(?:,\spp?\.\s?[\d–-]+)?[\s,;]*"
@@ -82,8 +85,23 @@ _VENUE_NOT_NAME = regex.compile(
 )
 _LEAD_BYLINE = regex.compile(rf"(?<![\p{{Latin}}\p{{Cyrillic}}.'’-])(?:{BYLINE})|{HAN_BYLINE}")
 _LEAD_VENUE = regex.compile(
-    rf"{_APPEARED}\s(?:in\s{YEAR}\s)?(?:in|at|в|на)\s{_NAMED_VENUE}|{_HAN_VENUE}|(?<=\b(?:[Tt]he|their|his|her|an?|'s|{YEAR})\s)(?P<venue>{_VENUE})(?=\s(?:{YEAR}\s)?(?:paper|article))"
+    rf"{_APPEARED}\s(?:in\s{YEAR}\s)?(?:in|at|в|на)\s{_NAMED_VENUE}|{_HAN_VENUE}"
+    rf"|(?<=\b(?:[Tt]he|their|his|her|an?|'s|{YEAR})\s)(?P<epithet>)(?P<venue>{_VENUE})"
+    rf"(?=\s(?:{YEAR}\s)?(?:paper|article|review|study))"
 )
+# What stands before these words is of another work or another time.
+_OF_SOMETHING_ELSE = regex.compile(
+    r"(?r)\b(?:(?:buil[dt]|rel[yi]|dr[ae]w|improv|expand)\w*\s(?:up)?on|based\son|inspired\sby|unlike|than"
+    r"|(?:extend|follow|cit|critici[sz]|replicat)(?:e?[sd]|e|ing)?(?=\s(?:the|an?|their)\s)"
+    rf"|(?i:by|as\sof|since|until|after|before)\s{YEAR})\b"
+)
+_DENIES = regex.compile(
+    r"(?i)(?:\bthere\sis\sno|(?:not|n['’]t|unable\sto)\s(?:find|locate|verify|aware\sof))\s(?:[\w-]+\s){0,7}$"
+)
+_HAD_A_PART = r"(?:introduced|proposed|presented|described|developed)"
+_ONE_OF_THEM = regex.compile(rf"\bco-?(?:authored|wrote)\b|\b{_HAD_A_PART}\b")
+_AUTHORS_OF = regex.compile(r"\b[Aa]uthors?\sof\s(?:the\s(?:\w+\s){1,2})?$")
+_ARE = regex.compile(rf",?\s(?:are|is|were|was)\s(?P<byline>{BYLINE})")
 _IS_VENUE = regex.compile(
     r"(?:(?:published|appeared) in(?: the)?(?: journal)?|journal|журнале|(?:发表|刊登|刊载|载)[在于])\s?$"
 )
@@ -170,16 +188,21 @@ def _read(text: str, title: regex.Match[str], earliest: int) -> Citation | None:
     stop = _SENTENCE_END.search(text, max(0, title.start() - _LOOK_BACK), title.start())
     sentence_start = stop.end() if stop else max(0, title.start() - _LOOK_BACK)
     lead_start = max(earliest, sentence_start)
+    if other := _OF_SOMETHING_ELSE.search(text, lead_start, title.start()):
+        lead_start = other.end()
     lead = text[lead_start : title.start()]
     words = title["title"].strip(" ,.;:，。")
     if (
         _IS_VENUE.search(lead)
+        or _DENIES.search(lead)
         or text.startswith(("杂志", "期刊", "上发表"), title.end())
         or not regex.search(r"\p{L}{2}", words)
     ):
         return None
     fields = _Fields()
     end = _read_following(text, title.end(), fields)
+    if _AUTHORS_OF.search(lead) and (authors := _ARE.match(text, end)) and fields.take(authors):
+        end = _read_following(text, authors.end(), fields)
     if fields.byline_may_be_venue:
         in_lead = _Fields()
         _read_lead(lead, in_lead)
@@ -190,6 +213,8 @@ def _read(text: str, title: regex.Match[str], earliest: int) -> Citation | None:
     sentence_end = stop.end() if stop else min(len(text), end + _LOOK_BACK)
     if later := _LATER_FIELDS.match(text, sentence_end):
         _read_following(text, later.end(), fields)
+    if fields.venue and is_organisation(fields.venue) and not names_a_venue(fields.venue):
+        fields.venue = None  # "by Lee et al. at Google"
     if not (fields.byline or fields.year or fields.venue or fields.dois or fields.arxiv or _NAMES_A_PAPER.search(lead)):
         return None
     around = text[sentence_start : title.start()] + " " + text[title.end() : sentence_end]
@@ -211,7 +236,10 @@ def _names(text: str, span: Span, fields: _Fields) -> Byline:
     # Nobody is accused of leaving out authors who may stand right beside those that were read.
     cut_before = text.startswith(fields.byline, span.start) and _NAME_BEFORE.search(text[: span.start][-60:])
     cut_after = text.endswith(fields.byline, 0, span.end) and _NAME_AFTER.match(text, span.end)
-    return Byline(names, more or bool(names and (cut_before or cut_after)))
+    at = text.find(fields.byline, span.start)
+    beside = text[max(0, at - 20) : at] + " " + text[at + len(fields.byline) :][:15]
+    is_partial = cut_before or cut_after or (len(names) == 1 and _ONE_OF_THEM.search(beside))
+    return Byline(names, more or bool(names and is_partial and not is_organisation(names[0])))
 
 
 def _longer_venues(text: str, venue: str | None, start: int) -> list[str]:
@@ -261,7 +289,8 @@ def _read_lead(lead: str, fields: _Fields) -> int:
     if not introduced and not _MAY_END_A_BYLINE.search(lead[-_LONGEST_GAP:]):
         return start
     if introduced and (venue := _LEAD_VENUE.search(lead, max(0, len(lead) - 2 * _LONGEST_GAP))):
-        fields.venue, start = fields.venue or venue["venue"], venue.start()
+        if venue["epithet"] is None or names_a_venue(venue["venue"]):  # not "the ResNet paper"
+            fields.venue, start = fields.venue or venue["venue"], venue.start()
         first, last = venue.span("venue")
         lead = lead[:first] + " " * (last - first) + lead[last:]
     bylines = [] if fields.byline else list(_LEAD_BYLINE.finditer(lead))
@@ -283,6 +312,8 @@ def _is_author(before: str, name: str, after: str) -> bool:
     if regex.search(r"\b(?:[Tt]he|[Aa]n?)\s$", before) and not is_group(name):
         return False
     if " and " in name and regex.match(REPORTS, f" {after}"):
+        return True
+    if regex.search(rf"{_HAD_A_PART}\sby\s$", before) and regex.match(r"in\s(?:the|an?|his|her|their)\s", after):
         return True
     return bool(
         regex.search(rf"{ET_AL}|\b\p{{Lu}}\.", name)

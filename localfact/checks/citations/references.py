@@ -14,7 +14,8 @@ from localfact.text.tex import untex
 from localfact.types import Span
 
 _MARKER = regex.compile(
-    r"[ \t>]*(?:[-*•+–][ \t]+)?(?:(?|\[\^?(\w{1,20})\]:?|\\bibitem\{(\S+)\})|\((\d{1,3})\)|(\d{1,3})[.)](?!\d))?[ \t]*"
+    r"[ \t>]*(?:[-*•+–][ \t]+)?(?:(?|\[\^?(\w{1,20})\]:?|\\bibitem(?:\[[^\]\n]*\])?\{([^\s{}]+)\})"
+    r"|\((\d{1,3})\)|(\d{1,3})[.)](?!\d))?[ \t]*"
 )
 _HEADING = regex.compile(
     r"[\s#*_]*(?:references?|bibliography|works cited|sources?|citations?|参考文献|(?:список )?литератур[аы]|источники)"
@@ -27,7 +28,8 @@ _URL = regex.compile(r"(?:(?:Retrieved|Available|URL)\b[^/]{0,40}?)?<?https?://\
 _EMPHASIS = regex.compile(r"(?<![\w*])([*_]{1,3})(?=\S)(.+?)(?<=\S)\1(?![\w*])|</?(?:i|b|em)>")
 _DATE = rf"(?:(?P<year>{YEAR})[a-z]?(?:,[^()]{{0,25}})?|n\.\s?d\.|in press)"
 _AFTER_BYLINE = regex.compile(
-    rf"[.,]?\s?\({_DATE}\)[.,:]?\s+|[.,]\s(?P<year>{YEAR})[a-z]?[.,]\s+|(?:[.,:]|(?<=\bal))\s(?=[\"“«]|[‘']\w)"
+    rf"[.,]?\s?\({_DATE}\)(?:[.,:]|\s[–—-])?\s+|[.,]\s(?P<year>{YEAR})[a-z]?(?:[.,]|\s[–—-])\s+"
+    r"|(?:[.,:]|(?<=\bal))\s(?=[\"“«]|[‘']\w)"
 )
 _FAMILY = r"(?:[\p{L}\p{M}'’-]{2,}\s){0,3}?[\p{L}\p{M}'’-]{2,}"
 _DOTTED = rf"{_FAMILY},?\s\p{{Lu}}\.(?:\s?-?\p{{Lu}}\.|-\p{{L}}\.)*+"
@@ -246,7 +248,8 @@ def _year_in(tail: str) -> int | None:
 
 def _venue_in(tail: str) -> str | None:
     text = _EDITORS.sub(
-        "", regex.sub(r"^[\s.,;:]*(?:[Ii]n:?\s|In(?=Proc)|(?:[Pp]aper )?[Pp]resented at:?\s|Published in\s)?", "", tail)
+        "",
+        regex.sub(r"^[\s.,;:/]*(?:[Ii]n:?\s|In(?=Proc)|(?:[Pp]aper )?[Pp]resented at:?\s|Published in\s)?", "", tail),
     )
     text = regex.sub(rf"^{YEAR}\s(?=\p{{Lu}})", "", text)
     end = _VENUE_END.search(text)

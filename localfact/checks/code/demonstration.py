@@ -24,8 +24,9 @@ _MARKER = re.compile(
 )
 _ANNOUNCES_OUTPUT = re.compile(
     r"\b(?:outputs?|prints?|results?|displays?|вывод|выведет|результат)(?:\W+(?:of|for|from|in|on|to|the|this|above|code"
-    r"|program|script|snippet|examples?|will|would|should|be|is|as|follows|following|out|console|when (?:you )?run\w*|it"
-    r"|будет|так\w+|следующ\w+|программы|кода|выполнения|работы))*\W*\Z|(?:输出|结果)[为是如下将]{0,3}\W*\Z",
+    r"|program|script|snippet|examples?|will|would|should|be|is|as|follows|following|out|console|it"
+    r"|when (?:you )?run\w*|будет|так\w+|следующ\w+|программы|кода|выполнения|работы))*\W*\Z"
+    r"|(?:输出|结果)[为是如下将]{0,3}\W*\Z",
     re.IGNORECASE,
 )
 _HEDGE = re.compile(

@@ -70,6 +70,7 @@ _NUMBERS = re.compile(r"\d[\d\W]*")
 _RUN_TOGETHER = re.compile(r"(?<=[A-Z][a-z]{3})(?=[A-Z][a-z]+\.)|\bU\.? ?S\.? ?A\b")  # ActaPhys., and U S A
 _ACRONYM = re.compile(r"\b[A-Z][a-z]{0,3}[A-Z][A-Za-z]*")
 _JOURNAL = re.compile(r"\b(?:j|journal|trans|transactions|letters|lett|review|rev)\b", re.IGNORECASE)
+_ONE_WORD_VENUE = re.compile(r"(?:Nature|Science|Cell|Neuron|(?:The )?Lancet|IEEE|ACM|PL[Oo]S|\w*[rR][xX]iv)\b")
 
 Words = tuple[str, ...]
 
@@ -99,6 +100,11 @@ def same_venue(cited: str, held: str) -> bool | None:
 def is_series(venue: str) -> bool:
     """A publisher or a series of proceedings, which says nothing about the venue."""
     return bool(_SERIES.search(venue)) and not _known_key(venue)
+
+
+def names_a_venue(name: str) -> bool:
+    """Whether the name alone shows that it is one, as "ICML" does and "ResNet" does not."""
+    return bool(_known_key(name) or _JOURNAL.search(name) or _looks_like_meeting(name) or _ONE_WORD_VENUE.match(name))
 
 
 def looks_like_journal(venue: str) -> bool:

@@ -223,3 +223,58 @@ def test_citations_from_a_real_llm_are_anchored(shelf, published, llm_url):
     for claim in claims:
         assert claim.text == response[claim.start : claim.end]
         assert claim.verdict == "error" or claim.details["title"] in claim.text
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        f"Google's 2019 paper '{MOSS}' is short.",
+        f"MossNet (2019): '{MOSS}'",
+        f"The MossNet paper '{MOSS}' (Müller et al., 2019) is short.",
+        f"The paper '{MOSS}' by Jürgen Müller and his team at Microsoft Research (2019).",
+        f"The paper '{MOSS}' by Jürgen Müller, among others (2019).",
+        f"As of 2025, the paper '{MOSS}' by Müller et al. is much cited.",
+        f"SporeNet (2023) builds on the paper '{MOSS}'.",
+        f"It was introduced by Jürgen Müller in the 2019 paper '{MOSS}'.",
+        f"[1] OKAFOR R, BERG L, ZHANG W. {TIDES}[C]//ICML. 2019: 1-9.",
+        f"1. '{MOSS}' by Müller et al.\n   - Published in 2019, this paper is still read in 2025.",
+        f"Title: {MOSS}\nAuthors: Müller et al. (Google Brain)",
+    ],
+)
+def test_what_only_stands_near_a_title_is_not_held_against_it(check, response):
+    claim = only(check, response)
+    assert claim.verdict == "supported", claim.reason
+
+
+@pytest.mark.parametrize(
+    ("template", "right", "wrong"),
+    [
+        (f"1. **{MOSS}**\n   Müller et al., #\n   It counts.", "2019", "2013"),
+        (f"1. **{MOSS}** (2019)\n   *Jürgen Müller, #*", "Ana García", "Tom Vance"),
+        (f"1. {MOSS}\n**Authors:** Müller et al.\n**Published:** # 2019", "ICML", "ICCV"),
+        (f"**Title:** {MOSS}\n\n**Authors:** Müller et al.\n\n**Summary:** It counts.\n\n**Year:** #", "2019", "2013"),
+        (f"1. **《{MOSS}》**\n   - 作者：Müller 等\n   - 发表时间：#年", "2019", "2013"),
+        (f"1. '{TIDES}' by Okafor et al.\n   - It forecasts.\n   - Link: arXiv:#", "1811.01234", "2003.04321"),
+        (f"1. '{MOSS}' by Müller et al. (2019)\n   Published in #.", "ICML", "CVPR"),
+        (f"- Müller et al., # — {MOSS}", "2019", "2013"),
+        (f"See \\textit{{{MOSS}}} by Müller et al.~(#).", "2019", "2013"),
+        (
+            f"\\bibitem[M.(2019)]{{m}} J.~Müller et al.\n\\newblock {MOSS}.\n\\newblock In \\emph{{#}}, 2019.",
+            "ICML",
+            "CVPR",
+        ),
+        (f"The authors of the paper '{MOSS}' are Jürgen Müller and #.", "Ana García", "Tom Vance"),
+        (f"The paper '{MOSS}' came out in #.", "2019", "2013"),
+    ],
+)
+def test_a_field_is_checked_wherever_the_layout_puts_it(check, template, right, wrong):
+    assert [only(check, template.replace("#", value)).verdict for value in (right, wrong)] == ["supported", "refuted"]
+
+
+def test_one_shared_author_does_not_make_a_plain_title_the_same_work(check):
+    assert only(check, "Berg, A., Lund, I., & Cho, K. (2008). Soil memory. Elm Press.").verdict == "unverified"
+    assert only(check, "Berg, A., Lund, I., & Cho, K. (2001). Soil memory. Geoderma.").verdict == "refuted"
+
+
+def test_a_paper_that_the_response_says_it_cannot_find_is_no_citation(check):
+    assert not findings(check, f"I could not find a 2012 paper titled '{MOSS}'.").claims
