@@ -9,6 +9,7 @@ from localfact.checks.citations.extraction import extract_citations
 from localfact.checks.citations.fields import Fit
 from localfact.checks.citations.llm_extraction import Extraction, extend_by_llm
 from localfact.checks.citations.matching import Library, Match
+from localfact.checks.citations.references import list_headings
 from localfact.checks.citations.statements import find_statements
 from localfact.checks.citations.verdicts import is_retracted, make_claim, quote
 from localfact.checks.prose import judge_against
@@ -31,7 +32,8 @@ class CitationCheck:
         self._library = Library([(name, catalogue) for name, catalogue in catalogues if catalogue is not None])
 
     def detect(self, record: Record) -> list[Span]:
-        return [citation.span for citation in extract_citations(record.response) if citation.scholarly]
+        spans = [citation.span for citation in extract_citations(record.response) if citation.scholarly]
+        return sorted(spans + list_headings(record.response)) if spans else []
 
     def check(self, records: Sequence[Record]) -> list[Findings]:
         extractions = iter(self._extract([record for record in records if record.claims is None]))

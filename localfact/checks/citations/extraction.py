@@ -33,6 +33,7 @@ _ET_AL = regex.compile(ET_AL)
 
 def extract_citations(text: str) -> list[Citation]:
     """In the order of the text. A mention that points to a full citation in it is no citation of its own."""
+    text = regex.sub(r"\r(?!\n)", "\n", text)
     found: list[Citation] = []
     for find in (_find_bibtex, find_in_tables, find_labelled, find_stacked, find_references, find_in_prose):
         found += find(without(text, (citation.span for citation in found)))

@@ -92,6 +92,10 @@ def find_references(text: str) -> Iterator[Citation]:
         position = (last if citation else position) + 1
 
 
+def list_headings(text: str) -> list[Span]:
+    return [Span(*heading.span()) for line in _LINE.finditer(text) if (heading := _HEADING.match(text, *line.span()))]
+
+
 def listed_entries(text: str) -> Iterator[Span]:
     """What stands in a reference list, whether or not it can be read."""
     in_list = False

@@ -49,5 +49,5 @@ def _work(record: dict[str, Any]) -> Work:
 
 
 def _abstract(positions: dict[str, list[int]]) -> str:
-    placed = sorted((place, word) for word, places in positions.items() for place in places)
+    placed = sorted((int(place), word) for word, places in positions.items() for place in places)
     return plain(" ".join(word for _, word in placed))

@@ -62,7 +62,7 @@ def _encoding(head: bytes) -> str:
 
 
 def head_text(head: bytes) -> str:
-    return head.decode(_encoding(head), "replace").lstrip()
+    return head.decode(_encoding(head), "replace").lstrip().replace("\r", "\n")
 
 
 def as_text(stream: IO[bytes]) -> TextIO:

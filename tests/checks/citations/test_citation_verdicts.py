@@ -278,3 +278,17 @@ def test_one_shared_author_does_not_make_a_plain_title_the_same_work(check):
 
 def test_a_paper_that_the_response_says_it_cannot_find_is_no_citation(check):
     assert not findings(check, f"I could not find a 2012 paper titled '{MOSS}'.").claims
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_bibtex_file_is_indexed_and_checked_with_any_line_ends(tmp_path, shelf, line_end):
+    text = f"% mine\n@article{{a,\n title = {{{MOSS}}},\n author = {{Ida Lund}},\n year = 2019\n}}\n"
+    text = text.replace("\n", line_end)
+    claim = only(check_over(shelf, index_of(tmp_path, "mine", text, shelf)), text)
+    assert (claim.verdict, claim.details["year"]) == ("supported", 2019)
+
+
+def test_a_reference_list_s_heading_is_not_left_to_the_prose_check(check):
+    entry = f"Müller, J., et al. (2019). {MOSS}. In ICML."
+    response = f"References\n{entry}"
+    assert [span.of(response).strip() for span in check.detect(Record(response=response))] == ["References", entry]

@@ -31,7 +31,7 @@ OPENALEX = {
     "authorships": [{"author": {"display_name": "Ann Lee"}}],
     "is_retracted": True,
     "primary_location": {"source": {"display_name": "Bee World", "type": "journal"}},
-    "abstract_inverted_index": {"sleep": [1, 3], "Bees": [0], "and": [2]},
+    "abstract_inverted_index": {"sleep": [1, "10"], "Bees": [0], "and": ["2"]},
 }
 CROSSREF = {
     "DOI": "10.7001/X",
