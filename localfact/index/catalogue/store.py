@@ -219,4 +219,5 @@ class Catalogue:
 def _restore(document: tantivy.Document) -> Work:
     stored = (tuple(value) if isinstance(value, list) else value for value in json.loads(document["work"][0]))
     values: dict[str, Any] = dict(zip(_STORED, stored, strict=True))
-    return Work(**values | {"kind": Kind(values["kind"]), "abstract": document["abstract"][0].decode()})
+    values.update(kind=Kind(values["kind"]), abstract=document["abstract"][0].decode())
+    return Work(**values)

@@ -32,7 +32,7 @@ def _work(record: etree._Element) -> Work | None:
     return Work(
         source=f"dblp:{record.get('key', '')}",
         title=fields.get("title", [""])[0].removesuffix("."),
-        authors=tuple(name.rstrip("0123456789").strip() for name in fields.get("author") or fields.get("editor", ())),
+        authors=tuple(name.rstrip("0123456789").strip() for name in fields.get("author") or fields.get("editor", [])),
         years=years,
         venues=() if preprint else tuple(venues),
         kind=Kind.PREPRINT if preprint else Kind.JOURNAL if record.tag == "article" else Kind.OTHER,
