@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from localfact.errors import LocalfactError
+
 Kind = Literal["prose", "infobox", "table", "list"]
 
 _NAMED_SKIPS = 10
@@ -35,15 +37,34 @@ class Redirect:
     site: str | None
 
 
+@dataclass(frozen=True)
+class Revision:
+    """A page that its dump may hold more than once. The highest number counts."""
+
+    page: str
+    number: int
+    items: tuple[Document | Redirect, ...]
+
+
+class Unreadable(LocalfactError):
+    """Nothing can be read from a file. That is an error if it was named, and a warning if it lay among others."""
+
+    def __init__(self, why: str, fix: str, file: object = "it") -> None:
+        super().__init__(f"{file} {why}; {fix}.")
+        self.why, self.fix = why, fix
+
+
 class Problems:
     """Counts the faults of one source. It holds its warnings back until `speak_up`, because a source with nothing
     readable in it gets one error instead."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, parent: "Problems | None" = None) -> None:
         self._name = name
         self._held: list[str] = []
-        self._warn: Callable[[str], None] = self._held.append
+        self._warn: Callable[[str], None] = parent._pass_on if parent else self._held.append
         self._remarks: set[str] = set()
+        self._parent = parent  # of the archive that holds this file
+        self._records = 0
         self.skipped = 0
         self.incomplete = False
         self.first: str | None = None
@@ -53,27 +74,41 @@ class Problems:
         while self._held:
             warn(self._held.pop(0))
 
+    def _pass_on(self, warning: str) -> None:
+        self._warn(warning)
+
+    def _count(self, fault: str, *, skipped: int = 0, incomplete: bool = False) -> None:
+        self.skipped += skipped
+        self.incomplete |= incomplete
+        self.first = self.first or fault
+        if self._parent:
+            self._parent._count(f"{self._name}: {fault}", skipped=skipped, incomplete=incomplete)
+
     def skip(self, line: int | None, why: str) -> None:
         """A malformed record was left out."""
-        self.skipped += 1
         fault = f"line {line}: {why}" if line else why
-        self.first = self.first or fault
-        if self.skipped <= _NAMED_SKIPS:
+        self._count(fault, skipped=1)
+        self._records += 1
+        if self._records <= _NAMED_SKIPS:
             self._warn(f"Skipped a record of {self._name} ({fault}).")
 
-    def remark(self, line: int, what: str) -> None:
+    def leave_out(self, what: str, why: str, count: int = 1) -> None:
+        """Pages of a document, or a member of an archive, were left out. Every one is named."""
+        self._count(f"{what}: {why.partition(';')[0]}", skipped=count)
+        self._warn(f"Skipped {what} of {self._name}: {why.rstrip('.')}.")
+
+    def remark(self, line: int | None, what: str) -> None:
         """Something that costs no record. It is said once, at its first line."""
         if what not in self._remarks:
             self._remarks.add(what)
-            self._warn(f"{self._name}, first at line {line}: {what}.")
+            self._warn(f"{self._name}, first at line {line}: {what}." if line else f"{self._name} {what}.")
 
     def stop_early(self, why: str) -> None:
         """The rest of the source is missing. The first cause is the root one, so only it is reported."""
         if not self.incomplete:
-            self.incomplete = True
-            self.first = self.first or f"it {why}"
+            self._count(f"it {why}", incomplete=True)
             self._warn(f"{self._name} {why}; only what comes before that point is indexed.")
 
     def sum_up(self) -> None:
-        if self.skipped > _NAMED_SKIPS:
-            self._warn(f"Skipped {self.skipped:,} malformed records of {self._name} in all.")
+        if self._records > _NAMED_SKIPS:
+            self._warn(f"Skipped {self._records:,} malformed records of {self._name} in all.")

@@ -4,20 +4,17 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from datetime import date
 from typing import Any
 
-from localfact.errors import LocalfactError
-from localfact.sources.documents import Block, Document, Problems
+from localfact.sources.documents import Block, Document, Problems, Unreadable
+from localfact.sources.lines import iso_day, tidy
 from localfact.sources.streams import Stream
+from localfact.sources.wiki.extracted import extracted_article, is_article_address
 
 _OBJECT_LINE = re.compile(rb'(?:\A|[\r\n])[\s\x1e]*\{\s*"')
 _ARRAY = re.compile(rb"\s*\[\s*\{")
 _SPREAD_OBJECT = re.compile(rb"\s*\{[ \t]*[\r\n]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\0-\x08\x0e-\x1b\x7f]")
-_DAY = re.compile(r"\s*(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 
 
 def recognises(head: bytes) -> bool:
@@ -29,20 +26,19 @@ def read(stream: Stream, problems: Problems) -> Iterator[Document]:
     is_stray_row = bool(rest) and first_line.rstrip().endswith(b"]")
     if (_ARRAY.match(stream.head) and not is_stray_row) or _SPREAD_OBJECT.match(stream.head):
         query = ".[]" if _ARRAY.match(stream.head) else "."
-        raise LocalfactError(
-            f"{stream.path} is JSON but not JSON Lines; put one object on each line (jq -c '{query}')."
-        )
+        raise Unreadable("is JSON but not JSON Lines", f"put one object on each line (jq -c '{query}')")
     lines = io.TextIOWrapper(stream.content, encoding="utf-8", errors="surrogateescape")
     for number, line in enumerate(lines, 1):
         # Files joined with `cat` keep their byte-order marks.
-        if line := line.strip().lstrip("\ufeff"):
+        if line := line.strip().strip("\ufeff\x1a"):
             try:
-                yield _document(line, stream.path.name, number, problems)
+                if document := row_document(_row(line), stream.name, number, problems):
+                    yield document
             except ValueError as error:
                 problems.skip(number, str(error))
 
 
-def _document(line: str, file: str, number: int, problems: Problems) -> Document:
+def _row(line: str) -> dict[str, Any]:
     if _UNDECODED.search(line):
         raise ValueError("it is not UTF-8")
     try:
@@ -52,26 +48,25 @@ def _document(line: str, file: str, number: int, problems: Problems) -> Document
         raise ValueError("it is not valid JSON") from None
     if not isinstance(row, dict):
         raise ValueError("it is not a JSON object")
+    return row
+
+
+def row_document(row: dict[str, Any], file: str, number: int, problems: Problems) -> Document | None:
+    """Raises ValueError for a malformed row. An empty page of a wiki is none: it was a redirect."""
     fields = {key.strip().lower(): value for key, value in row.items()} | row
-    text = fields.get("text")
+    text, title, url = fields.get("text"), _label(fields, "title"), _label(fields, "url")
     if not isinstance(text, str):
         raise ValueError("it has no `text`" if text is None else "its `text` is not a string")
-    paragraphs = [paragraph for part in text.splitlines() if (paragraph := _tidy(part))]
+    id = _label(fields, "id")
+    if title and url and id and id.isdecimal() and is_article_address(url) and not fields.get("date"):
+        return extracted_article(id, url, title, text)
+    paragraphs = [paragraph for part in text.splitlines() if (paragraph := tidy(part))]
     if not paragraphs:
         raise ValueError("its `text` is empty")
-    day = _day(fields.get("date"))
+    day = iso_day(fields.get("date"))
     if fields.get("date") and not day:
         problems.remark(number, "a `date` is left out because it is not a day written year first, as in 2021-03-04")
-    return Document(
-        title=_label(fields, "title"),
-        source=_label(fields, "id") or _label(fields, "url") or _tidy(f"{file}:{number}"),
-        blocks=[Block("prose", None, paragraphs)],
-        date=day,
-    )
-
-
-def _tidy(text: str) -> str:
-    return " ".join(_SURROGATE.sub("\ufffd", _CONTROL.sub("", text)).split())
+    return Document(title, id or url or f"{file}:{number}", [Block("prose", None, paragraphs)], day)
 
 
 def _label(fields: dict[str, Any], key: str) -> str | None:
@@ -80,12 +75,4 @@ def _label(fields: dict[str, Any], key: str) -> str | None:
         return None
     if isinstance(value, list | dict):
         raise ValueError(f"its `{key}` is not a string")
-    return _tidy(str(value)) or None
-
-
-def _day(value: object) -> str | None:
-    written = _DAY.match(str(value))
-    try:
-        return date(*map(int, written.groups())).isoformat() if written else None
-    except ValueError:
-        return None
+    return tidy(str(value)) or None

@@ -40,7 +40,7 @@ def recognises(head: bytes) -> bool:
 
 def read(stream: Stream, problems: Problems) -> Iterator[Document | Redirect]:
     parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True)
-    site = _Site(stream.path.name.encode(errors="replace").decode())
+    site = _Site(stream.name)
     for name, line, xml in _elements(stream, problems):
         if name == "mediawiki":
             language = _LANGUAGE.search(xml)

@@ -1,32 +1,28 @@
 """A file as a stream of bytes, whatever its compression. UTF-16 and UTF-32 come out as UTF-8."""
 
-import bz2
 import codecs
-import gzip
 import hashlib
 import io
-import lzma
 import re
-import zlib
+import shutil
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any
 
 from localfact.errors import LocalfactError
-from localfact.sources.documents import Problems
+from localfact.sources.compression import decompress, is_compressed
+from localfact.sources.documents import Problems, Unreadable
 
 _CHUNK = 1 << 16
 _HEAD = 1 << 18
-_DECOMPRESSORS: dict[bytes, Callable[[Any], io.BufferedIOBase]] = {
-    b"\x1f\x8b": lambda file: gzip.GzipFile(fileobj=file),
-    b"BZh": bz2.BZ2File,
-    b"\xfd7zXZ\x00": lzma.LZMAFile,
-}
-_ARCHIVES = re.compile(
-    rb"(?P<zip>PK\x03\x04)|(?P<zstd>\x28\xb5\x2f\xfd)|(?P<sevenzip>7z\xbc\xaf)|(?P<tar>.{257}ustar[\0 ])", re.S
-)
+_MOST_LAYERS = 3
+_LARGEST_DOCUMENT = 128 << 20
+_COMPRESSION_SUFFIX = re.compile(r"(?:\.(?:gz|bz2|xz|zstd?))+$", re.I)
+TAR = re.compile(rb".{257}ustar[\0 ]", re.S)
 _WIDE_ENCODINGS = (
     (re.compile(rb"\xff\xfe\0\0|\0\0\xfe\xff"), "utf-32"),
     (re.compile(rb"\xff\xfe|\xfe\xff"), "utf-16"),
@@ -36,46 +32,80 @@ _WIDE_ENCODINGS = (
 XML_ENCODING = re.compile(rb"""\A(\s*<\?xml[^>]{0,80}?encoding\s*=\s*["'])([\w.-]+)""")
 
 
-class Stream(NamedTuple):
-    path: Path
+@dataclass
+class Stream:
+    name: str  # as a passage's source gives it
     head: bytes  # the start of `content`, for recognising the format
     content: io.BufferedReader
-    position: Callable[[], int]  # bytes of the file read so far
-    digest: Callable[[], str]  # of the content read so far
+    digest: Callable[[], str]  # of the whole content; call it last, as it reads what the reader left
+    is_named: bool  # by the user, rather than found in a folder or an archive
+    path: Path | None = None  # of a plain file with just this content
+    position: Callable[[], int] = int  # bytes of the file read so far
+    share_read: float | None = None  # set by the readers that do not go from start to end
+
+    @property
+    def suffix(self) -> str:
+        return Path(_COMPRESSION_SUFFIX.sub("", self.name)).suffix.lower()
+
+    @property
+    def stem(self) -> str:
+        return Path(_COMPRESSION_SUFFIX.sub("", self.name)).stem
+
+    def whole(self) -> bytes:
+        return read_whole(self.content)
+
+    @contextmanager
+    def as_file(self) -> Iterator[Path]:
+        """For the formats that cannot be streamed. A copy gets a temporary name, never the one that an archive gave."""
+        if self.path:
+            yield self.path
+            return
+        with tempfile.TemporaryDirectory(prefix="localfact-") as folder:
+            path = Path(folder, "copy")
+            try:
+                with path.open("wb") as copy:
+                    shutil.copyfileobj(self.content, copy)
+            except OSError as error:
+                raise LocalfactError(
+                    f"Cannot unpack {self.name} into {path.parents[1]} ({error.strerror}); unpack it yourself, or "
+                    "point TMPDIR at a larger disk."
+                ) from None
+            yield path
+
+
+def read_whole(file: IO[bytes]) -> bytes:
+    content = bytearray()
+    while chunk := file.read(_HEAD):
+        content += chunk
+        if len(content) > _LARGEST_DOCUMENT:
+            raise Unreadable(f"holds over {_LARGEST_DOCUMENT >> 20} MB of markup in one document", "split it")
+    return bytes(content)
 
 
 @contextmanager
-def open_stream(path: Path, problems: Problems) -> Iterator[Stream]:
-    if path.is_dir():
-        raise LocalfactError(f"{path} is a folder; name the dump files inside it.")
+def open_stream(path: Path, problems: Problems, name: str | None = None, *, is_named: bool = True) -> Iterator[Stream]:
     try:
         file = io.BufferedReader(_Counted(path))
     except OSError as error:
-        raise LocalfactError(f"Cannot read {path} ({error.strerror}); check the path.") from None
+        raise Unreadable(f"cannot be opened ({error.strerror})", "check the path and its permissions") from None
     with file:
-        head, rest = _peek(_decompress(file, problems))
-        if archive := _ARCHIVES.match(head):
-            kind = str(archive.lastgroup).replace("seven", "7-")
-            raise LocalfactError(
-                f"{path} is a {kind} archive; unpack it first (gzip, bzip2 and xz are read as they are)."
-            )
+        stream = as_stream(file, name or path.name, problems, is_named=is_named, path=path if path.is_file() else None)
+        stream.position = file.raw.tell
+        yield stream
+
+
+def as_stream(
+    file: io.BufferedIOBase, name: str, problems: Problems, *, is_named: bool = False, path: Path | None = None
+) -> Stream:
+    head, rest = _peek(decompress(file, b"", problems))
+    for _ in range(_MOST_LAYERS):  # a web server may compress a compressed file again
+        if is_compressed(head):
+            path = None
+            head, rest = _peek(decompress(io.BufferedReader(_Chunks(chain([head], rest)), _CHUNK), head, problems))
+    if not TAR.match(head):
         head, rest = _peek(_as_utf8(head, rest))
-        content = _Chunks(chain([head], rest))
-        yield Stream(path, head, io.BufferedReader(content, _CHUNK), file.raw.tell, content.hash.hexdigest)
-
-
-def _decompress(file: "io.BufferedReader[_Counted]", problems: Problems) -> Iterator[bytes]:
-    try:
-        start = file.peek(8)
-        opener = next((opener for magic, opener in _DECOMPRESSORS.items() if start.startswith(magic)), None)
-        reader = opener(file) if opener else file
-        # read1 hands over each piece as it is decoded, so a fault loses nothing that came before it.
-        while chunk := reader.read1(_CHUNK):
-            yield chunk
-    except EOFError:
-        problems.stop_early("is cut short inside its compressed stream")
-    except (OSError, lzma.LZMAError, zlib.error) as error:
-        problems.stop_early(f"is damaged ({error})")
+    content = _Digested(chain([head], rest))
+    return Stream(name, head, io.BufferedReader(_Chunks(content), _CHUNK), content.digest, is_named, path)
 
 
 def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
@@ -111,11 +141,25 @@ class _Counted(io.FileIO):
         return self._read
 
 
+class _Digested(Iterator[bytes]):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = chunks
+        self._hash = hashlib.sha256()
+
+    def __next__(self) -> bytes:
+        self._hash.update(chunk := next(self._chunks))
+        return chunk
+
+    def digest(self) -> str:
+        for _ in self:
+            pass
+        return self._hash.hexdigest()
+
+
 class _Chunks(io.RawIOBase):
     def __init__(self, chunks: Iterator[bytes]) -> None:
         self._chunks = filter(None, chunks)
         self._waiting = memoryview(b"")
-        self.hash = hashlib.sha256()
 
     def readable(self) -> bool:
         return True
@@ -123,7 +167,6 @@ class _Chunks(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         if not self._waiting:
             self._waiting = memoryview(next(self._chunks, b""))
-            self.hash.update(self._waiting)
         size = min(len(buffer), len(self._waiting))
         buffer[:size] = self._waiting[:size]
         self._waiting = self._waiting[size:]

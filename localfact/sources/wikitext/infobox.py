@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
+from localfact.sources.lines import has_words
 from localfact.sources.wikitext.call import Call
-from localfact.sources.wikitext.marks import has_words, plain
+from localfact.sources.wikitext.marks import plain
 from localfact.sources.wikitext.quantities import grouped
 from localfact.sources.wikitext.wording import one_line
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Set
 
-from localfact.sources.wikitext.marks import BREAK, GAP, RESERVED, UNKNOWN, literal, shield
+from localfact.sources.lines import GAP, formula, raised
+from localfact.sources.wikitext.marks import BREAK, RESERVED, UNKNOWN, literal, shield
 
 _DROPPED = "ref|references|gallery|imagemap|timeline|score|graph|mapframe|maplink|templatestyles|includeonly|inputbox"
 _VERBATIM = "nowiki|pre|syntaxhighlight|source"
@@ -11,11 +12,8 @@ _FORMULAS = "math|chem|ce|hiero"
 _OPAQUE = re.compile(rf"<(?:!--|({_DROPPED}|{_VERBATIM}|{_FORMULAS})(?=[\s/>])[^<>]*+>)", re.I)
 _CLOSERS = {name: re.compile(rf"</{name}\s*>", re.I) for name in f"{_DROPPED}|{_VERBATIM}|{_FORMULAS}".split("|")}
 _CLOSERS["comment"] = re.compile("-->")
-_SIMPLE_FORMULA = re.compile(r"[\w\s+\-*/=().,^<>]{1,60}")
 
 _SUPERSCRIPT = re.compile(r"<sup\b[^<>]*+>([^<>]{1,40})</sup>", re.I)
-_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-_EXPONENT = re.compile(r"[+\-−]?\d+[+\-−]?|[+\-−]")
 _BREAKING_TAGS = "br|hr|p|li|div|tr|dd|dt|blockquote|poem|center|h[1-6]"
 _SPACING_TAGS = "td|th|caption|table|ul|ol|dl|tbody|thead"
 _OTHER_TAGS = (
@@ -51,16 +49,6 @@ def strip_inline(text: str, hidden_links: Set[str]) -> str:
     return text
 
 
-def raised(text: str, after: str) -> str:
-    """A superscript. After a digit it gets a caret, as 10⁵ could be folded to 105."""
-    text = text.replace("&minus;", "−")
-    if text in ("st", "nd", "rd", "th", "e", "er"):
-        return text
-    if after.isdigit():
-        return f"^{text}"
-    return text.translate(_RAISED) if _EXPONENT.fullmatch(text) else text
-
-
 def _opaque_elements(text: str) -> str:
     """Deal with comments and the elements whose content is not wikitext."""
     parts, position = [], 0
@@ -79,8 +67,7 @@ def _opaque_elements(text: str) -> str:
             continue
         content, position = text[position : closer.start()], closer.end()
         if name in _FORMULAS.split("|"):
-            readable = name != "hiero" and _SIMPLE_FORMULA.fullmatch(content)
-            parts.append(literal(" ".join(content.split()) if readable else GAP))
+            parts.append(literal(GAP if name == "hiero" else formula(content)))
         elif name in _VERBATIM.split("|"):
             parts.append(literal(content) if name == "nowiki" or "\n" not in content else UNKNOWN)
     return "".join([*parts, text[position:]])

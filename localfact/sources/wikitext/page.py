@@ -1,24 +1,14 @@
 """A page's lines as blocks: sections of prose, lists and tables, with the infoboxes after the lead."""
 
-import re
 from collections.abc import Iterator, Set
 
 from localfact.sources.documents import Block, Kind
+from localfact.sources.lines import has_words
+from localfact.sources.outline import Outline
 from localfact.sources.wikitext.inline import strip_inline
-from localfact.sources.wikitext.marks import BREAK, UNKNOWN, has_words, plain
+from localfact.sources.wikitext.marks import BREAK, UNKNOWN, plain
 from localfact.sources.wikitext.tables import table_lines
 from localfact.sources.wikitext.templates import expand_templates
-
-_APPARATUS = re.compile(
-    r"(?:see also|references|external links?|further reading|notes|footnotes|citations|sources|works cited|"
-    r"(?:notes|references|citations|footnotes|sources) and (?:references|notes|sources|further reading)|"
-    r"(?:general|cited|primary|secondary|explanatory|informational) (?:sources|references|notes|works)|"
-    r"см\. также|примечания|ссылки|литература|источники|вижте също|източници|външни препратки|бележки|"
-    r"[参參][见見]|[参參]考(?:文[献獻]|[资資]料)?|外部(?:[链鏈]接|[连連][结結])|[注註][释釋]|延伸[阅閱][读讀]|相[关關][条條]目)",
-    re.I,
-)
-_LONGEST_HEADING = 200
-_LONGEST_INTRODUCTION = 300
 
 
 def read_wikitext(
@@ -31,41 +21,22 @@ def read_wikitext(
     page = expand_templates(strip_inline(text, hidden_links), title, language)
     if page.is_disambiguation:
         return []
-    blocks: list[Block] = []
-    for section, lines in _sections(page.text):
-        for kind, run in _runs(lines):
-            before = blocks[-1] if blocks and blocks[-1].section == section else None
-            if before and before.kind == kind == "prose":
-                before.lines.extend(run)
-            elif before and kind == "list" and before.kind == "prose" and before.lines[-1].endswith((":", "：")):
-                # The items mean little without the sentence that introduces them.
-                introduction = before.lines[-1].rpartition(". ")[2]
-                if introduction == before.lines[-1] and len(introduction) <= _LONGEST_INTRODUCTION:
-                    before.lines.pop()
-                blocks.append(
-                    Block(kind, section, [introduction, *run] if len(introduction) <= _LONGEST_INTRODUCTION else run)
-                )
-            else:
-                blocks.append(Block(kind, section, run))
-    blocks = [block for block in blocks if block.lines]
-    lead = [block for block in blocks if block.section is None]
-    return [*lead, *(Block("infobox", "Infobox", lines) for lines in page.infoboxes), *blocks[len(lead) :]]
-
-
-def _sections(text: str) -> Iterator[tuple[str | None, list[str]]]:
-    headings: list[tuple[int, str]] = []
+    outline = Outline(is_wiki=True)
     lines: list[str] = []
-    for line in [*text.split("\n"), "==end=="]:
+    for line in [*page.text.split("\n"), "==end=="]:
         line = line.strip()
         bare = line.rstrip(UNKNOWN + BREAK + " ")
         if not (len(bare) > 2 and bare[0] == bare[-1] == "="):
             lines.append(line)
             continue
-        if not any(_APPARATUS.fullmatch(name) for _, name in headings):
-            yield (" / ".join(name for _, name in headings if name) or "Untitled") if headings else None, lines
-        level = min(len(bare) - len(bare.lstrip("=")), 6)
-        name = plain(bare.strip("=").replace(UNKNOWN, ""))[:_LONGEST_HEADING]
-        headings, lines = [*(heading for heading in headings if heading[0] < level), (level, name)], []
+        if not outline.is_apparatus:
+            for kind, run in _runs(lines):
+                outline.add(kind, run)
+        outline.heading(min(len(bare) - len(bare.lstrip("=")), 6), plain(bare.strip("=").replace(UNKNOWN, "")))
+        lines = []
+    for infobox in page.infoboxes:
+        outline.add("infobox", infobox)
+    return outline.finish()
 
 
 def _runs(lines: list[str]) -> Iterator[tuple[Kind, list[str]]]:

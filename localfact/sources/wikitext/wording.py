@@ -2,9 +2,9 @@
 
 import re
 
+from localfact.sources.lines import GAP, raised
 from localfact.sources.wikitext.call import Call, Renderer, each
-from localfact.sources.wikitext.inline import raised
-from localfact.sources.wikitext.marks import BREAK, GAP, UNKNOWN, literal
+from localfact.sources.wikitext.marks import BREAK, UNKNOWN, literal
 
 # Citations, footnotes, pronunciations, remarks to editors, icons and layout.
 _SILENT_STARTS = (

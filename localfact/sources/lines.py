@@ -1,0 +1,68 @@
+"""Finishing a line of text, whatever format it came from."""
+
+import re
+import unicodedata
+from datetime import date
+from itertools import pairwise
+
+GAP = "[…]"  # stands where the source has a value that cannot be read
+
+INVISIBLE = re.compile("[\x00-\x08\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]|(?<=[\u0400-\u04ff])[\u0300\u0301]")
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\0-\x08\x0e-\x1b\x7f]")
+_DAY = re.compile(r"\s*(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_HOLLOW_STARTS = re.compile(r"(?<=[(（])[ ,;:，；、]+(?:or [ ,;]*)?")
+_HOLLOW = re.compile(r" ?[(（](?:or|and)?[)）]| (?=[,;)]|\.(?: |\Z))|[,;，；] ?(?=[,;)，；）])")
+_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_EXPONENT = re.compile(r"[+\-−]?\d+[+\-−]?|[+\-−]")
+_SIMPLE_FORMULA = re.compile(r"[\w\s+\-*/=().,^<>]{1,60}")
+
+
+def tidy(text: str) -> str:
+    """One line with single spaces, that can be stored as UTF-8 and has nothing invisible inside its words."""
+    if not text.isascii():
+        text = INVISIBLE.sub("", unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text)))
+    return " ".join((text if text.isprintable() else _CONTROL.sub("", text)).split())
+
+
+def has_words(text: str) -> bool:
+    return bool(_LETTER_OR_DIGIT.search(text))
+
+
+def without_hollows(text: str) -> str:
+    """What was dropped, such as a pronunciation, leaves its brackets and commas behind."""
+    return _HOLLOW.sub("", _HOLLOW_STARTS.sub("", text)).strip()
+
+
+def formula(tex: str) -> str:
+    return " ".join(tex.split()) if _SIMPLE_FORMULA.fullmatch(tex) else GAP
+
+
+def raised(text: str, after: str) -> str:
+    """A superscript. After a digit it gets a caret, as 10⁵ could be folded to 105."""
+    text = text.replace("&minus;", "−")
+    if text in ("st", "nd", "rd", "th", "e", "er"):
+        return text
+    if after.isdigit():
+        return f"^{text}"
+    return text.translate(_RAISED) if _EXPONENT.fullmatch(text) else text
+
+
+def join_parts(parts: list[str], separator: str) -> str:
+    """The lines of a cell or a field as one line."""
+    joined = parts[:1]
+    for before, part in pairwise(parts):
+        runs_on = before.endswith((",", ";", ":", "(", " and", " of", " in", " the")) or part.startswith(
+            ("(", ")", "and ", "of ", "from ")
+        )
+        joined += [" " if runs_on else separator, part]
+    return "".join(joined)
+
+
+def iso_day(value: object) -> str | None:
+    written = _DAY.match(str(value))
+    try:
+        return date(*map(int, written.groups())).isoformat() if written else None
+    except ValueError:
+        return None

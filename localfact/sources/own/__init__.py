@@ -1,0 +1,1 @@
+"""Users' own documents: text, Markdown, HTML, PDF and DOCX."""

@@ -1,0 +1,76 @@
+"""HTML files, and Markdown by way of HTML."""
+
+import html
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from lxml.html import defs
+
+from localfact.sources.documents import Block, Document, Problems
+from localfact.sources.html import Page, read_page
+from localfact.sources.lines import has_words, tidy
+from localfact.sources.own.encodings import decode
+from localfact.sources.own.naming import title_of
+from localfact.sources.streams import Stream
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_HTML_START = re.compile(rb"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+html|html[\s>])", re.I)
+_CHARSET = re.compile(rb"""<(?:meta[^<>]*charset|\?xml[^<>]*encoding)\s*=\s*["']?([\w-]+)""", re.I)
+_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n((?:[\w-]+ ?[:=].*\n)(?:.*\n){0,100}?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
+_FIELD = re.compile(r"""([\w-]+) ?[:=]\s*["']?(.*?)["']?$""")
+_FOOTNOTE = re.compile(r"(?m)(^)\[\^[^\[\]\s]{1,30}\]:|\[\^[^\[\]\s]{1,30}\]")
+_TAG_NAME = re.compile(r"</?([\w:-]+)")
+# In Markdown these would hide the rest of the file if they were only being talked about.
+_TAGS = (defs.tags | {"details", "summary", "mark"}) - {"title", "textarea", "select", "object", "iframe", "button"}
+_DEEPEST = 100
+
+
+def is_html(head: bytes) -> bool:
+    return bool(_HTML_START.match(head))
+
+
+def read_html(stream: Stream, problems: Problems) -> Iterator[Document]:
+    declared = _CHARSET.search(stream.head)
+    yield from _document(
+        stream, read_page(decode(stream.whole(), problems, declared[1].decode() if declared else None))
+    )
+
+
+def read_markdown(stream: Stream, problems: Problems) -> Iterator[Document]:
+    text = re.sub(r"\r+\n?", "\n", decode(stream.whole(), problems))
+    title, fields = None, []
+    if matter := _FRONT_MATTER.match(text):
+        text = text[matter.end() :]
+        for line in filter(has_words, map(tidy, matter[2].split("\n"))):
+            field = _FIELD.match(line)
+            if field and field[1].lower() == "title" and not title:
+                title = field[2]
+            else:
+                fields.append(f"{field[1]}: {field[2]}".strip() if field else line)
+    page = read_page(_markdown().render(_FOOTNOTE.sub(lambda mark: "\n" * (mark[1] is not None), text)))
+    title = ": ".join(dict.fromkeys(filter(None, [title, page.title])))
+    yield from _document(stream, Page(title, page.blocks + [Block("list", None, fields)] * bool(fields)))
+
+
+def _document(stream: Stream, page: Page) -> Iterator[Document]:
+    if blocks := page.blocks or ([Block("prose", None, [page.title])] if page.title else []):
+        yield Document(page.title or title_of(stream), stream.name, blocks)
+
+
+@cache
+def _markdown() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    def tag_or_text(renderer: Any, tokens: Any, place: int, *_: Any) -> str:
+        """People write <name> for a placeholder, and mean it to be read."""
+        written: str = tokens[place].content
+        name = _TAG_NAME.match(written.lstrip())
+        return written if not name or name[1].lower() in _TAGS else html.escape(written)
+
+    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
+    parser.add_render_rule("html_inline", tag_or_text)
+    return parser

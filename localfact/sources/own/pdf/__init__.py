@@ -1,0 +1,5 @@
+"""PDF, a document a page. PDFium gives the characters and their places, and the rest is told from those."""
+
+from localfact.sources.own.pdf.document import read, recognises
+
+__all__ = ["read", "recognises"]

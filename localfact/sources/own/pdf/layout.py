@@ -1,0 +1,144 @@
+"""Paragraphs, headings, lists and tables, told from where the words stand on a page."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise, takewhile
+from typing import Literal
+
+from localfact.sources.documents import Block
+from localfact.sources.lines import has_words
+from localfact.sources.outline import Outline
+from localfact.sources.own.pdf.furniture import Furniture
+from localfact.sources.own.pdf.lines import Line, PageText, step
+from localfact.sources.own.pdf.tables import table_at
+from localfact.sources.own.wrapping import BULLET, NUMBERED, SENTENCE_END, Joiner, runs_on
+from localfact.text.sentences import split_sentences
+
+# Distances are in sizes of the type.
+_PARAGRAPH_GAP = 1.3  # times the usual step from line to line
+_WIDEST_STEP = 2.5
+_STEP_IN_A_HEADING = 1.45
+_HEADING_SIZE = 1.12
+_NARROWEST_COLUMN = 14
+_FULL = 0.85  # of the column's width
+_SHORTEST_FULL_LINE = 7  # words
+_LONGEST_HEADING = 150
+_LEADER = re.compile(r"(?: ?\.){5,}")  # in a table of contents
+
+
+@dataclass
+class _Part:
+    kind: Literal["prose", "list", "table", "contents", "heading"]
+    size: float
+    lines: list[str] = field(default_factory=list)
+    ends_full: bool = False
+
+
+def lay_out(pages: list[PageText]) -> tuple[str | None, list[tuple[int, list[Block]]]]:
+    """The title, if the first page opens with one, and the blocks of each page that has some."""
+    sizes: Counter[float] = Counter()
+    for line in (line for page in pages for line in page.lines):
+        sizes[round(line.size, 1)] += len(line.text)
+    if not sizes:
+        return None, []
+    body = sizes.most_common(1)[0][0]
+    joiner = Joiner(line.text for page in pages for line in page.lines)
+    furniture = Furniture(pages)
+    parts = [_parts(furniture.without(page), body, joiner) for page in pages]
+    for (page, before), (following, after) in pairwise(zip(pages, parts, strict=True)):
+        if before and after and following.number == page.number + 1:
+            _carry_over(before[-1], after[0], joiner)
+    heading_sizes = sorted(
+        (round(part.size) for page in parts for part in page if part.kind == "heading"), reverse=True
+    )
+    opening = [round(part.size) for part in takewhile(lambda part: part.kind == "heading", parts[0])]
+    # A title is the largest heading, and is alone in that or has no text of its own.
+    is_title = opening and opening[0] == heading_sizes[0] and (len(opening) > 1 or opening[0] not in heading_sizes[1:])
+    title = parts[0].pop(0).lines[0] if is_title else None
+    outline, laid_out = Outline(), []
+    for page, own in zip(pages, parts, strict=True):
+        for part in own:
+            if part.kind == "heading":
+                outline.heading(heading_sizes.index(round(part.size)), part.lines[0])
+            else:
+                outline.add("list" if part.kind == "contents" else part.kind, list(filter(has_words, part.lines)))
+        outline.add("prose", furniture.first_on(page))
+        if blocks := outline.finish() if page is pages[-1] else outline.take():
+            laid_out.append((page.number, blocks))
+    return title, laid_out or ([(pages[0].number, [Block("prose", None, [title])])] if title else [])
+
+
+def _parts(lines: list[Line], body: float, joiner: Joiner) -> list[_Part]:
+    steps = [down for above, below in pairwise(lines) if 0.7 < (down := step(above, below)) < _WIDEST_STEP]
+    widest_step = _PARAGRAPH_GAP * sorted(steps)[len(steps) // 4] if steps else _WIDEST_STEP
+    edges = _right_edges(lines)
+    parts: list[_Part] = []
+    place = 0
+    while place < len(lines):
+        line, before = lines[place], lines[place - 1]
+        if table := table_at(lines, place, joiner):
+            parts.append(_Part("table", line.size, table[0]))
+            place = table[1]
+            continue
+        if _LEADER.search(line.text):
+            parts.append(_Part("contents", line.size, [_LEADER.sub(" …", line.text)]))
+            place += 1
+            continue
+        is_large, is_alike = line.size >= _HEADING_SIZE * body, abs(line.size / before.size - 1) < 0.1
+        last = parts[-1] if parts and parts[-1].kind not in ("table", "contents") and is_alike else None
+        down = step(before, line)
+        if last and is_large:
+            goes_on = 0 < down <= _STEP_IN_A_HEADING and not SENTENCE_END.search(before.text)
+        elif last:
+            # A step up is to the next column, and a wide one may be double spacing: the words must decide.
+            is_full = 0 < down <= widest_step and _is_full(before, line.text, edges)
+            goes_on = runs_on(before.text, line.text, is_full=is_full and not _are_sentences(before.text, line.text))
+        if last and goes_on:
+            last.lines.append(line.text)
+        else:
+            is_item = BULLET.match(line.text) or NUMBERED.match(line.text)
+            parts.append(_Part("heading" if is_large else "list" if is_item else "prose", line.size, [line.text]))
+        parts[-1].ends_full = _is_full(line, "several", edges)
+        place += 1
+    for part in parts:
+        if part.kind != "table":
+            text = joiner.join(part.lines)
+            if part.kind == "heading" and (len(text) > _LONGEST_HEADING or text.endswith(".") or not has_words(text)):
+                part.kind = "prose"
+            part.lines = [text[bullet.end() :] if (bullet := BULLET.match(text)) else text]
+    return parts
+
+
+def _are_sentences(line: str, following: str) -> bool:
+    """Such lines may as well stay apart, which costs nothing if they were one paragraph."""
+    return len(split_sentences(f"{line[-40:].rpartition('. ')[2]} {following[:20].partition('.')[0]}")) > 1
+
+
+def _right_edges(lines: list[Line]) -> dict[int, float]:
+    """How far the lines reach that start at about the same place, which makes them one column."""
+    edges: dict[int, float] = {}
+    for line in lines:
+        for near in (-1, 0, 1):
+            key = round(line.left / 20) + near
+            edges[key] = max(edges.get(key, line.right), line.right)
+    return edges
+
+
+def _is_full(line: Line, following: str, edges: dict[int, float]) -> bool:
+    width = edges[round(line.left / 20)] - line.left
+    word = min(len(following.partition(" ")[0]), 15) + 1
+    needed = (line.right - line.left) * (1 + word / len(line.text))
+    return width >= _NARROWEST_COLUMN * line.size and needed >= _FULL * width
+
+
+def _carry_over(last: _Part, first: _Part, joiner: Joiner) -> None:
+    """A sentence that runs over a page's end belongs to the page that it starts on."""
+    if last.kind not in ("prose", "list") or first.kind != "prose" or not last.lines[0]:
+        return
+    start, rest = last.lines[0], first.lines[0]
+    if not SENTENCE_END.search(start) and runs_on(
+        start, rest, is_full=last.ends_full and start.count(" ") >= _SHORTEST_FULL_LINE
+    ):
+        end = next((sentence.end for sentence in split_sentences(rest)), len(rest))
+        last.lines[0], first.lines[0] = joiner.join([start, rest[:end]]), rest[end:].strip()

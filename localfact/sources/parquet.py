@@ -1,0 +1,43 @@
+"""Parquet with the columns of JSON Lines, as Hugging Face publishes Wikipedia."""
+
+from collections.abc import Iterator
+
+from localfact.sources.documents import Document, Problems, Unreadable
+from localfact.sources.jsonl import row_document
+from localfact.sources.streams import Stream
+
+_COLUMNS = {"id", "url", "title", "text", "date"}
+_ROWS_AT_ONCE = 200
+_BUFFER = 1 << 20
+
+
+def recognises(head: bytes) -> bool:
+    return head.startswith(b"PAR1")
+
+
+def read(stream: Stream, problems: Problems) -> Iterator[Document]:
+    from pyarrow import ArrowException, parquet
+
+    # An open file, because pyarrow would take some names for addresses.
+    with stream.as_file() as path, path.open("rb") as file:
+        try:
+            # With a buffer, it reads a page at a time and not a whole row group.
+            table = parquet.ParquetFile(file, buffer_size=_BUFFER, pre_buffer=False)
+        except (ArrowException, OSError):
+            raise Unreadable("is a Parquet file that is cut short or damaged", "download it again") from None
+        columns = [name for name in table.schema_arrow.names if name.strip().lower() in _COLUMNS]
+        if "text" not in (name.strip().lower() for name in columns):
+            raise Unreadable("is a Parquet file with no `text` column", "give that name to the column to index")
+        number = 0
+        try:
+            for batch in table.iter_batches(_ROWS_AT_ONCE, columns=columns, use_threads=False):
+                for row in batch.to_pylist():
+                    number += 1
+                    stream.share_read = number / table.metadata.num_rows
+                    try:
+                        if document := row_document(row, stream.name, number, problems):
+                            yield document
+                    except ValueError as error:
+                        problems.skip(None, f"row {number}: {error}")
+        except (ArrowException, OSError, UnicodeDecodeError):
+            problems.stop_early(f"is damaged after row {number:,}")

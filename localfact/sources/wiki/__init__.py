@@ -1,0 +1,1 @@
+"""The forms of Wikipedia other than MediaWiki XML."""

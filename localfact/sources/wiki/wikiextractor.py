@@ -1,0 +1,43 @@
+"""wikiextractor's <doc> blocks, which are not XML. Its JSON form is JSON Lines."""
+
+import io
+import re
+from collections.abc import Iterator
+
+from localfact.sources.documents import Document, Problems
+from localfact.sources.streams import Stream
+from localfact.sources.wiki.extracted import extracted_article
+
+_START = re.compile(rb'(?m)^[ \t]*<doc id="[^"\n]*"[^\n]* title="')
+_TAG = re.compile(r'\s*\ufeff?<doc id="([^"]*)"(.*?) title="(.*)">\s*$')
+_URL = re.compile(r' url="([^"]*)"')
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+def recognises(head: bytes) -> bool:
+    return bool(_START.search(head))
+
+
+def read(stream: Stream, problems: Problems) -> Iterator[Document]:
+    tag, opened_at, lines = None, 0, list[str]()
+    is_stray = False
+    for number, line in enumerate(io.TextIOWrapper(stream.content, encoding="utf-8", errors="surrogateescape"), 1):
+        if "<doc " in line and (opening := _TAG.match(line)):
+            if tag:
+                problems.skip(opened_at, "the page is never closed")
+            tag, opened_at, lines, is_stray = opening, number, [], False
+        elif tag is None:
+            if not is_stray and line.strip().strip("\x1a"):
+                problems.skip(number, "it is text outside any <doc>")
+                is_stray = True
+        elif line.rstrip().endswith("</doc>"):
+            text, url = "".join(lines) + line.rstrip().removesuffix("</doc>"), _URL.search(tag[2])
+            if _UNDECODED.search(tag[0] + text):
+                problems.skip(opened_at, "it is not UTF-8")
+            elif document := extracted_article(tag[1], url[1] if url else "?curid=0", tag[3], text):
+                yield document
+            tag = None
+        else:
+            lines.append(line)
+    if tag:
+        problems.stop_early(f"is cut short in the page that starts on line {opened_at}")
