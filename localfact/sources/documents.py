@@ -8,6 +8,7 @@ from localfact.errors import LocalfactError
 
 Kind = Literal["prose", "infobox", "table", "list"]
 
+UNREAD = "unread: "  # and the reason, in the place of a skipped file's format
 _NAMED_SKIPS = 10
 
 

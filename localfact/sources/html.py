@@ -57,7 +57,7 @@ def read_page(html: str, *, is_wiki: bool = False) -> Page:
     # The parser would drop whatever follows the closing tags.
     html = re.sub(r"(?i)</(?:body|html)\s*>|\0", "", _ZIM_FOOTER.sub("", html) if is_wiki else html)
     root = etree.fromstring(html.encode(errors="replace"), parser) if html.strip() else None
-    if any("depth" in error.message for error in parser.error_log):  # type: ignore[attr-defined]
+    if any("depth" in error.message for error in parser.error_log):
         raise Unreadable("has tags nested too deeply to be read", "mend its HTML")
     if root is None:
         return Page(None, [])

@@ -9,7 +9,7 @@ from typing import Any
 from localfact.sources.documents import Block, Document, Problems, Unreadable
 from localfact.sources.lines import iso_day, tidy
 from localfact.sources.streams import Stream
-from localfact.sources.wiki.extracted import extracted_article, is_article_address
+from localfact.sources.wiki.extracted import WIKIEXTRACTOR_ADDRESS, extracted_article
 
 _OBJECT_LINE = re.compile(rb'(?:\A|[\r\n])[\s\x1e]*\{\s*"')
 _ARRAY = re.compile(rb"\s*\[\s*\{")
@@ -32,7 +32,7 @@ def read(stream: Stream, problems: Problems) -> Iterator[Document]:
         # Files joined with `cat` keep their byte-order marks.
         if line := line.strip().strip("\ufeff\x1a"):
             try:
-                if document := row_document(_row(line), stream.name, number, problems):
+                if document := row_document(_row(line), stream.name, number, problems, WIKIEXTRACTOR_ADDRESS):
                     yield document
             except ValueError as error:
                 problems.skip(number, str(error))
@@ -51,14 +51,16 @@ def _row(line: str) -> dict[str, Any]:
     return row
 
 
-def row_document(row: dict[str, Any], file: str, number: int, problems: Problems) -> Document | None:
-    """Raises ValueError for a malformed row. An empty page of a wiki is none: it was a redirect."""
+def row_document(
+    row: dict[str, Any], file: str, number: int, problems: Problems, articles: re.Pattern[str]
+) -> Document | None:
+    """A row whose `url` matches `articles` is a wiki's page, and may be empty. A malformed row raises ValueError."""
     fields = {key.strip().lower(): value for key, value in row.items()} | row
     text, title, url = fields.get("text"), _label(fields, "title"), _label(fields, "url")
     if not isinstance(text, str):
         raise ValueError("it has no `text`" if text is None else "its `text` is not a string")
     id = _label(fields, "id")
-    if title and url and id and id.isdecimal() and is_article_address(url) and not fields.get("date"):
+    if title and url and id and id.isdecimal() and articles.match(url) and not fields.get("date"):
         return extracted_article(id, url, title, text)
     paragraphs = [paragraph for part in text.splitlines() if (paragraph := tidy(part))]
     if not paragraphs:

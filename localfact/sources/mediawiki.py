@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from lxml import etree
 
 from localfact.sources.documents import Document, Problems, Redirect
+from localfact.sources.lines import tidy
 from localfact.sources.streams import XML_ENCODING, Stream
 from localfact.sources.wikitext import read_wikitext
 
@@ -122,14 +123,14 @@ def _text(element: etree._Element, name: str) -> str:
 
 def _describe(site: _Site, info: etree._Element) -> None:
     host = re.match(r"[\w.-]*", _text(info, "base").partition("//")[2])
-    site.name = _text(info, "dbname") or (host and host[0]) or site.name
+    site.name = tidy(_text(info, "dbname")) or (host and host[0]) or site.name
     names = [(space.get("key"), space.text.strip().lower()) for space in info.iter("{*}namespace") if space.text]
     site.namespaces = frozenset(name for _, name in names)
     site.hidden_links = frozenset(name for key, name in names if key in _MEDIA_AND_CATEGORY)
 
 
 def _page(page: etree._Element, site: _Site) -> Document | Redirect | None:
-    title = " ".join(_text(page, "title").split())
+    title = tidy(_text(page, "title"))
     # Old exports have no <ns>, only a prefix in the title.
     prefixed = ":" in title and title.partition(":")[0].lower() in site.namespaces
     if (_text(page, "ns") or ("1" if prefixed else "0")) != "0":
@@ -140,7 +141,7 @@ def _page(page: etree._Element, site: _Site) -> Document | Redirect | None:
     marker, written = page.find("{*}redirect"), _REDIRECT.match(wikitext)
     if marker is not None or written:
         target = (marker.get("title") if marker is not None else None) or (written[1] if written else "")
-        target = " ".join(target.partition("#")[0].replace("_", " ").split())
+        target = tidy(target.partition("#")[0].replace("_", " "))
         return Redirect(title, target, site.name) if target else None
     if _text(revision, "model") not in ("", "wikitext"):
         return None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from localfact.sources.documents import Document, Problems, Unreadable
 from localfact.sources.jsonl import row_document
 from localfact.sources.streams import Stream
+from localfact.sources.wiki.extracted import WIKIPEDIA_ADDRESS
 
 _COLUMNS = {"id", "url", "title", "text", "date"}
 _ROWS_AT_ONCE = 200
@@ -35,7 +36,7 @@ def read(stream: Stream, problems: Problems) -> Iterator[Document]:
                     number += 1
                     stream.share_read = number / table.metadata.num_rows
                     try:
-                        if document := row_document(row, stream.name, number, problems):
+                        if document := row_document(row, stream.name, number, problems, WIKIPEDIA_ADDRESS):
                             yield document
                     except ValueError as error:
                         problems.skip(None, f"row {number}: {error}")

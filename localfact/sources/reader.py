@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from localfact.errors import LocalfactError
-from localfact.sources.documents import Document, Problems, Redirect, Revision, Unreadable
+from localfact.sources.documents import UNREAD, Document, Problems, Redirect, Revision, Unreadable
 from localfact.sources.folders import Found, PassedOver, files_in, identity
 from localfact.sources.formats import Item, some_items, start_reading
 from localfact.sources.revisions import Latest
@@ -15,8 +15,6 @@ from localfact.sources.streams import open_stream
 
 # Told a stage's name, how much of it is done, and its total (None when unknown).
 Progress = Callable[[str, int, int | None], None]
-
-UNREAD = "unread: "  # and the reason, in the place of a file's format
 
 
 @dataclass
@@ -49,6 +47,7 @@ class SourceReader:
         self.files: list[Tally] = []
         self._seen: set[object] = set()
         self._names: set[str] = set()
+        self._folders: set[str] = set()  # that those names start with
 
     def read(self, path: Path, progress: Progress, warn: Callable[[str], None]) -> Iterator[Item]:
         if identity(path.stat(), path) in self._seen:
@@ -90,7 +89,7 @@ class SourceReader:
         found = list(files_in(folder, self._seen, hidden))
         if hidden:
             warn(f"{name} holds {hidden}.")
-        if not found:
+        if not found and self.files:
             warn(f"{name} holds no files to read.")
         return found
 
@@ -100,10 +99,15 @@ class SourceReader:
         endings = ("/".join(parts[start:]) for start in reversed(range(1, len(parts))))
         name = next((name for name in endings if not self._is_taken(name)), _printable(str(path.absolute())))
         self._names.add(name)
+        self._folders.update(_above(name))
         return name
 
     def _is_taken(self, name: str) -> bool:
-        return any(f"{name}/".startswith(f"{other}/") or other.startswith(f"{name}/") for other in self._names)
+        return name in self._folders or not self._names.isdisjoint([name, *_above(name)])
+
+
+def _above(name: str) -> list[str]:
+    return [name[:place] for place, letter in enumerate(name) if letter == "/"]
 
 
 def _printable(name: str) -> str:

@@ -78,7 +78,7 @@ def _part(archive: zipfile.ZipFile, name: str) -> Element:
         return etree.Element("missing")
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, etree.XMLSyntaxError):
         raise Unreadable(f"is a damaged DOCX ({name} cannot be read)", "open it in Word and save it again") from None
-    if next(root.iter(etree.Entity), None) is not None:  # type: ignore[attr-defined]
+    if next(root.iter(etree.Entity), None) is not None:
         raise Unreadable("uses XML entities, which Word never writes", "open it in Word and save it again")
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
@@ -86,7 +86,7 @@ def _part(archive: zipfile.ZipFile, name: str) -> Element:
         row.tag = "del"
     for run in root.iterfind(".//r/rPr/vanish/../.."):
         run.tag = "del" if _is_on(run, "rPr/vanish") else "r"
-    etree.strip_elements(root, *_UNSEEN)  # type: ignore[attr-defined]
+    etree.strip_elements(root, *_UNSEEN)
     return root
 
 

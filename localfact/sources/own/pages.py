@@ -24,8 +24,21 @@ _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n((?:[\w-]+ ?[:=].*\n)(?:.*\n
 _FIELD = re.compile(r"""([\w-]+) ?[:=]\s*["']?(.*?)["']?$""")
 _FOOTNOTE = re.compile(r"(?m)(^)\[\^[^\[\]\s]{1,30}\]:|\[\^[^\[\]\s]{1,30}\]")
 _TAG_NAME = re.compile(r"</?([\w:-]+)")
-# In Markdown these would hide the rest of the file if they were only being talked about.
-_TAGS = (defs.tags | {"details", "summary", "mark"}) - {"title", "textarea", "select", "object", "iframe", "button"}
+_TAGS = defs.tags | {"details", "summary", "mark"}
+# These would hide the rest of the file if they were only being talked about.
+_HIDING_TAGS = {
+    "title",
+    "head",
+    "script",
+    "style",
+    "noscript",
+    "textarea",
+    "select",
+    "object",
+    "iframe",
+    "button",
+    "nav",
+}
 _DEEPEST = 100
 
 
@@ -69,8 +82,13 @@ def _markdown() -> "MarkdownIt":
         """People write <name> for a placeholder, and mean it to be read."""
         written: str = tokens[place].content
         name = _TAG_NAME.match(written.lstrip())
-        return written if not name or name[1].lower() in _TAGS else html.escape(written)
+        if name and name[1].lower() in _HIDING_TAGS:
+            is_text = f"</{name[1]}" not in written or written.startswith("</")
+        else:
+            is_text = name is not None and name[1].lower() not in _TAGS and tokens[place].type == "html_inline"
+        return html.escape(written) if is_text else written
 
     parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
     parser.add_render_rule("html_inline", tag_or_text)
+    parser.add_render_rule("html_block", tag_or_text)
     return parser

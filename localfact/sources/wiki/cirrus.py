@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from localfact.sources.documents import Block, Document, Problems, Redirect
 from localfact.sources.lines import GAP, iso_day, tidy
 from localfact.sources.streams import Stream
-from localfact.sources.wiki.records import Record, has_keys, objects, raw, records, string, strings
+from localfact.sources.wiki.records import Record, has_keys, is_article, objects, raw, records, string, strings
 from localfact.sources.wikitext import read_wikitext
 from localfact.sources.wikitext.wording import DISAMBIGUATION
 
@@ -36,7 +36,7 @@ def read(stream: Stream, problems: Problems) -> Iterator[Document | Redirect]:
         if isinstance(record.get("index"), dict) and "title" not in record:
             action = record["index"]
             continue
-        if string(action, "_type") != "namespace" and string(record, "namespace") in ("", "0"):
+        if string(action, "_type") != "namespace" and is_article(string(record, "namespace")):
             if string(record, "title"):
                 yield from _page(record, string(record, "page_id") or string(action, "_id"))
             else:
@@ -53,7 +53,7 @@ def _page(page: Record, id: str) -> Iterator[Document | Redirect]:
         source = f"{site}:{id or title}" + (f"@{version}" if version else "")
         yield Document(title, source, blocks, iso_day(page.get("timestamp")), language, site)
         for redirect in objects(page.get("redirect")):
-            if string(redirect, "namespace") in ("", "0") and (alias := string(redirect, "title")):
+            if is_article(string(redirect, "namespace")) and (alias := string(redirect, "title")):
                 yield Redirect(alias, title, site)
 
 

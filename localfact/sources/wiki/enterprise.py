@@ -10,7 +10,7 @@ from localfact.sources.lines import iso_day, without_hollows
 from localfact.sources.outline import Outline
 from localfact.sources.streams import Stream
 from localfact.sources.tables import Cell, row_lines
-from localfact.sources.wiki.records import Record, has_keys, objects, raw, records, string, strings
+from localfact.sources.wiki.records import Record, has_keys, is_article, objects, raw, records, string, strings
 from localfact.sources.wikitext import read_wikitext
 
 _MARKS = (
@@ -30,7 +30,7 @@ def recognises(head: bytes) -> bool:
 
 def read(stream: Stream, problems: Problems) -> Iterator[Revision]:
     for place, record in records(stream, problems):
-        if string(record, "namespace", "identifier") not in ("", "0"):
+        if not is_article(string(record, "namespace", "identifier")):
             continue
         try:
             if revision := _revision(record, stream.name, place):
@@ -91,7 +91,7 @@ class _Structured:
     def blocks(self) -> list[Block]:
         sections = _parts(self._record, "sections", "article_sections")
         if sections and string(sections[0], "name") in ("Abstract", ""):
-            self._add(sections.pop(0) | {"type": ""}, 0)
+            self._add(sections.pop(0) | {"type": "", "name": ""}, 0)
         else:
             self._outline.add("prose", strings(raw(self._record, "abstract").splitlines()))
         for section in sections:
@@ -105,7 +105,7 @@ class _Structured:
 
     def _add(self, part: Record, level: int) -> None:
         kind, name, value = string(part, "type"), string(part, "name"), without_hollows(string(part, "value"))
-        if kind == "section":
+        if kind == "section" or (name and not value and part.get("has_parts")):
             self._outline.heading(level := level + 1, name)
         if value and kind != "image":
             line = f"{name}: {value}" if name and kind == "field" else value

@@ -11,7 +11,9 @@ from localfact.sources.lines import GAP, has_words, tidy, without_hollows
 from localfact.sources.outline import APPARATUS, Outline
 from localfact.text.verbs import looks_finite
 
-_ADDRESS = re.compile(r"(?:https?://([\w-]+)\.(?:m\.)?wikipedia\.org/)|[^?\s]*\?curid=\d+$")
+WIKIPEDIA_ADDRESS = re.compile(r"https?://([\w-]+)\.(?:m\.)?wikipedia\.org/")
+WIKIEXTRACTOR_ADDRESS = re.compile(r"[^?\s]*\?curid=\d+$")
+
 _SIZE = "(?:long|tall|high|wide|deep|thick|away)"
 _PLACE = "(?:(?:north|south)(?:-?(?:east|west))?|east|west) of|(?:above|below) sea"
 _ROUGHLY = "approximately|roughly|nearly|about|around|up to|more than|less than|at least"
@@ -46,14 +48,11 @@ _BULLET = re.compile(r"BULLET::::-?|[*•] ")
 _SENTENCE_END = re.compile(r"""[.!?:;,。！？：]["”’')]*$""")
 _LONGEST_HEADING = 6  # words
 _LONGEST_UNSPACED_HEADING = 60
-
-
-def is_article_address(url: str) -> bool:
-    return bool(_ADDRESS.match(url))
+_SHORTEST_PARAGRAPH = 200
 
 
 def extracted_article(id: str, url: str, title: str, text: str) -> Document | None:
-    address, title = _ADDRESS.match(url), tidy(_unescape(title))
+    address, title = WIKIPEDIA_ADDRESS.match(url), tidy(_unescape(title))
     code = address[1] if address else None
     site = f"{code.replace('-', '_')}wiki" if code else "wiki"
     language = "en" if code == "simple" else code if code and len(code) <= 3 else None
@@ -101,8 +100,10 @@ def _blocks(title: str, text: str, *, has_dotted_headings: bool) -> list[Block]:
             name = line.removesuffix(".")
             # Levels are lost, but a heading straight after another lies under it.
             level = 1 if APPARATUS.fullmatch(name) else level + 1
-            if not (outline.is_apparatus and not has_dotted_headings):  # the categories come last, and look alike
-                outline.heading(level, name)
+            # After the references come the categories, which look like headings but have no paragraph under them.
+            has_paragraph = len("".join(lines[number + 1 : number + 3])) > _SHORTEST_PARAGRAPH
+            if has_dotted_headings or has_paragraph or not outline.is_apparatus:
+                outline.heading(1 if outline.is_apparatus else level, name)
         else:
             level = 0
             outline.add("list" if bullet or (written.startswith(" ") and not has_dotted_headings) else "prose", [line])

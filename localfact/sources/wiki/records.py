@@ -11,15 +11,20 @@ from localfact.sources.streams import Stream
 
 Record = dict[str, Any]
 
+# JSON may come after comments, or in a Markdown fence.
+_JSON_START = re.compile(rb"((?:\s*+(?:#|//|```)[^\r\n]*+)*+)\s*+[{\[]")
+
 
 def has_keys(head: bytes, *keys: str) -> bool:
     """Whether this is JSON with all these keys."""
-    is_json = head.lstrip().startswith((b"{", b"["))
+    is_json = bool(_JSON_START.match(head))
     return is_json and all(re.search(rf'"{key}"\s*:'.encode(), head) for key in keys)
 
 
 def records(stream: Stream, problems: Problems) -> Iterator[tuple[str, Record]]:
     """The objects of JSON Lines or of an array, each with its place."""
+    if start := _JSON_START.match(stream.head):
+        stream.content.read(start.end(1))
     for place, record in json_records(as_text(stream.content), lambda why: problems.skip(None, why)):
         if isinstance(record, dict):
             yield place, record
@@ -38,6 +43,11 @@ def raw(record: Record, *path: str) -> str:
 
 def string(record: Record, *path: str) -> str:
     return tidy(raw(record, *path))
+
+
+def is_article(namespace: str) -> bool:
+    """Only a number can say that it is not."""
+    return not re.fullmatch(r"-?[1-9]\d*", namespace)
 
 
 def objects(value: object) -> list[Record]:

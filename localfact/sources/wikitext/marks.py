@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 
 from localfact.sources.lines import GAP, INVISIBLE, join_parts, without_hollows
 
@@ -50,5 +51,5 @@ def plain(text: str, line_break: str = " ") -> str:
     if "&" in text:
         text = " ".join(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text).split())
     if not text.isascii():
-        text = INVISIBLE.sub("", text)
+        text = INVISIBLE.sub("", unicodedata.normalize("NFC", text))
     return without_hollows(text)

@@ -231,9 +231,10 @@ WORDING: dict[str, Renderer] = {
     "etymology": lambda call: (
         f"from {call.at(1)}" + (f" '{call.at(2)}'" if call.at(2) else "") if call.at(1) else UNKNOWN
     ),
+    "un population": lambda call: "" if call.at(0) == "ref" else literal(GAP),
     # Their values are computed or looked up elsewhere, so even at a sentence's end they are gaps.
     **each(
-        "inflation, inflation/year, inflation-year, un population, #expr, #invoke, #property, #statements, wikidata,"
+        "inflation, inflation/year, inflation-year, #expr, #invoke, #property, #statements, wikidata,"
         "currentyear, numberof, to usd",
         _constant(GAP),
     ),
