@@ -3,6 +3,8 @@
 import json
 import re
 import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,16 +16,21 @@ from rich.text import Text
 from localfact.cli.options import ConfigOption, ProfileOption
 from localfact.cli.terminal import err, out, plain, progress_bars, warn
 from localfact.errors import LocalfactError
+from localfact.sources.documents import UNREAD
 
 if TYPE_CHECKING:
-    from localfact.index.manifest import Manifest
+    from localfact.index.manifest import Manifest, SourceEntry
 
 app = typer.Typer(help="Build, search and describe indexes of evidence.", no_args_is_help=True)
 
 FolderArgument = Annotated[Path, typer.Argument(metavar="DIR", help="An index folder.")]
 
-_EXTENSIONS = re.compile(r"(?:\.(?:gz|bz2|xz|xml|jsonl?|ndjson|bib|txt))+$", re.I)
+_EXTENSIONS = re.compile(
+    r"(?:\.(?:gz|bz2|xz|zst|tar|tgz|zip|xml|jsonl?|ndjson|parquet|tsv|zim|bib|txt|md|pdf|docx))+$", re.I
+)
 _WIDEST_LABEL = 36
+_LISTED_SOURCES = 20
+_SKIPPED_PARTS = {"pdf": "PDF page", "docx": "embedded document", "tar": "archived item", "zip": "archived item"}
 _NAMES_A_WORK = 0.85
 _SECONDS_BETWEEN_UPDATES = 0.1
 
@@ -52,7 +59,9 @@ def build(
     sources: Annotated[
         list[Path],
         typer.Argument(
-            metavar="SOURCE...", help="MediaWiki XML, JSON Lines or paper catalogues; plain, gz, bz2 or xz."
+            metavar="SOURCE...",
+            help="Files or folders: Wikipedia dumps, paper catalogues, JSON Lines, text, Markdown, HTML, PDF, DOCX. "
+            "They may be compressed or archived.",
         ),
     ],
     folder: Annotated[
@@ -62,12 +71,12 @@ def build(
     profile: ProfileOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Build an index from dumps. An index already at DIR is replaced once the new one is complete."""
+    """Build an index from dumps and documents. An index already at DIR is replaced once the new one is complete."""
     from localfact.config import load_profile
     from localfact.index import build_index
     from localfact.models.shelf import Shelf
 
-    folder = folder or Path("indexes") / (_EXTENSIONS.sub("", sources[0].name).strip(".") or "index")
+    folder = folder or Path("indexes") / (_EXTENSIONS.sub("", sources[0].name or Path.cwd().name).strip(".") or "index")
     models = Shelf(load_profile(profile, config))
     bars = progress_bars()
     try:
@@ -131,11 +140,27 @@ def info(folder: FolderArgument) -> None:
         ("Passages", f"whole sentences, about {manifest.chunking.words} words"),
         ("Embedder", f"{vectors.embedder} ({vectors.dimensions} dimensions)" if vectors else "none"),
     ]
-    for source in manifest.sources:
-        remarks = [source.format, f"{source.skipped:,} skipped" * bool(source.skipped), "cut short" * source.incomplete]
-        rows.append(("Source", f"{source.name} ({', '.join(filter(None, remarks))})"))
-    for label, value in rows:
+    for label, value in [*rows, *_source_rows(manifest.sources)]:
         out.print(f"{label:<12} {plain(value)}")
+
+
+def _source_rows(sources: Sequence["SourceEntry"]) -> Iterator[tuple[str, str]]:
+    """Among many files, those that were read whole are only counted. Every other one is named."""
+    whole: Counter[str] = Counter()
+    for source in sources:
+        if source.format.startswith(UNREAD):
+            yield "Skipped", f"{source.name} ({source.format.removeprefix(UNREAD)})"
+        elif len(sources) > _LISTED_SOURCES and not (source.skipped or source.incomplete):
+            whole[source.format] += 1
+        else:
+            remarks = [
+                source.format,
+                f"{source.skipped:,} skipped" * bool(source.skipped),
+                "cut short" * source.incomplete,
+            ]
+            yield "Source", f"{source.name} ({', '.join(filter(None, remarks))})"
+    for name, count in whole.items():
+        yield "Sources", f"{_counted(count, 'file')} ({name})"
 
 
 def _contents(manifest: "Manifest") -> str:
@@ -147,8 +172,12 @@ def _contents(manifest: "Manifest") -> str:
         "vector": sum(shard.vectors for shard in manifest.vectors.shards) if manifest.vectors else 0,
     }
     text = ", ".join(_counted(count, noun) for noun, count in counts.items() if count)
-    skipped = sum(source.skipped for source in manifest.sources)
-    return f"{text}; {_counted(skipped, 'malformed record')} skipped" if skipped else text
+    skips: Counter[str] = Counter()
+    for source in manifest.sources:
+        skips["file"] += source.format.startswith(UNREAD)
+        skips[_SKIPPED_PARTS.get(source.format, "malformed record")] += source.skipped
+    skipped = ", ".join(_counted(count, noun) for noun, count in skips.items() if count)
+    return f"{text}; {skipped} skipped" if skipped else text
 
 
 def _counted(count: int, noun: str) -> str:

@@ -13,13 +13,11 @@ from localfact.index.passages import TARGET_WORDS, in_context
 from localfact.index.store import Stored, StoreWriter
 from localfact.index.terms import analysis_for, guess_language
 from localfact.index.words import WordsWriter, write_errors
-from localfact.sources.documents import Block, Document, Problems, Redirect
-from localfact.sources.formats import Item, start_reading
+from localfact.sources.documents import Block, Document, Redirect
+from localfact.sources.formats import Item
 from localfact.sources.papers import Work
-from localfact.sources.streams import open_stream
-
-# Told a stage's name, how much of it is done, and its total (None when unknown).
-Progress = Callable[[str, int, int | None], None]
+from localfact.sources.reader import Progress as Progress
+from localfact.sources.reader import SourceReader
 
 _SAMPLED_DOCUMENTS = 200
 _SAMPLED_CHARACTERS = 500
@@ -49,6 +47,7 @@ class _Sample:
 class Intake:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._reader = SourceReader()
         self._store = StoreWriter(folder)
         self._words: WordsWriter | None = None
         self._unindexed: list[Stored] = []
@@ -58,41 +57,13 @@ class Intake:
         self._sample = _Sample()
 
     def read(self, path: Path, progress: Progress, warn: Callable[[str], None]) -> None:
-        name = path.name.encode(errors="replace").decode()
-        problems, stage, size = Problems(name), f"Indexing {name}", path.stat().st_size or None
-        counts: Counter[type] = Counter()
-        self._sample = _Sample()
-        with open_stream(path, problems) as stream:
-            reading = start_reading(stream, problems)
-            reported = 0
-            for item in reading.items:
-                if not counts:
-                    problems.speak_up(warn)
-                counts[type(item)] += 1
-                self._add(item)
-                if stream.position() > reported:
-                    reported = stream.position()
-                    progress(stage, reported, size)
-        if not counts:
-            fault = f"has nothing readable in it ({problems.first})" if problems.first else "holds no articles"
-            raise LocalfactError(f"{path} {fault}; check that it is the right file, and whole.")
-        progress(stage, size or reported, size or reported)
-        problems.sum_up()
+        self._sample, known = _Sample(), len(self._reader.files)
+        for item in self._reader.read(path, progress, warn):
+            self._add(item)
         self._languages[self._sample.language()] += self._sample.documents
         if self._unindexed:
             self._index_words()
-        self._sources.append(
-            SourceEntry(
-                name=name,
-                format=reading.format,
-                sha256=stream.digest(),
-                documents=counts[Document],
-                redirects=counts[Redirect],
-                works=counts[Work],
-                skipped=problems.skipped,
-                incomplete=problems.incomplete,
-            )
-        )
+        self._sources += [SourceEntry(**vars(file)) for file in self._reader.files[known:]]
 
     def _add(self, item: Item) -> None:
         if isinstance(item, Redirect):
