@@ -18,18 +18,16 @@ _SIZE = "(?:long|tall|high|wide|deep|thick|away)"
 _PLACE = "(?:(?:north|south)(?:-?(?:east|west))?|east|west) of|(?:above|below) sea"
 _ROUGHLY = "approximately|roughly|nearly|about|around|up to|more than|less than|at least"
 _EXTENT = r"in (?:length|height|diameter|width|area)\b"
+_MEASURED = r"(?:long|tall|wide|deep|thick)(?:[.;]|, (?:about|and|with|which|but|has|\w+ing)\b)"
 _STRANDED = "(?<!use )(?<!rid )(?<!ed )(?<!ought )(?<!ard )(?<!ken )(?<!care )(?<!ware )(?<!out )(?<!vour )(?<!vor )"
 # What stands before a hole, and what after it.
 _AROUND_HOLES = (
     (_ROUGHLY, rf"{_SIZE}(?:[,.;]|$| (?:and|in|at|by|with|from|on)\b)|{_PLACE}|of |{_EXTENT}"),
     ("covers|covering|spans|occupies", "of |and "),
-    ("(?<![Hh]e )(?:is|are|was|were|stands|measures)", rf"(?:long|tall|wide|deep|thick)[,.;]|{_SIZE} and {_SIZE}\b"),
-    (
-        "and(?:(?<=long and)|(?<=high and)|(?<=tall and)|(?<=wide and))",
-        "(?:wide|high|deep|thick)(?:[,.;]| (?:at|with) )",
-    ),
+    ("(?=[iawsm])(?<![Hh]e )(?:is|are|was|were|stands|measures)", rf"{_MEASURED}|{_SIZE} and {_SIZE}\b"),
+    ("and(?<=(?:long|high|tall|wide) and)", "(?:wide|high|deep|thick)(?:[,.;]| (?:at|with) )"),
     ("is|are|was|were|at|lies|rises|located", f"{_EXTENT}|above sea|below sea"),
-    (f"{_STRANDED}of", "(?:and|in(?! vi| situ)|at(?! least| most)|of|above|from|with|on|per) "),
+    (f"(?=of ){_STRANDED}of", "(?:and|in(?! vi| situ)|at(?! least| most)|of|from|with|on|per) "),
     ("between", "and "),
     ("from", "to "),
 )
@@ -37,6 +35,7 @@ _AROUND_HOLES = (
 _HOLES = re.compile(" (?:" + "|".join(f"(?:{before})(?= (?:{after}))" for before, after in _AROUND_HOLES) + ")")
 _BEFORE_PUNCTUATION = re.compile(r" (?<=[\w,;] )(?=,(?: |$)|\.(?: (?!\.)|$))")
 _AT_START = re.compile(r"^(?=, )|(?<=\.) (?=, )")
+_EMPTY_BRACKETS = re.compile(r" ?\([ ,;]*+(?:or[ ,;]*+)?\)|(?<=\()[ ,;]+")
 _PLACEHOLDER = re.compile(r"\b(?:formula|codice)_\d+")
 _LEFT_MARKUP = re.compile(
     r"</?(?:br|nowiki|poem|ref|onlyinclude|includeonly|noinclude|templatestyles|section)\b[^<>]{0,200}>|__[A-Z]{3,30}__"
@@ -61,16 +60,18 @@ def extracted_article(id: str, url: str, title: str, text: str) -> Document | No
 
 
 def with_gaps(line: str) -> str:
-    line = tidy(_LEFT_MARKUP.sub(" ", _unescape(line)) if re.search(r'[<&_"\[\]]', line) else line)
+    if any(sign in line for sign in ("<", "&", "__", '""', "[[", "]]")):
+        line = _LEFT_MARKUP.sub(" ", _unescape(line))
+    line = tidy(line)
     if "_" in line:
         line = _PLACEHOLDER.sub(GAP, line)
-    if "(" in line:
-        # A pronunciation in brackets is no loss, and leaves no hole.
-        line = re.sub(r" ?\([ ,;]*(?:or[ ,;]*)?\)|(?<=\()[ ,;]+", "", line)
+    # A pronunciation in brackets is no loss, and leaves no hole.
+    if has_hollows := any(sign in line for sign in ("()", "( ", "(,", "(;", "(or", " )", ",)", ";)")):
+        line = _EMPTY_BRACKETS.sub("", line)
     line = _HOLES.sub(rf"\g<0> {GAP}", line)
     if " ," in line or " ." in line or line.startswith(","):
         line = _AT_START.sub(rf"\g<0>{GAP}", _BEFORE_PUNCTUATION.sub(f" {GAP}", line))
-    return without_hollows(line) if "(" in line else line
+    return without_hollows(line) if has_hollows else line
 
 
 def _unescape(text: str) -> str:

@@ -56,6 +56,7 @@ def test_a_broken_doc_costs_only_itself(tmp_path):
         "The hall is […] long and […] wide.",
         "It carries a load of […] on each axle.",
         "Walls vary between […] and a metre.",
+        "Eels are long, thin fish of above average age.",
         "She was tall, and wrote about long walks.",
         "Wait . . . it costs .5 more, and was made use of in 1900.",
     ],
