@@ -13,7 +13,7 @@ from localfact.index.passages import TARGET_WORDS, Passage, in_context
 from localfact.index.store import Stored, StoreWriter
 from localfact.index.terms import analysis_for, guess_language
 from localfact.index.words import WordsWriter, write_errors
-from localfact.sources.documents import Block, Document, Redirect
+from localfact.sources.documents import Block, Document
 from localfact.sources.formats import Item
 from localfact.sources.papers import Work
 from localfact.sources.reader import Progress as Progress

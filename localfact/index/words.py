@@ -27,7 +27,8 @@ def write_errors() -> Iterator[None]:
 @contextmanager
 def writable_mirror(folder: Path) -> Iterator[Path]:
     """Links to a Tantivy folder's files, to open it by. Even a reader writes a lock, and the disk may be read-only."""
-    with tempfile.TemporaryDirectory(prefix="localfact-") as mirror:
+    # Its watcher thread may write that lock again while the folder is being deleted.
+    with tempfile.TemporaryDirectory(prefix="localfact-", ignore_cleanup_errors=True) as mirror:
         for file in folder.resolve().iterdir():
             if not file.name.endswith(".lock"):
                 (Path(mirror) / file.name).symlink_to(file)
