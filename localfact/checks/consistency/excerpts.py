@@ -53,8 +53,7 @@ def _as_answer(opening: Quote, prompt: str) -> Quote:
 
 
 def find_excerpts(cases: Sequence[tuple[Statement, Sequence[Quote]]], models: Shelf) -> list[Excerpt]:
-    # A reranker would read every sentence of every sample once for each statement; the embedder reads it once.
-    chosen = choose(cases, models, rerank=False)
+    chosen = choose(cases, models)
     return [_excerpt(statement, quotes) for (statement, _), quotes in zip(cases, chosen, strict=True)]
 
 

@@ -65,7 +65,7 @@ class GroundedCheck(_ProseCheck):
         ]
         flat = [(one, background) for background, own in zip(backgrounds, statements, strict=True) for one in own]
         candidates = [(one, background.quotes) for one, background in flat]
-        chosen = choose(candidates, self._resources.models, rerank=False, most=_QUOTES_FROM_A_CONTEXT)
+        chosen = choose(candidates, self._resources.models, _QUOTES_FROM_A_CONTEXT)
         cases = [Case(one, best, True, background) for (one, background), best in zip(flat, chosen, strict=True)]
         rulings = rule(self._resources, cases)
         return [to_claim(case.statement, ruling, self.category) for case, ruling in zip(cases, rulings, strict=True)]

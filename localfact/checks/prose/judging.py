@@ -20,7 +20,7 @@ def judge_against(
 ) -> list[Claim]:
     """Judge each statement, given with its span, against one text that may well not cover it."""
     sources = [(Statement(text, span), quoting.from_evidence(evidence)) for text, span, evidence in items]
-    chosen = choose(sources, resources.models, rerank=False)
+    chosen = choose(sources, resources.models)
     cases = [Case(statement, quotes, is_closed=False) for (statement, _), quotes in zip(sources, chosen, strict=True)]
     return [to_claim(case.statement, one, category) for case, one in zip(cases, rule(resources, cases), strict=True)]
 

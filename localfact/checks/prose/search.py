@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from localfact.checks.base import Resources
 from localfact.checks.prose import quotes
-from localfact.checks.prose.selection import choose
+from localfact.checks.prose.selection import choose_among_found
 from localfact.checks.prose.statement import Background, Case, Statement
 from localfact.checks.prose.subjects import on_topic, subject_name
 from localfact.index import Hit, Index
@@ -16,7 +16,7 @@ from localfact.models.llm import Failure, Request
 from localfact.text.scripts import main_script
 from localfact.text.words import content_words
 
-_PASSAGES_PER_QUERY = 8
+_PASSAGES_PER_QUERY = 6
 _QUERY_TOKENS = 96
 
 
@@ -44,7 +44,7 @@ def search(resources: Resources, index: Index, statements: Sequence[Statement]) 
             else:
                 written = filter(None, map(str.strip, outcome.value.queries))
                 queries[number] = list(dict.fromkeys([*queries[number], *written]))
-    # Reranking sentences costs a tenth of reranking passages, and makes it needless.
+    # Reranking a few sentences costs a fraction of reranking passages, and makes it needless.
     flat = [query for own in queries for query in own]
     results = iter(index.search(flat, resources.models, _PASSAGES_PER_QUERY, rerank=False))
     candidates = []
@@ -56,7 +56,7 @@ def search(resources: Resources, index: Index, statements: Sequence[Statement]) 
     return [
         Search(Case(statement, chosen, is_closed=False, background=Background(found)), own, failure)
         for statement, (_, found), chosen, own, failure in zip(
-            statements, candidates, choose(candidates, resources.models, rerank=True), queries, failures, strict=True
+            statements, candidates, choose_among_found(candidates, resources.models), queries, failures, strict=True
         )
     ]
 

@@ -2,31 +2,37 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
-from localfact.checks.prose.statement import Quote, Statement, premise
+import numpy as np
+
+from localfact.checks.prose.statement import Case, Quote, Statement, premise
+from localfact.checks.prose.subjects import subject_name
 from localfact.models.embedder import Vectors
 from localfact.models.shelf import Shelf
 from localfact.text.values import compare, find_values
 from localfact.text.words import content_words
 
 _Candidates = tuple[Statement, Sequence[Quote]]
+_Scored = list[tuple[float, Quote]]
 
 _CHOSEN = 6
-_RERANKED = 14
 _SHORTLIST = 48
-# On the reranker's scale, where a sentence that answers the query scores about 8 and an unrelated one about -10.
-_WORTH_OF_ALL_WORDS = 8.0
-_WORTH_OF_NEW_WORDS = 16.0
-_WORTH_OF_A_SUMMARY = 1.5
-_COSINE_TO_LOGIT = 16.0
-# As a share of the statement's words: it lets in sentences of the best passages that say the same in other words.
-_WORTH_OF_THE_BEST_PASSAGE = 0.25
+_RERANKED_BY_MEANING = 8
+_RERANKED_BY_WORDS = 2
 
-# A quote with none of the missing words may have them in paraphrase, but is read only while the premise is short.
+# Worth is on the reranker's scale, where a sentence that answers the query has about 8 and an unrelated one -10.
+_WORTH_IN_A_TEXT = {"cosine": 16.0, "words": 8.0, "new words": 16.0}
+# In proportion to a regression on which sentences people cited as evidence.
+_WORTH_IN_AN_INDEX = {"cosine": 12.0, "words": 2.0, "new words": 6.0, "length": 1.3, "summary": 1.5, "best page": 1.5}
+_USUAL_LENGTHS = (80, 200)  # in characters: a longer sentence holds more facts, but an infobox line is no fragment
+_WITHOUT_A_RERANKER = 2.0
+
 _FEW_QUOTES = 3
-_SHORT_PREMISE = 400  # in characters
-_LONGEST_PREMISE = 800
+_MOST_FOUND_QUOTES = 5
+_LONGEST_LAG = 5.0
+_SHORT_PREMISE, _LONGEST_PREMISE, _LONGEST_FOUND_PREMISE = 400, 800, 950  # in characters
 
 
 class _Coverage:
@@ -48,48 +54,93 @@ class _Coverage:
         return math.fsum(self._weights[term] for term in self.terms(quote) - (known or set()))
 
 
-def choose(cases: Sequence[_Candidates], models: Shelf, *, rerank: bool, most: int = _CHOSEN) -> list[list[Quote]]:
-    """For each statement its best quotes, the best first. Later ones are picked for what the earlier leave out.
-
-    The reranker reads each quote once for each statement, the embedder only once.
-    """
-    coverages = [_Coverage(statement.text, quotes) for statement, quotes in cases]
-    # The reranker would scramble text in a script that it does not read.
-    is_reranked = [rerank and models.profile.reranker is not None and models.reads(one.text) for one, _ in cases]
-    vectors = _embedded([case for case, reranked in zip(cases, is_reranked, strict=True) if not reranked], models)
-    shortlists = []
-    for (statement, quotes), coverage, reranked in zip(cases, coverages, is_reranked, strict=True):
-        if reranked:
-            scored = [(_WORTH_OF_THE_BEST_PASSAGE / (1 + quote.position[0]), quote) for quote in quotes]
-        else:
-            scored = [(float(vectors[statement.text] @ vectors[quote.reading]), quote) for quote in quotes]
+def choose(cases: Sequence[_Candidates], models: Shelf, most: int = _CHOSEN) -> list[list[Quote]]:
+    """For each statement the best sentences of its text, the best first."""
+    vectors = _embedded((text for case in cases for text in _texts(*case)), models)
+    chosen = []
+    for statement, quotes in cases:
+        coverage, worth = _Coverage(statement.text, quotes), _WORTH_IN_A_TEXT
+        scored = [(float(vectors[statement.text] @ vectors[quote.reading]), quote) for quote in quotes]
         scored.sort(key=lambda entry: -entry[0] - coverage.share(entry[1]))
-        shortlists.append(scored[: _RERANKED if reranked else _SHORTLIST])
+        scored = [(worth["cosine"] * cosine + worth["words"] * coverage.share(one), one) for cosine, one in scored]
+        chosen.append(_pick(scored[:_SHORTLIST], coverage, worth["new words"], most))
+    return chosen
+
+
+def choose_among_found(cases: Sequence[_Candidates], models: Shelf) -> list[list[Quote]]:
+    """For each statement the best sentences of the passages that a search found, the best first."""
+    vectors = _embedded((text for case in cases for text in (*_texts(*case), _topic(*case))), models)
+    coverages = [_Coverage(statement.text, quotes) for statement, quotes in cases]
+    shortlists = [_shortlist(*case, coverage, vectors) for case, coverage in zip(cases, coverages, strict=True)]
+    # The reranker would scramble text in a script that it does not read.
     pairs = [
         (statement.text, quote.in_context)
-        for (statement, _), shortlist, reranked in zip(cases, shortlists, is_reranked, strict=True)
+        for (statement, _), shortlist in zip(cases, shortlists, strict=True)
         for _, quote in shortlist
-        if reranked
+        if models.reads(statement.text)
     ]
-    logits = iter(reranker.score(pairs) if pairs and (reranker := models.reranker()) else [])
+    logits = dict(zip(pairs, reranker.score(pairs), strict=True)) if pairs and (reranker := models.reranker()) else {}
     return [
-        _pick([(next(logits) if reranked else _COSINE_TO_LOGIT * score, one) for score, one in short], coverage, most)
-        for short, coverage, reranked in zip(shortlists, coverages, is_reranked, strict=True)
+        _pick(
+            [
+                (worth + logits.get((statement.text, quote.in_context), (_WITHOUT_A_RERANKER - 1) * worth), quote)
+                for worth, quote in shortlist
+            ],
+            coverage,
+            _WORTH_IN_AN_INDEX["new words"],
+            _CHOSEN,
+        )
+        for (statement, _), shortlist, coverage in zip(cases, shortlists, coverages, strict=True)
     ]
 
 
-def worth_reading(statement: Statement, quotes: Sequence[Quote]) -> tuple[Quote, ...]:
-    """Those of the chosen quotes that make one premise. More text costs time, and distracts a small model."""
-    coverage = _Coverage(statement.text, quotes)
-    taken, known = [quotes[0]], set(coverage.terms(quotes[0]))
-    for quote in quotes[1:]:
-        is_new = coverage.terms(quote) - known
-        is_wanted = len(taken) < _FEW_QUOTES and not known >= content_words(statement.text).keys()
-        room = _LONGEST_PREMISE if is_new else _SHORT_PREMISE if is_wanted else 0
+def worth_reading(case: Case) -> tuple[Quote, ...]:
+    """Those of the chosen quotes that make one premise. More text costs time, and distracts a small model.
+
+    A quote with none of the missing words may have them in paraphrase, but is read only while the premise is short.
+    """
+    coverage, words = _Coverage(case.statement.text, case.quotes), content_words(case.statement.text).keys()
+    taken, known = [case.quotes[0]], set(coverage.terms(case.quotes[0]))
+    for quote in case.quotes[1:]:
+        if not case.is_closed:
+            room = _LONGEST_FOUND_PREMISE if quote.lag <= _LONGEST_LAG and len(taken) < _MOST_FOUND_QUOTES else 0
+        elif coverage.terms(quote) - known:
+            room = _LONGEST_PREMISE
+        else:
+            room = _SHORT_PREMISE if len(taken) < _FEW_QUOTES and not known >= words else 0
         if len(premise([*taken, quote])) <= room:
             taken.append(quote)
             known |= coverage.terms(quote)
     return tuple(taken)
+
+
+def _shortlist(
+    statement: Statement, quotes: Sequence[Quote], coverage: _Coverage, vectors: Mapping[str, Vectors]
+) -> _Scored:
+    if not quotes:
+        return []
+    # Every sentence of a page is near its title, so only what the statement says beyond that tells them apart.
+    point = vectors[statement.text]
+    if topic := _topic(statement, quotes):
+        point = point - (point @ vectors[topic]) * vectors[topic]
+        point = point / (np.linalg.norm(point) + 1e-6)
+    scored = []
+    for quote in quotes:
+        signals = {
+            "cosine": float(point @ vectors[quote.reading]),
+            "words": coverage.share(quote),
+            "length": math.log(min(max(len(quote.reading), _USUAL_LENGTHS[0]), _USUAL_LENGTHS[1])),
+            "summary": quote.is_summary,
+            "best page": quote.heading == quotes[0].heading,
+        }
+        scored.append((sum(_WORTH_IN_AN_INDEX[name] * signal for name, signal in signals.items()), quote))
+    scored.sort(key=lambda entry: -entry[0])
+    by_words = sorted(scored[_RERANKED_BY_MEANING:], key=lambda entry: -coverage.share(entry[1]))
+    return scored[:_RERANKED_BY_MEANING] + by_words[:_RERANKED_BY_WORDS]
+
+
+def _topic(statement: Statement, quotes: Sequence[Quote]) -> str:
+    return (quotes[0].heading or subject_name(statement)) if quotes else ""
 
 
 def _hyphens_closed(text: str) -> str:
@@ -103,23 +154,24 @@ def _shared_values(statement: str, quote: Quote) -> set[str]:
     return {f"={one.value.span.start}" for one in compare(statement, quote.reading) if one.match}
 
 
-def _embedded(cases: Sequence[_Candidates], models: Shelf) -> Mapping[str, Vectors]:
-    texts = [text for one, quotes in cases if quotes for text in (one.text, *(quote.reading for quote in quotes))]
-    texts = list(dict.fromkeys(texts))
-    return dict(zip(texts, models.embedder().embed(texts), strict=True)) if texts else {}
+def _texts(statement: Statement, quotes: Sequence[Quote]) -> list[str]:
+    return [statement.text, *(quote.reading for quote in quotes)] if quotes else []
 
 
-def _pick(scored: list[tuple[float, Quote]], coverage: _Coverage, most: int) -> list[Quote]:
+def _embedded(texts: Iterable[str], models: Shelf) -> Mapping[str, Vectors]:
+    distinct = list(dict.fromkeys(filter(None, texts)))
+    return dict(zip(distinct, models.embedder().embed(distinct), strict=True)) if distinct else {}
+
+
+def _pick(scored: _Scored, coverage: _Coverage, worth_of_new_words: float, most: int) -> list[Quote]:
+    """Later quotes are picked for what the earlier leave out."""
     chosen: list[Quote] = []
     known: set[str] = set()
-    scored = [
-        (score + _WORTH_OF_A_SUMMARY * quote.is_summary + _WORTH_OF_ALL_WORDS * coverage.share(quote), quote)
-        for score, quote in scored
-    ]
+    top = max((score for score, _ in scored), default=0.0)
     while scored and len(chosen) < most:
-        worth = [score + _WORTH_OF_NEW_WORDS * bool(chosen) * coverage.share(quote, known) for score, quote in scored]
+        worth = [score + worth_of_new_words * bool(chosen) * coverage.share(quote, known) for score, quote in scored]
         best = scored[worth.index(max(worth))][1]
-        chosen.append(best)
+        chosen.append(replace(best, lag=top - max(worth)))
         known |= coverage.terms(best)
         scored = [entry for entry in scored if entry[1].in_context != best.in_context]
     return chosen

@@ -33,6 +33,7 @@ class Quote:
     antecedent: "Quote | None" = None  # the earlier sentence that its pronoun refers to
     label: str = ""  # a JSON field's keys, in words
     flag: bool | None = None  # the value of a field that is true or false
+    lag: float = field(default=0.0, compare=False)  # how much less it bears on the statement than the best quote
 
     @cached_property
     def in_context(self) -> str:
