@@ -7,8 +7,12 @@ profiles:
     embedder: {name: sentence-transformers/all-MiniLM-L6-v2, revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41}
     reranker: {name: cross-encoder/ms-marco-MiniLM-L6-v2, revision: 233902d25c440f23af6f7d6e94d2946bac0bee0a}
     nli:
-      - {name: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli, revision: 6f5cf0a2b59cabb106aca4c287eed12e357e90eb, scripts: [Latin]}
-    thresholds: {supported: 0.7, refuted: 0.8, cascade: 0.9}
+      - &deberta
+        name: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli
+        revision: 6f5cf0a2b59cabb106aca4c287eed12e357e90eb
+        scripts: [Latin]
+        head: deberta-v3-base-mnli-fever-anli
+    thresholds: {supported: 0.72, refuted: 0.75, cascade: 0.9}
     bertscore:
       - &roberta
         name: FacebookAI/roberta-base
@@ -38,7 +42,7 @@ profiles:
     embedder: {name: Qwen/Qwen3-Embedding-0.6B, revision: main}
     reranker: {name: BAAI/bge-reranker-v2-m3, revision: main}
     nli:
-      - {name: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli, revision: 6f5cf0a2b59cabb106aca4c287eed12e357e90eb, scripts: [Latin]}
+      - *deberta
       - {name: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli, revision: 8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c}
     bertscore: [*roberta, *multilingual-bert]
     judge: llm

@@ -21,6 +21,7 @@ from localfact.models.llm import LlmClient
 
 ROOT = Path(__file__).resolve().parent.parent
 RETRIEVAL_ROWS = 300
+NEEDING_AN_LLM = {"prose-llm", "judges"}
 
 
 class Step(NamedTuple):
@@ -80,15 +81,11 @@ def catalogue_scale(options: Options) -> str:
 
 
 STEPS = {
-    "grounded-ragtruth": Step("Faithfulness to a context", quality.grounded, takes_llm=True),
-    "kbqa-fm2": Step("Claims against an index", quality.fm2, takes_llm=True, takes_index=True),
+    "prose": Step("Prose", lambda o: script(o, "fit_head", o.data, "--report", is_markdown=True), takes_rows=False),
+    "prose-llm": Step("Prose, with an LLM", quality.with_llm, takes_llm=True, takes_index=True),
     "kbqa-unrelated": Step("Claims that the index lacks", quality.fm2_unrelated, takes_llm=True, takes_index=True),
-    "kbqa-factcheck": Step("Whole answers against an index", quality.factcheck, takes_llm=True, takes_index=True),
     "builtin": Step("The builtin cases", quality.builtin, takes_llm=True, takes_index=True),
     "judges": Step("The three judges", quality.judges, takes_llm=True, takes_index=True),
-    "fit_head": Step(
-        "The fitted head", lambda o: script(o, "fit_head", o.data, "--report", is_markdown=True), takes_rows=False
-    ),
     "speed": Step("Speed", lambda o: script(o, "speed", o.data, is_markdown=True), takes_rows=False),
     "math_sets": Step("Math", math_sets, takes_llm=True),
     "code_verdicts": Step("Code", code_verdicts, takes_llm=True),
@@ -130,8 +127,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if unknown := set(arguments.only or ()) - set(STEPS):
         parser.error(f"there is no step {', '.join(sorted(unknown))}; choose among {', '.join(STEPS)}")
-    if "judges" in (arguments.only or ()) and not arguments.llm:
-        parser.error("the step judges needs an LLM; add LLM=URL")
+    if (needing := NEEDING_AN_LLM.intersection(arguments.only or ())) and not arguments.llm:
+        parser.error(f"the step {min(needing)} needs an LLM; add LLM=URL")
     if arguments.rows is not None and arguments.rows < 1:
         parser.error("ROWS must be 1 or more")
     if not (arguments.data / "eval").is_dir():
@@ -149,7 +146,7 @@ def main() -> None:
     except LocalfactError as error:
         sys.exit(str(error))
     failed = []
-    for name in arguments.only or [name for name in STEPS if options.llm or name != "judges"]:
+    for name in arguments.only or [name for name in STEPS if options.llm or name not in NEEDING_AN_LLM]:
         print(f"== {name}", file=sys.stderr, flush=True)
         try:
             body = f"{STEPS[name].run(options)}\n\n{provenance(name, options, model)}"

@@ -3,7 +3,7 @@
 import hashlib
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
@@ -34,6 +34,7 @@ _FLAGGING = ("auroc", "balanced_accuracy", "right_flagged", "recall", "calibrati
 _DECIDING = ("score_accuracy", "undecided", "decided_accuracy", "auroc", "calibration_error")
 
 _Line = tuple[str, str, str]  # a part of the set, a level, a figure
+Runner = Callable[[str, Sequence[Example], Path | None], list[Run]]  # a set's name, rows and index, to its columns
 
 
 @dataclass(frozen=True)
@@ -67,18 +68,18 @@ class Options:
         return self.index("eval/kbqa-fm2.corpus.jsonl")
 
 
-def grounded(options: Options) -> str:
-    examples = options.examples(options.read("grounded-ragtruth"))
-    columns = _assessed(examples, _runs(options, "grounded-ragtruth", examples, None), by=["task"])
+def grounded(options: Options, run: Runner, rows: int | None = None) -> str:
+    examples = options.examples(options.read("grounded-ragtruth"), rows)
+    columns = _assessed(examples, run("grounded-ragtruth", examples, None), by=["task"])
     parts = [part for part in _first(columns).parts if part.startswith("task=")]
     lines = [(part, "responses", name) for part in ("mean over task", *parts) for name in _FLAGGING]
     spans = [(WHOLE, "spans", name) for name in ("span_precision", "span_recall", "span_f1")]
     return _figures(columns, [*lines, (WHOLE, "responses", "calibration_error"), *spans])
 
 
-def fm2(options: Options) -> str:
-    examples = options.examples(options.read("kbqa-fm2"))
-    columns = _assessed(examples, _runs(options, "kbqa-fm2", examples, options.fm2_index()))
+def fm2(options: Options, run: Runner, rows: int | None = None) -> str:
+    examples = options.examples(options.read("kbqa-fm2"), rows)
+    columns = _assessed(examples, run("kbqa-fm2", examples, options.fm2_index()))
     return _figures(columns, [(WHOLE, "responses", name) for name in _DECIDING])
 
 
@@ -101,16 +102,26 @@ def fm2_unrelated(options: Options) -> str:
     )
 
 
-def factcheck(options: Options) -> str:
+def factcheck(options: Options, run: Runner) -> str:
     raw, index = options.examples(options.read("kbqa-factcheck")), options.index("eval/kbqa-factcheck.corpus.jsonl")
     blocks = []
     for name, title, examples in (
         ("raw", "From the raw responses, over the gold claims that have offsets", raw),
         ("gold-claims", "With the gold claims supplied", with_gold_claims(raw)),
     ):
-        columns = _assessed(examples, _runs(options, f"kbqa-factcheck-{name}", examples, index))
+        columns = _assessed(examples, run(f"kbqa-factcheck-{name}", examples, index))
         blocks += [f"{title}:", _figures(columns, [(WHOLE, "claims", figure) for figure in _DECIDING])]
     return "\n\n".join(blocks)
+
+
+def with_llm(options: Options) -> str:
+    """The sets that the head was fitted to. Their figures with no LLM come from fit_head.py, cross-validated."""
+
+    def run(name: str, examples: Sequence[Example], index: Path | None) -> list[Run]:
+        return [_run(options, f"{name}-llm", examples, FactChecker(index, llm=options.llm))]
+
+    steps = {"grounded-ragtruth": grounded, "kbqa-fm2": fm2, "kbqa-factcheck": factcheck}
+    return "\n\n".join(f"### `{name}`\n\n{step(options, run)}" for name, step in steps.items())
 
 
 def builtin(options: Options) -> str:

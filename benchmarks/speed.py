@@ -85,10 +85,9 @@ def main() -> None:
 
     print("| Run | Claims a second | Times the plain recipe | Accuracy |\n|---|---|---|---|")
     for name, (verdicts, taken) in runs.items():
+        speed, times = len(rows) / taken, runs["the plain recipe"][1] / taken
         right = sum(holds == row["gold"]["factual"] for holds, row in zip(verdicts, rows, strict=True))
-        print(
-            f"| {name} | {len(rows) / taken:.2f} | {runs['the plain recipe'][1] / taken:.1f} | {right / len(rows):.3f} |"
-        )
+        print(f"| {name} | {speed:.2f} | {times:.1f} | {right / len(rows):.3f} |")
     first, second, _ = (taken for _, taken in runs.values())
     print(
         f"\nThe last {len(rows)} rows of `kbqa-fm2`, with the models loaded. The repeat is {first / second:.0f} times "

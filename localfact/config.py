@@ -41,6 +41,10 @@ class ScriptedSpec(ModelSpec):
     scripts: tuple[str, ...] | None = None  # the Unicode scripts that it reads; None for all
 
 
+class NliSpec(ScriptedSpec):
+    head: str | None = None  # a shipped head that was fitted for these very weights
+
+
 class BertScoreSpec(ScriptedSpec):
     layer: int = Field(ge=1)  # whose output is compared
     baselines: dict[str, str] = Field(default_factory=dict)  # by script, a file that bert-score ships
@@ -100,7 +104,7 @@ class Profile(Frozen):
     name: str
     embedder: ModelSpec
     reranker: ModelSpec | None = None
-    nli: tuple[ScriptedSpec, ...] = Field(min_length=1)
+    nli: tuple[NliSpec, ...] = Field(min_length=1)
     bertscore: tuple[BertScoreSpec, ...] = ()
     judge: JudgeKind | None = None
     thresholds: Thresholds = Thresholds()

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from localfact.checks.base import Findings, Resources, failed_claim
+from localfact.checks.prose.head import head_digest
 from localfact.checks.routing import CHECKS, merge, route
 from localfact.config import JudgeKind, Profile, load_profile
 from localfact.errors import LocalfactError, SetupError
@@ -208,7 +209,10 @@ def _describe(resources: Resources) -> dict[str, Any]:
         "models": {
             "embedder": store.identify(profile.embedder),
             "reranker": profile.reranker and store.identify(profile.reranker),
-            "nli": [{"model": store.identify(spec), "scripts": spec.scripts} for spec in profile.nli],
+            "nli": [
+                {"model": store.identify(spec), "scripts": spec.scripts, "head": head_digest(spec)}
+                for spec in profile.nli
+            ],
         },
         "llm": llm
         and {"model": llm.model, "window": llm.window, "seed": profile.llm.seed, "prompts": prompts_digest()},

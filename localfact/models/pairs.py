@@ -76,23 +76,22 @@ class Entailment(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Probe:
-    """Linear read-outs of the model's states: `weights` has a row for each number of the layers, laid end to end."""
+    """A linear read-out of one layer's states."""
 
-    layers: tuple[int, ...]
+    layer: int
     weights: Floats
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(repr(self.layers).encode() + self.weights.tobytes()).hexdigest()
+        return f"{self.layer}:{hashlib.sha256(self.weights.tobytes()).hexdigest()}"
 
 
 class Inspection(NamedTuple):
-    """The model's answer, with what a probe reads in its summary token and in each token of the hypothesis."""
+    """The model's answer, with what a probe reads in each token of the hypothesis."""
 
     odds: Entailment
-    summary: list[float]
     tokens: list[Span]
-    readings: list[list[float]]
+    readings: list[float]
 
 
 class Nli(_CrossEncoder):
@@ -103,8 +102,8 @@ class Nli(_CrossEncoder):
     def inspect(self, pairs: Sequence[Pair], probe: Probe | None) -> list[Inspection]:
         outputs = self._recall(f"entail {probe and probe.digest}", pairs, lambda new: self._inspect(new, probe))
         return [
-            Inspection(Entailment(*odds), summary, [Span(*token) for token in tokens], readings)
-            for odds, summary, tokens, readings in map(json.loads, outputs)
+            Inspection(Entailment(*odds), [Span(*token) for token in tokens], readings)
+            for odds, tokens, readings in map(json.loads, outputs)
         ]
 
     def _inspect(self, pairs: Sequence[Pair], probe: Probe | None) -> list[bytes]:
@@ -116,15 +115,12 @@ class Nli(_CrossEncoder):
             weights = np.exp(arrays[0].astype(float) - arrays[0].max())
             odds = Entailment(**dict(zip(labels, (weights / weights.sum()).tolist(), strict=True)))
             if probe is None:
-                return Inspection(odds, [], [], [])
+                return Inspection(odds, [], [])
             own = [position for position, side in enumerate(text.sequence_ids) if side == 1]
-            states = np.concatenate([layer[[0, *own]] for layer in arrays[1:]], axis=1)
-            summary, *readings = (states.astype(float) @ probe.weights).round(4).tolist()
-            return Inspection(
-                odds, summary, [Span(*offsets) for offsets in np.array(text.offsets)[own].tolist()], readings
-            )
+            offsets, readings = text.offsets, (arrays[1][own].astype(float) * probe.weights).sum(axis=1)
+            return Inspection(odds, [Span(*offsets[position]) for position in own], readings.round(4).tolist())
 
-        grids = self._read(pairs, digest, probe.layers if probe else (), long_side=0)
+        grids = self._read(pairs, digest, (probe.layer,) if probe else (), long_side=0)
         return [
             json.dumps(_weakest(grid, self._as_text(pair[1]))).encode() for pair, grid in zip(pairs, grids, strict=True)
         ]

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from localfact.checks.base import Findings, Resources, locate, unchecked_claim
+from localfact.checks.base import Findings, Resources, unchecked_claim
 from localfact.checks.prose import quotes
 from localfact.checks.prose.extraction import extract
+from localfact.checks.prose.head import head_of
 from localfact.checks.prose.judging import evidence_of, rule, to_claim
 from localfact.checks.prose.llm_extraction import refine
-from localfact.checks.prose.referents import Referents
+from localfact.checks.prose.reading import read_statements, write_up
 from localfact.checks.prose.search import Search, search
 from localfact.checks.prose.selection import choose
 from localfact.checks.prose.statement import Background, Case, Ruling, Statement
+from localfact.models.shelf import Shelf
 from localfact.types import Category, Cause, Claim, Note, Record, Span, Verdict
 
 _DECIDED = (Verdict.SUPPORTED, Verdict.REFUTED)
@@ -29,26 +31,26 @@ class _ProseCheck:
         return [one.span for one in extract(record.response, record.prompt).statements if one.span]
 
     def check(self, records: Sequence[Record]) -> list[Findings]:
-        extractions = [extract("" if one.claims is not None else one.response, one.prompt) for one in records]
+        extractions = [read_statements(record) for record in records]
         statements = [extraction.statements for extraction in extractions]
-        notes = [_skipped(record, one.skipped) for record, one in zip(records, extractions, strict=True)]
+        notes: list[list[Note]] = [[] for _ in records]
         if self._resources.llm:
-            for number, refined in enumerate(refine(self._resources.llm, records, statements)):
-                statements[number] = refined.statements
-                notes[number] += refined.notes
-        statements = [own or _supplied(record) for record, own in zip(records, statements, strict=True)]
+            unsplit = [own if record.claims is None else [] for record, own in zip(records, statements, strict=True)]
+            for number, refined in enumerate(refine(self._resources.llm, records, unsplit)):
+                statements[number], notes[number] = refined.statements or statements[number], refined.notes
         judged = iter(self._judge(records, statements))
-        findings = []
-        for record, own, extraction, own_notes in zip(records, statements, extractions, notes, strict=True):
-            claims = list(islice(judged, len(own)))
-            if record.claims is not None:
-                claims = [_as_supplied(claim, text) for claim, text in zip(claims, record.claims, strict=True)]
-            reason = "A block of code is not prose; check it under the category `code`."
-            claims += [
-                unchecked_claim(span.of(record.response), span, self.category, reason) for span in extraction.code
-            ]
-            findings.append(Findings(claims, own_notes))
-        return findings
+        return [
+            self._scored(write_up(record, extraction, list(islice(judged, len(own))), self.category, own_notes))
+            for record, own, extraction, own_notes in zip(records, statements, extractions, notes, strict=True)
+        ]
+
+    def _scored(self, findings: Findings) -> Findings:
+        """Many claims that each probably hold may still hide a wrong one."""
+        head = head_of(self._resources.profile.nli[0])
+        scores = [claim.score for claim in findings.claims if claim.score is not None]
+        if not (head and any(claim.calibrated for claim in findings.claims)):
+            return findings
+        return replace(findings, score=round(head.all_hold(scores), 4))
 
     def _judge(self, records: Sequence[Record], statements: Sequence[Sequence[Statement]]) -> list[Claim]:
         """The claims of all the records, in order."""
@@ -59,14 +61,7 @@ class GroundedCheck(_ProseCheck):
     category = Category.GROUNDED
 
     def _judge(self, records: Sequence[Record], statements: Sequence[Sequence[Statement]]) -> list[Claim]:
-        backgrounds = [
-            Background(quotes.from_context(record.context), record.prompt, quotes.blank_fields(record.context))
-            for record in records
-        ]
-        flat = [(one, background) for background, own in zip(backgrounds, statements, strict=True) for one in own]
-        candidates = [(one, background.quotes) for one, background in flat]
-        chosen = choose(candidates, self._resources.models, _QUOTES_FROM_A_CONTEXT)
-        cases = [Case(one, best, True, background) for (one, background), best in zip(flat, chosen, strict=True)]
+        cases = context_cases(records, statements, self._resources.models)
         rulings = rule(self._resources, cases)
         return [to_claim(case.statement, ruling, self.category) for case, ruling in zip(cases, rulings, strict=True)]
 
@@ -100,19 +95,12 @@ class KbqaCheck(_ProseCheck):
         return claim.model_copy(update={"evidence": sum(map(evidence_of, dissent), claim.evidence)})
 
 
-def _supplied(record: Record) -> list[Statement]:
-    referents = Referents(record.prompt)
-    return [
-        Statement(referents.resolve(text), locate(text, record.response), referents.topic, "supplied")
-        for text in record.claims or ()
+def context_cases(records: Sequence[Record], statements: Sequence[Sequence[Statement]], models: Shelf) -> list[Case]:
+    backgrounds = [
+        Background(quotes.from_context(record.context), record.prompt, quotes.blank_fields(record.context))
+        for record in records
     ]
-
-
-def _as_supplied(claim: Claim, text: str) -> Claim:
-    if claim.text == text:
-        return claim
-    return claim.model_copy(update={"text": text, "details": {**claim.details, "read_as": claim.text}})
-
-
-def _skipped(record: Record, spans: Sequence[Span]) -> list[Note]:
-    return [Note(code="not_a_claim", message=span.of(record.response)) for span in spans]
+    flat = [(one, background) for background, own in zip(backgrounds, statements, strict=True) for one in own]
+    candidates = [(one, background.quotes) for one, background in flat]
+    chosen = choose(candidates, models, _QUOTES_FROM_A_CONTEXT)
+    return [Case(one, best, True, background) for (one, background), best in zip(flat, chosen, strict=True)]

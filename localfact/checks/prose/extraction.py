@@ -127,4 +127,5 @@ def _is_fragment(text: str) -> bool:
     if main_script(text) in ("Latin", None):
         is_titled = all(not word.islower() or len(word) < 4 for word in words)
         return len(words) <= (_LONGEST_BARE_ANSWER if is_titled else _LONGEST_BARE_ANSWER // 2) and not has_verb(text)
-    return len(words) <= _LONGEST_FOREIGN_BARE_ANSWER
+    beyond_first = sum(len(WORD.findall(value.span.of(text))) - 1 for value in find_values(text))
+    return len(words) - beyond_first <= _LONGEST_FOREIGN_BARE_ANSWER

@@ -14,6 +14,7 @@ import numpy as np
 
 from localfact.checks.prose.signals import Signals, Word, claim_signals, word_signals
 from localfact.checks.prose.statement import Case, Quote
+from localfact.config import ModelSpec, NliSpec
 from localfact.errors import SetupError
 from localfact.models.calibration import logistic
 from localfact.models.pairs import Inspection, Probe
@@ -21,6 +22,7 @@ from localfact.types import Frozen, Span
 
 HEADS = Path(__file__).parent / "heads"
 
+_READ_ANEW_IF_SHORT = ("entailment_over_neutral", "entailment_over_contradiction", "worst_word")
 _LONGEST_BRIDGE = 2  # words that are not doubtful, inside a phrase that is
 _NEARLY_AS_DOUBTFUL = 1.0  # in logits
 
@@ -45,17 +47,16 @@ class Head(Frozen):
     index: Linear  # the same, given what a search found
     independence: float  # how much a response's other claims count beside its weakest: 1 if they fail independently
     layer: int
-    word_probe: tuple[float, ...]
-    claim_probe: tuple[float, ...]
+    probe_weights: tuple[float, ...]
 
     @cached_property
     def probe(self) -> Probe:
-        return Probe((self.layer,), np.array([self.word_probe, self.claim_probe], dtype=np.float32).T)
+        return Probe(self.layer, np.array(self.probe_weights, dtype=np.float32))
 
     def assess(self, case: Case, quotes: Sequence[Quote], hypothesis: str, seen: Inspection) -> Assessment:
         words = word_signals(hypothesis, quotes, case.background)
         risks = [self.word({**word.signals, "probe": _probed(word.span, seen)}) for word in words]
-        signals = claim_signals(case, quotes, seen.odds, words) | pooled(risks) | {"probe": seen.summary[1]}
+        signals = with_words(claim_signals(case, quotes, seen.odds, words), risks)
         holds = logistic((self.context if case.is_closed else self.index)(signals))
         return Assessment(holds, _most_doubtful(words, risks))
 
@@ -64,19 +65,25 @@ class Head(Frozen):
         return weakest * float(math.prod(others) ** self.independence)
 
 
-def pooled(risks: Sequence[float]) -> Signals:
-    """The words' logits, as signals of the claim."""
-    risks = risks or [0.0]
-    return {"worst_word": max(risks), "doubtful_words": math.log(sum(map(logistic, risks)) + 1e-9)}
+def with_words(signals: Signals, risks: Sequence[float]) -> Signals:
+    """Add the words' logits to a claim's signals."""
+    worst = max(risks, default=0.0)
+    signals = signals | {"worst_word": worst, "doubtful_words": math.log(sum(map(logistic, risks or [worst])) + 1e-9)}
+    # In a short source no evidence was passed over, so there the model's word means something else.
+    return signals | {f"{name} if short": signals[name] * signals["short_source"] for name in _READ_ANEW_IF_SHORT}
+
+
+def head_of(model: ModelSpec) -> Head | None:
+    return _load(model.head) if isinstance(model, NliSpec) and model.head else None
+
+
+def head_digest(model: NliSpec) -> str | None:
+    return hashlib.sha256(_path(model.head).read_bytes()).hexdigest()[:16] if model.head else None
 
 
 @cache
-def load_head(name: str) -> Head:
+def _load(name: str) -> Head:
     return Head.model_validate_json(_path(name).read_bytes())
-
-
-def head_digest(name: str) -> str:
-    return hashlib.sha256(_path(name).read_bytes()).hexdigest()[:16]
 
 
 def _path(name: str) -> Path:
@@ -87,7 +94,7 @@ def _path(name: str) -> Path:
 
 
 def _probed(word: Span, seen: Inspection) -> float:
-    readings = [reading[0] for token, reading in zip(seen.tokens, seen.readings, strict=True) if token.overlaps(word)]
+    readings = [reading for token, reading in zip(seen.tokens, seen.readings, strict=True) if token.overlaps(word)]
     return sum(readings) / len(readings) if readings else 0.0
 
 

@@ -8,7 +8,7 @@ from localfact.checks.prose import quotes as quoting
 from localfact.checks.prose.llm_judge import LlmJudge
 from localfact.checks.prose.nli_judge import NliJudge
 from localfact.checks.prose.selection import choose
-from localfact.checks.prose.statement import Case, Ruling, Statement, undecided, with_antecedents
+from localfact.checks.prose.statement import Background, Case, Ruling, Statement, undecided, unread, with_antecedents
 from localfact.config import JudgeKind
 from localfact.types import Category, Claim, Evidence, Method, Span, Stance, Verdict
 
@@ -21,13 +21,13 @@ def judge_against(
     """Judge each statement, given with its span, against one text that may well not cover it."""
     sources = [(Statement(text, span), quoting.from_evidence(evidence)) for text, span, evidence in items]
     chosen = choose(sources, resources.models)
-    cases = [Case(statement, quotes, is_closed=False) for (statement, _), quotes in zip(sources, chosen, strict=True)]
+    cases = [Case(one, best, False, Background(quotes)) for (one, quotes), best in zip(sources, chosen, strict=True)]
     return [to_claim(case.statement, one, category) for case, one in zip(cases, rule(resources, cases), strict=True)]
 
 
 def rule(resources: Resources, cases: Sequence[Case]) -> list[Ruling]:
     heard = iter(_ask_judges(resources, [case for case in cases if case.quotes]))
-    return [next(heard) if case.quotes else _nothing_found(case) for case in cases]
+    return [next(heard) if case.quotes else _nothing_found(resources, case) for case in cases]
 
 
 def to_claim(statement: Statement, ruling: Ruling, category: Category) -> Claim:
@@ -40,6 +40,7 @@ def to_claim(statement: Statement, ruling: Ruling, category: Category) -> Claim:
         verdict=ruling.verdict,
         cause=ruling.cause,
         score=None if ruling.score is None else round(ruling.score, 4),
+        calibrated=ruling.is_calibrated,
         method=ruling.method,
         reason=ruling.reason,
         correction=ruling.correction,
@@ -49,10 +50,11 @@ def to_claim(statement: Statement, ruling: Ruling, category: Category) -> Claim:
 
 
 def evidence_of(ruling: Ruling) -> tuple[Evidence, ...]:
-    """The deciding quotes, and after them the sentences that their pronouns refer to."""
+    """The deciding quotes, and after them what else was read, such as the sentences that their pronouns refer to."""
     stance = _STANCES.get(ruling.verdict, Stance.NEUTRAL)
     deciding = [quote.evidence.model_copy(update={"stance": stance}) for quote in ruling.quotes]
-    return (*deciding, *(quote.evidence for quote in with_antecedents(ruling.quotes) if quote not in ruling.quotes))
+    read = with_antecedents([*ruling.quotes, *ruling.also_read])
+    return (*deciding, *(quote.evidence for quote in read if quote not in ruling.quotes))
 
 
 def _ask_judges(resources: Resources, cases: Sequence[Case]) -> list[Ruling]:
@@ -70,6 +72,8 @@ def _ask_judges(resources: Resources, cases: Sequence[Case]) -> list[Ruling]:
     return rulings
 
 
-def _nothing_found(case: Case) -> Ruling:
+def _nothing_found(resources: Resources, case: Case) -> Ruling:
+    if resources.llm is None and not resources.models.reads(case.statement.text):
+        return unread()
     reason = "The context is empty." if case.is_closed else "No passage was found on the claim's subject."
     return undecided(case, Method.RETRIEVAL, reason)

@@ -8,8 +8,6 @@ from localfact.checks.prose.referents import Referents
 from localfact.checks.prose.statement import Statement
 from localfact.types import Category, Claim, Note, Record
 
-UNREAD_SCRIPT = "This profile's models do not read this script; use --profile multilingual."
-
 
 def read_statements(record: Record) -> Extraction:
     """The supplied claims, or else those that the rules find."""

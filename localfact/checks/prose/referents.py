@@ -49,6 +49,7 @@ _ORDER = re.compile(
     r"|(?:Опиши|Расскажи|Перескажи|Объясни|Сравни|Назови|Перечисли)(?:те)?|Кто|Чем|Почему|Сколько)\b"
 )
 _LONGEST_SUBJECT = 14
+_LONGEST_ASIDE = 6
 
 
 class Referents:
@@ -98,6 +99,9 @@ class Referents:
         subject, rest = split_subject(sentence)
         subject = re.sub(r'["“”]', "", subject)
         if not subject or ":" in subject or subject.lower() in FUNCTION_WORDS:
+            # Whatever this sentence is about, a later "they" may well mean it.
+            if self._thing and _is_plural(self._thing) and len(sentence.split()) > _LONGEST_ASIDE:
+                self._thing = None
             return
         self._thing = None if _NO_REFERENT.match(subject) else re.sub(r"^An? ", "The ", subject)
         names, later = [span.of(subject) for span in find_names(subject)], find_names(rest)

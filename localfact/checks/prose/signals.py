@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 
 from localfact.checks.prose import repairs
 from localfact.checks.prose.statement import Background, Case, Quote, premise, stems_of_label
-from localfact.checks.prose.subjects import speaks_of_subject
+from localfact.checks.prose.subjects import is_own_page, speaks_of_subject
 from localfact.models.pairs import Entailment
 from localfact.text.values import compare
 from localfact.text.words import FUNCTION_WORDS, NEGATION, WORD, content_words, is_negated, stem
@@ -25,6 +25,7 @@ _DENYING_PREDICATE = re.compile(
     r"(?i)(?:(?! and (?:do|is|are|has|there|it|they))[^:])*?(?: is| are|:)\s?(?:no|n't|unavailable|false)"
 )
 _COMMON_IN_LABELS = 3
+_LONG_SOURCE = 20  # in sentences
 _SMALLEST_PROBABILITY = 1e-4
 
 
@@ -66,6 +67,7 @@ def word_signals(hypothesis: str, quotes: Sequence[Quote], background: Backgroun
             "new_among_new": is_new * sum(around),
             "value": bool(value),
             "unmatched_value": bool(value and not value.match),
+            "value_among_others": bool(value and value.rivals),
             "against_a_flag": bool(form & (flags.true if is_denied else flags.false)),
             "with_a_flag": bool(form & (flags.false if is_denied else flags.true)),
             "blank_field": bool(form & flags.blank),
@@ -90,7 +92,7 @@ def claim_signals(case: Case, quotes: Sequence[Quote], odds: Entailment, words: 
         "entailment_over_neutral": entailment - neutral,
         "entailment_over_contradiction": entailment - contradiction,
         "length": math.log(size),
-        "source_length": math.log1p(min(len(case.background.quotes), 20)),
+        "short_source": max(0.0, 1 - math.log1p(len(case.background.quotes)) / math.log1p(_LONG_SOURCE)),
         "new_share": sum(new) / size,
         "new_run": math.log1p(max((len(list(run)) for is_new, run in groupby(new) if is_new), default=0)),
         "unread_share": sum(word.signals["unread"] for word in words) / size,
@@ -103,6 +105,7 @@ def claim_signals(case: Case, quotes: Sequence[Quote], odds: Entailment, words: 
         "negated": is_negated(claim),
         "negation_differs": is_negated(claim) != is_negated(quotes[0].reading),
         "on_subject": speaks_of_subject(case, quotes),
+        "silence_of_own_page": odds.neutral * is_own_page(case.statement, quotes[0]),
     }
     return {name: float(signal) for name, signal in signals.items()}
 

@@ -9,6 +9,8 @@ from localfact.checks.base import UNDECIDED_SCORE
 from localfact.text.words import content_words
 from localfact.types import Cause, Evidence, Method, Span, Verdict
 
+UNREAD_SCRIPT = "This profile's models do not read this script; use --profile multilingual."
+
 
 @dataclass(frozen=True)
 class Statement:
@@ -84,6 +86,8 @@ class Ruling:
     correction: str | None = None
     details: dict[str, object] = field(default_factory=dict)
     certainty: float = 0.0  # the judge's own probability for a decided verdict
+    also_read: tuple[Quote, ...] = ()
+    is_calibrated: bool = False
 
 
 def undecided(case: Case, method: Method, reason: str, lean: float = 0.0) -> Ruling:
@@ -96,6 +100,10 @@ def undecided(case: Case, method: Method, reason: str, lean: float = 0.0) -> Rul
         tuple(case.quotes[:2]),
         Cause.NOT_IN_CONTEXT if case.is_closed else Cause.NO_EVIDENCE,
     )
+
+
+def unread() -> Ruling:
+    return Ruling(Verdict.UNVERIFIED, UNDECIDED_SCORE, Method.NONE, UNREAD_SCRIPT, (), Cause.NOT_CHECKED)
 
 
 def stems_of_label(label: str) -> frozenset[str]:

@@ -66,12 +66,21 @@ def is_about_another(statement: Statement, quote: Quote) -> bool:
     return not (own <= known or (title and title <= own))
 
 
+def is_own_page(statement: Statement, quote: Quote) -> bool:
+    """Whether the quote is from a page whose title the statement, or the question behind it, names."""
+    title = content_words(quote.heading).keys()
+    return bool(title) and title <= content_words(f"{statement.text} {statement.topic}").keys()
+
+
 def on_topic(statement: Statement, quotes: Sequence[Quote]) -> list[Quote]:
     """The quotes of the passages that name anything which the statement names."""
     names = [span.of(statement.text) for span in find_names(statement.text)] + [statement.topic]
     last_words = {list(words)[-1] for words in map(content_words, names) if words}
     if not names_in(statement.text):
-        return list(quotes)
+        # Chinese marks no names, and a look-alike may differ from the topic in one character.
+        is_chinese = main_script(statement.topic) == "Han" and statement.topic in statement.text
+        passages = {quote.position[0] for quote in quotes if is_chinese and statement.topic in quote.in_context}
+        return [quote for quote in quotes if not passages or quote.position[0] in passages]
     script = main_script(statement.text)
     passages = {
         quote.position[0]

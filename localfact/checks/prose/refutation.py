@@ -1,0 +1,121 @@
+"""Whether the evidence contradicts a claim, and if so which sentence does, and in what."""
+
+from dataclasses import replace
+
+from localfact.checks.prose import repairs
+from localfact.checks.prose.inquiry import NEAR_CERTAIN, Inquiry, Reading
+from localfact.checks.prose.repairs import Repair
+from localfact.checks.prose.statement import Case, Quote, Ruling, premise
+from localfact.checks.prose.subjects import is_about_another, is_own_page, names_in, speaks_of_subject, subject_name
+from localfact.config import Thresholds
+from localfact.sources.lines import GAP
+from localfact.text.words import content_words, is_negated
+from localfact.types import Method, Verdict
+
+_REPAIRS_TRIED = 4
+_NAMES_TRIED = 2
+# Of the claim's words beyond its subject, the share that a source must have to be on the same point.
+_SHARED_WORDS_TO_REFUTE = 0.3
+
+
+def refute(case: Case, reading: Reading, thresholds: Thresholds) -> Inquiry[Ruling | None]:
+    claim = case.statement.text
+    # A sentence that lost a value on its way into a dump proves nothing against another.
+    witnesses = [quote for quote in case.quotes if speaks_of_subject(case, [quote]) and GAP not in quote.reading]
+    is_opposed = (
+        reading.odds.contradiction >= 0.5
+        and 1 - reading.holds >= thresholds.refuted
+        and speaks_of_subject(case, reading.quotes)
+    )
+    tries = [repair for quote in witnesses for repair in repairs.value_repairs(claim, [quote])]
+    tries = [repair for repair in tries if is_opposed or (repair.is_exact and not _stated_elsewhere(case, repair))]
+    tries = [repair for repair in tries if _could_entail(repair)]
+    tries.sort(key=lambda repair: (repair.fit < 1, not repair.quotes[0].is_summary))
+    calming = []
+    for repair in tries[:_REPAIRS_TRIED]:
+        [answer] = yield [(premise(repair.quotes), repair.hypothesis)]
+        if answer.odds.entailment >= thresholds.supported:
+            return repaired(claim, repair, answer.odds.entailment if repair.is_exact else reading.odds.contradiction)
+        if answer.odds.contradiction < 0.5 and repair.is_exact:
+            calming.append(repair)
+    if not is_opposed:
+        return None
+    opposing = yield from _opposing(claim, reading)
+    if opposing and opposing not in witnesses and len(reading.quotes) > 1 and not case.is_closed:
+        return None
+    # When another value there ends the contradiction, that value caused it, and may belong to another fact.
+    if calming := [repair for repair in calming if opposing in (None, *repair.quotes)]:
+        fitting = [repair for repair in calming if repair.fit >= 1 and not _stated_elsewhere(case, repair)]
+        return repaired(claim, fitting[0], reading.odds.contradiction) if fitting else None
+    quotes = (opposing,) if opposing else reading.quotes
+    for repair in repairs.name_repairs(claim, quotes)[: _NAMES_TRIED if opposing else 0]:
+        [answer] = yield [(premise(repair.quotes), repair.hypothesis)]
+        if answer.odds.entailment >= thresholds.supported:
+            return repaired(claim, repair, reading.odds.contradiction)
+    if any(GAP in quote.reading for quote in quotes) or not _shows_a_difference(claim, quotes[0]):
+        return None
+    if not case.is_closed and is_own_page(case.statement, quotes[0]):
+        return _contradicted(claim, reading, quotes)
+    if opposing and _is_on_the_point(case, reading, opposing):
+        # A true contradiction holds both ways round; the model's false ones mostly do not.
+        [converse] = yield [(claim, opposing.in_context)]
+        if converse.odds.contradiction >= 0.5:
+            return _contradicted(claim, reading, quotes)
+    return None
+
+
+def repaired(claim: str, repair: Repair, certainty: float) -> Ruling:
+    method = Method.COMPARISON if repair.is_exact else Method.NLI
+    ruling = Ruling(Verdict.REFUTED, 1 - certainty, method, repair.difference(claim), repair.quotes)
+    return replace(ruling, correction=repair.correction(claim), certainty=certainty)
+
+
+def _opposing(claim: str, reading: Reading) -> Inquiry[Quote | None]:
+    """The sentence that contradicts the claim by itself."""
+    if len(reading.quotes) == 1:
+        return reading.quotes[0]
+    for quote in reading.quotes:
+        [answer] = yield [(quote.in_context, repairs.respelled(claim, quote.in_context))]
+        if answer.odds.contradiction >= 0.5:
+            return quote
+    return None
+
+
+def _could_entail(repair: Repair) -> bool:
+    """Whether the quote has enough of the claim's words to be worth the model's time."""
+    words = content_words(repair.hypothesis).keys()
+    return repair.fit >= 1 or 2 * len(words & repair.quotes[0].stems) >= len(words)
+
+
+def _stated_elsewhere(case: Case, repair: Repair) -> bool:
+    """Whether another quote has the claimed value: then it takes the model's word too to call it wrong."""
+    claim = case.statement.text
+    absent = [one.value.span for one in repairs.unconfirmed_values(claim, premise(case.quotes[: _nearest(case)]))]
+    return not any(swap.span.overlaps(span) for swap in repair.swaps for span in absent)
+
+
+def _nearest(case: Case) -> int:
+    return len(case.quotes) if case.is_closed else 3
+
+
+def _shows_a_difference(claim: str, quote: Quote) -> bool:
+    has_all_words = content_words(claim).keys() <= quote.stems
+    return not has_all_words or is_negated(claim) != is_negated(quote.reading) or bool(names_in(claim))
+
+
+def _is_on_the_point(case: Case, reading: Reading, quote: Quote) -> bool:
+    """Whether a contradiction that no swap explains can be trusted. An index always has some sentence that jars."""
+    is_sure = reading.odds.contradiction >= NEAR_CERTAIN
+    if not case.is_closed and (not is_sure or is_about_another(case.statement, quote)):
+        return False
+    words = content_words(case.statement.text).keys() - content_words(subject_name(case.statement)).keys()
+    if len(words & quote.stems) >= _SHARED_WORDS_TO_REFUTE * len(words):
+        return True
+    return bool(subject_name(case.statement)) and len(words) <= 2 and is_sure
+
+
+def _contradicted(claim: str, reading: Reading, quotes: tuple[Quote, ...]) -> Ruling:
+    said = " ".join(quote.reading for quote in quotes)
+    opening = f"The claim says “{reading.doubtful}”; the source says" if reading.doubtful else "The source says instead"
+    reason = f"{opening}: “{said}”" if len(quotes) == 1 else f"{opening} otherwise, in these sentences together."
+    return Ruling(Verdict.REFUTED, reading.holds, Method.NLI, reason, quotes, certainty=1 - reading.holds)
