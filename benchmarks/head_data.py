@@ -1,5 +1,6 @@
 """What the head is fitted to: labelled claims, each with the entailment model's answer and states."""
 
+import tomllib
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -24,7 +25,7 @@ from localfact.index import Index
 from localfact.models.cache import CallCache
 from localfact.models.network import Digest, Floats, Network
 from localfact.models.pairs import Entailment
-from localfact.records import parse_row
+from localfact.records import Row, parse_row
 from localfact.text.words import content_words, stem
 from localfact.types import Span
 
@@ -34,6 +35,7 @@ WHOLE_RAGTRUTH_ROWS = 420  # of the later rows only the wrong sentences are read
 FM2_ROWS = 600
 FM2_ROWS_AS_CONTEXTS = 300
 _ROWS_AT_ONCE = 20
+_CONTEXTS_AS_PADDING = 4
 
 
 class KeptStates:
@@ -76,7 +78,7 @@ class KeptStates:
 
 @dataclass(frozen=True)
 class Labelled:
-    kind: str  # "response", "wrong sentence", "short context" or "index"
+    kind: str  # "response", "wrong sentence", "short context", "plain" or "index"
     row: str
     fold: int
     holds: bool
@@ -100,6 +102,7 @@ def gather(options: Options, resources: Resources, network: KeptStates) -> list[
         ("response", ragtruth[:WHOLE_RAGTRUTH_ROWS], None),
         ("wrong sentence", [one for one in ragtruth[WHOLE_RAGTRUTH_ROWS:] if one.gold.spans], None),
         ("short context", options.examples(_as_contexts(fm2)), None),
+        ("plain", options.examples(_plain_cases()), None),
         ("index", fm2[:FM2_ROWS], options.fm2_index()),
         ("index", factcheck, options.index("eval/kbqa-factcheck.corpus.jsonl")),
     ]
@@ -112,7 +115,7 @@ def gather(options: Options, resources: Resources, network: KeptStates) -> list[
     ]
 
 
-def _as_contexts(fm2: Sequence[Example]) -> Iterator[object]:
+def _as_contexts(fm2: Sequence[Example]) -> Iterator[Row]:
     """Claims beside their own evidence, and true ones beside another claim's: short contexts, which RAGTruth lacks."""
     pages = defaultdict(list)
     for example in fm2:
@@ -126,6 +129,17 @@ def _as_contexts(fm2: Sequence[Example]) -> Iterator[object]:
         if example.gold.factual and other and len(made) % 2:
             made.append({**fields, "context": f"{title}: {' '.join(other)}", "gold": {"factual": False}})
     return (parse_row(fields, number) for number, fields in enumerate(made, 1))
+
+
+def _plain_cases() -> Iterator[Row]:
+    """Each claim against its own context, and against that among some others."""
+    cases = tomllib.loads(Path(__file__).with_name("head_cases.toml").read_text(encoding="utf-8"))["case"]
+    for number, case in enumerate(cases):
+        others = [cases[number - step]["context"] for step in range(1, _CONTEXTS_AS_PADDING + 1)]
+        for context in (case["context"], [case["context"], *others]):
+            for claim in case["right"] + case["wrong"]:
+                fields = {"prompt": f"#{number}", "response": claim, "claims": [claim], "context": context}
+                yield parse_row({**fields, "gold": {"factual": claim in case["right"]}}, number)
 
 
 def _read(

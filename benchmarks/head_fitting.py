@@ -18,7 +18,7 @@ _WEIGHT_OF_A_WRONG_WORD = 3.0
 _WEIGHTS_IN_SHORT_CONTEXTS = {True: 1.5, False: 0.5}
 _ODDS = ["entailment", "contradiction", "entailment_over_neutral", "entailment_over_contradiction"]
 # An index is silent on much that is true, so words that it lacks prove little.
-_INDEX_SIGNALS = [*_ODDS, "rival_value", "silence_of_own_page"]
+_INDEX_SIGNALS = [*_ODDS, "rival_value", "worst_word", "silence_of_own_page"]
 _NOT_CONTEXT_SIGNALS = {"silence_of_own_page"}
 _DIGITS = 5
 

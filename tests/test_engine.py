@@ -23,10 +23,8 @@ def test_results_stream_in_order_and_survive_json(checker):
 
 
 def test_a_crash_in_one_record_is_an_error_for_it_alone(checker, monkeypatch):
-    weigh = selection._word_weights
-    monkeypatch.setattr(
-        selection, "_word_weights", lambda one, quotes: 1 / 0 if "Boom" in one.text else weigh(one, quotes)
-    )
+    cover = selection._Coverage
+    monkeypatch.setattr(selection, "_Coverage", lambda text, quotes: 1 / 0 if "Boom" in text else cover(text, quotes))
     records = [{"response": text, "context": CONTEXT} for text in (CONTEXT, "Boom went the mill.", CONTEXT)]
     results = list(checker.check_many(records))
     assert [result.verdict for result in results] == ["supported", "error", "supported"]

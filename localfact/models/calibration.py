@@ -193,7 +193,7 @@ def reachable_verdicts(claim: Claim) -> set[Verdict]:
 
 def _was_weighed(claim: Claim, text: str, source: str) -> bool:
     """Whether an undecided claim's nearest evidence is on its subject, and its score the judge's word on that."""
-    if claim.score in _SCORES_OF_SILENCE:
+    if claim.score in _SCORES_OF_SILENCE or claim.details.get("off_subject"):
         return False
     if claim.category is Category.GROUNDED:
         return True

@@ -6,6 +6,7 @@ from itertools import islice
 
 from localfact.checks.base import Findings, Resources, unchecked_claim
 from localfact.checks.prose import quotes
+from localfact.checks.prose.clauses import split_clauses
 from localfact.checks.prose.extraction import extract
 from localfact.checks.prose.head import head_of
 from localfact.checks.prose.judging import evidence_of, rule, to_claim
@@ -38,6 +39,14 @@ class _ProseCheck:
             unsplit = [own if record.claims is None else [] for record, own in zip(records, statements, strict=True)]
             for number, refined in enumerate(refine(self._resources.llm, records, unsplit)):
                 statements[number], notes[number] = refined.statements or statements[number], refined.notes
+        elif self.category is Category.KBQA:
+            # In a context all of a sentence's evidence is at hand; in an index each fact needs a search of its own.
+            statements = [
+                own
+                if record.claims is not None
+                else [part for one in own for part in split_clauses(one, record.response)]
+                for record, own in zip(records, statements, strict=True)
+            ]
         judged = iter(self._judge(records, statements))
         return [
             self._scored(write_up(record, extraction, list(islice(judged, len(own))), self.category, own_notes))

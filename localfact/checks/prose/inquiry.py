@@ -14,6 +14,7 @@ Outcome = TypeVar("Outcome")
 Inquiry = Generator[list[Pair], list[Inspection], Outcome]
 
 NEAR_CERTAIN = 0.95
+BEYOND_DOUBT = 0.995
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from functools import partial
 from localfact.checks.base import UNDECIDED_SCORE
 from localfact.checks.prose import repairs
 from localfact.checks.prose.head import Head, head_of
-from localfact.checks.prose.inquiry import NEAR_CERTAIN, Inquiry, Reading, hold
+from localfact.checks.prose.inquiry import BEYOND_DOUBT, NEAR_CERTAIN, Inquiry, Reading, hold
 from localfact.checks.prose.refutation import refute, repaired
 from localfact.checks.prose.selection import worth_reading
 from localfact.checks.prose.statement import Case, Quote, Ruling, premise, undecided, unread
@@ -20,6 +20,7 @@ from localfact.text.words import content_words
 from localfact.types import Cause, Method, Verdict
 
 _DISPUTES_TRIED = 4
+_A_HAIR = 0.01
 
 
 class NliJudge:
@@ -63,7 +64,7 @@ class NliJudge:
 
     def _supports(self, case: Case, reading: Reading) -> bool:
         claim = case.statement.text
-        if reading.holds < self._thresholds.supported or reading.odds.contradiction >= self._thresholds.refuted:
+        if reading.holds < self._thresholds.supported or reading.odds.contradiction >= BEYOND_DOUBT:
             return False
         if case.is_closed:
             return not repairs.unconfirmed_values(claim, premise(case.quotes))
@@ -104,11 +105,12 @@ class NliJudge:
         else:
             reason += f"; the doubt is greatest at “{reading.doubtful}”." if reading.doubtful else "."
         ruling = replace(undecided(case, Method.NLI, reason), quotes=reading.quotes)
+        # A claim that a comparison held back must not score as one that passed.
+        is_suspect = case.is_closed and (lacks_a_value or reading.holds >= self._thresholds.supported)
+        score = min(reading.holds, UNDECIDED_SCORE if is_suspect else self._thresholds.supported - _A_HAIR)
         if not (case.is_closed or speaks_of_subject(case, reading.quotes)):
-            return ruling
-        # A claim that an exact comparison held back must not score as one that passed.
-        is_held_back = reading.holds >= self._thresholds.supported or (lacks_a_value and case.is_closed)
-        score = min(reading.holds, UNDECIDED_SCORE) if is_held_back else reading.holds
+            # Evidence on something else counts for nothing against it.
+            return replace(ruling, score=max(score, UNDECIDED_SCORE), details={"off_subject": True})
         return replace(ruling, score=score, details={"doubtful": reading.doubtful} if reading.doubtful else {})
 
 

@@ -1,15 +1,16 @@
 """Whether the evidence contradicts a claim, and if so which sentence does, and in what."""
 
 from dataclasses import replace
+from itertools import groupby
 
 from localfact.checks.prose import repairs
-from localfact.checks.prose.inquiry import NEAR_CERTAIN, Inquiry, Reading
+from localfact.checks.prose.inquiry import BEYOND_DOUBT, NEAR_CERTAIN, Inquiry, Reading
 from localfact.checks.prose.repairs import Repair
 from localfact.checks.prose.statement import Case, Quote, Ruling, premise
 from localfact.checks.prose.subjects import is_about_another, is_own_page, names_in, speaks_of_subject, subject_name
 from localfact.config import Thresholds
 from localfact.sources.lines import GAP
-from localfact.text.words import content_words, is_negated
+from localfact.text.words import WORD, content_words, is_negated
 from localfact.types import Method, Verdict
 
 _REPAIRS_TRIED = 4
@@ -22,10 +23,9 @@ def refute(case: Case, reading: Reading, thresholds: Thresholds) -> Inquiry[Ruli
     claim = case.statement.text
     # A sentence that lost a value on its way into a dump proves nothing against another.
     witnesses = [quote for quote in case.quotes if speaks_of_subject(case, [quote]) and GAP not in quote.reading]
-    is_opposed = (
-        reading.odds.contradiction >= 0.5
-        and 1 - reading.holds >= thresholds.refuted
-        and speaks_of_subject(case, reading.quotes)
+    contradiction = reading.odds.contradiction
+    is_opposed = speaks_of_subject(case, reading.quotes) and (
+        contradiction >= BEYOND_DOUBT or (contradiction >= 0.5 and 1 - reading.holds >= thresholds.refuted)
     )
     tries = [repair for quote in witnesses for repair in repairs.value_repairs(claim, [quote])]
     tries = [repair for repair in tries if is_opposed or (repair.is_exact and not _stated_elsewhere(case, repair))]
@@ -55,12 +55,12 @@ def refute(case: Case, reading: Reading, thresholds: Thresholds) -> Inquiry[Ruli
     if any(GAP in quote.reading for quote in quotes) or not _shows_a_difference(claim, quotes[0]):
         return None
     if not case.is_closed and is_own_page(case.statement, quotes[0]):
-        return _contradicted(claim, reading, quotes)
+        return _contradicted(claim, reading, quotes, thresholds)
     if opposing and _is_on_the_point(case, reading, opposing):
         # A true contradiction holds both ways round; the model's false ones mostly do not.
         [converse] = yield [(claim, opposing.in_context)]
         if converse.odds.contradiction >= 0.5:
-            return _contradicted(claim, reading, quotes)
+            return _contradicted(claim, reading, quotes, thresholds)
     return None
 
 
@@ -114,8 +114,16 @@ def _is_on_the_point(case: Case, reading: Reading, quote: Quote) -> bool:
     return bool(subject_name(case.statement)) and len(words) <= 2 and is_sure
 
 
-def _contradicted(claim: str, reading: Reading, quotes: tuple[Quote, ...]) -> Ruling:
-    said = " ".join(quote.reading for quote in quotes)
-    opening = f"The claim says “{reading.doubtful}”; the source says" if reading.doubtful else "The source says instead"
-    reason = f"{opening}: “{said}”" if len(quotes) == 1 else f"{opening} otherwise, in these sentences together."
-    return Ruling(Verdict.REFUTED, reading.holds, Method.NLI, reason, quotes, certainty=1 - reading.holds)
+def _contradicted(claim: str, reading: Reading, quotes: tuple[Quote, ...], thresholds: Thresholds) -> Ruling:
+    score = min(reading.holds, 1 - thresholds.refuted)
+    absent = _absent_phrases(claim, quotes)
+    opening = f"The claim says {', '.join(absent)}; the source says instead" if absent else "The source says otherwise"
+    reason = f"{opening}: “{' '.join(quote.reading for quote in quotes)}”"
+    return Ruling(Verdict.REFUTED, score, Method.NLI, reason, quotes, certainty=1 - score)
+
+
+def _absent_phrases(claim: str, quotes: tuple[Quote, ...]) -> list[str]:
+    """The runs of the claim's words that the quotes lack."""
+    stated = frozenset().union(*(quote.stems for quote in quotes))
+    runs = groupby(WORD.finditer(claim), lambda word: not content_words(word[0]).keys() <= stated)
+    return [claim[words[0].start() : words[-1].end()] for is_absent, run in runs if is_absent and (words := list(run))]

@@ -11,6 +11,7 @@ from itertools import groupby, pairwise
 from localfact.checks.prose import repairs
 from localfact.checks.prose.statement import Background, Case, Quote, premise, stems_of_label
 from localfact.checks.prose.subjects import is_own_page, speaks_of_subject
+from localfact.models.calibration import logit
 from localfact.models.pairs import Entailment
 from localfact.text.values import compare
 from localfact.text.words import FUNCTION_WORDS, NEGATION, WORD, content_words, is_negated, stem
@@ -25,6 +26,7 @@ _DENYING_PREDICATE = re.compile(
     r"(?i)(?:(?! and (?:do|is|are|has|there|it|they))[^:])*?(?: is| are|:)\s?(?:no|n't|unavailable|false)"
 )
 _COMMON_IN_LABELS = 3
+_FEW_WORDS = 5
 _LONG_SOURCE = 20  # in sentences
 _SMALLEST_PROBABILITY = 1e-4
 
@@ -81,6 +83,7 @@ def claim_signals(case: Case, quotes: Sequence[Quote], odds: Entailment, words: 
     claim, source = case.statement.text, premise(quotes)
     own = list(content_words(claim))
     size = max(len(own), 1)
+    brevity = min(1.0, _FEW_WORDS / size)
     pairs = set(pairwise(stem(word) for word in WORD.findall(claim)))
     read_pairs = set(pairwise(stem(word) for word in WORD.findall(source)))
     new = [word.signals["new"] for word in words]
@@ -91,6 +94,10 @@ def claim_signals(case: Case, quotes: Sequence[Quote], odds: Entailment, words: 
         "contradiction": odds.contradiction,
         "entailment_over_neutral": entailment - neutral,
         "entailment_over_contradiction": entailment - contradiction,
+        "sure_contradiction": _sureness(odds.contradiction),
+        "sure_contradiction_of_few_words": _sureness(odds.contradiction) * brevity,
+        "sure_neutral": _sureness(odds.neutral),
+        "sure_neutral_on_few_words": _sureness(odds.neutral) * brevity,
         "length": math.log(size),
         "short_source": max(0.0, 1 - math.log1p(len(case.background.quotes)) / math.log1p(_LONG_SOURCE)),
         "new_share": sum(new) / size,
@@ -108,6 +115,11 @@ def claim_signals(case: Case, quotes: Sequence[Quote], odds: Entailment, words: 
         "silence_of_own_page": odds.neutral * is_own_page(case.statement, quotes[0]),
     }
     return {name: float(signal) for name, signal in signals.items()}
+
+
+def _sureness(probability: float) -> float:
+    """From 0 at 95% to about 4 at 99.9%. The model is often fairly sure and wrong, but seldom that sure."""
+    return max(0.0, logit(min(probability, 0.999)) - 3)
 
 
 def _compound(text: str, word: Span) -> str:
