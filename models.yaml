@@ -12,7 +12,7 @@ profiles:
         revision: 6f5cf0a2b59cabb106aca4c287eed12e357e90eb
         scripts: [Latin]
         head: deberta-v3-base-mnli-fever-anli
-    thresholds: {supported: 0.72, refuted: 0.75, cascade: 0.9}
+    thresholds: {supported: 0.7, refuted: 0.7, cascade: 0.9}
     bertscore:
       - &roberta
         name: FacebookAI/roberta-base

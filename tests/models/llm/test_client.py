@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from localfact.config import LlmSettings
 from localfact.errors import SetupError
+from localfact.models.cache import CallCache
 from localfact.models.llm import Failure, LlmClient, Request
 from localfact.models.llm.address import server_root
 from tests.support.llm_server import DROP, completion
@@ -124,3 +125,14 @@ def test_a_real_server_obeys_the_schema_and_reports_overflow_and_cut_offs(llm_ur
     assert 1 <= len(reply.value.queries) <= 2
     assert (overflow.too_long, "context window" in overflow.message) == (True, True)
     assert "cut off" in cut_off.message
+
+
+def test_replies_are_kept_by_what_the_server_serves_and_failures_are_not(scripted_llm, calls_file):
+    answers = iter([(503, ""), GOOD, GOOD])
+
+    def ask(**options):
+        server = scripted_llm(lambda call: next(answers), **options)
+        [outcome] = LlmClient(LlmSettings(url=server.url, retries=0), CallCache(calls_file)).ask([request()])
+        return isinstance(outcome, Failure) or outcome.value.queries, len(server.calls)
+
+    assert [ask(), ask(), ask(), ask(models={"data": [{"id": "another"}]})] == [(True, 1), (["a"], 1), (["a"], 0), (["a"], 1)]

@@ -1,0 +1,50 @@
+import json
+
+import pytest
+
+from localfact.checks.prose.quotes import blank_fields, from_context
+from localfact.checks.prose.signals import word_signals
+from localfact.checks.prose.statement import Background, premise
+
+WEEK = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
+SHOP = {"name": "Lund Cycles", "attributes": {"BikeRepair": True, "CarPark": False, "is_open": False, "Cafe": None}}
+
+
+@pytest.mark.parametrize(
+    ("context", "words"),
+    [
+        ({"top_speed": 40}, "Top speed: 40."),
+        (SHOP, "Lund Cycles: Name: Lund Cycles. It has bike repair. It does not have car park. It is not open."),
+        (
+            {"hours": {"Monday": "9:0-17:30", "Tuesday": "9:0-17:30", "Friday": "12:0-0:0"}},
+            "Hours: 9:00 AM to 5:30 PM for Monday, Tuesday; 12:00 PM to 12:00 AM for Friday.",
+        ),
+        (
+            {"hours": dict.fromkeys(WEEK, "08:00-12:00")},
+            "Hours: 8:00 AM to 12:00 PM every day of the week, Monday to Sunday.",
+        ),
+        ({"size": {"wide": "3 m", "tall": "2 m", "finish": "oak"}}, "Size wide: 3 m. Size tall: 2 m. Size finish: oak."),
+    ],
+)
+def test_fields_are_put_into_words(context, words):
+    assert premise(from_context(context)) == words
+
+
+def test_null_fields_are_known_to_be_unknown():
+    assert blank_fields(json.dumps([SHOP])) == ["cafe"]
+    assert blank_fields("Not JSON.") == []
+
+
+@pytest.mark.parametrize(
+    ("claim", "signal", "words"),
+    [
+        ("It has a car-park.", "against_a_flag", ["car", "park"]),
+        ("It has no carpark, but it does bike repair.", "against_a_flag", []),
+        ("Bike repair is not offered.", "against_a_flag", ["Bike", "repair"]),
+        ("Lund Cycles has a cafe.", "new_blank_field", ["cafe"]),
+    ],
+)
+def test_words_are_held_against_the_flags(claim, signal, words):
+    background = Background(from_context(SHOP), blank_fields=blank_fields(SHOP))
+    found = word_signals(claim, background.quotes, background)
+    assert [word.span.of(claim) for word in found if word.signals[signal]] == words
