@@ -1,10 +1,11 @@
-"""localfact index build | search | info"""
+"""localfact index build | add | embed | verify | search | info"""
 
 import json
 import re
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,14 +17,15 @@ from rich.text import Text
 from localfact.cli.options import ConfigOption, ProfileOption
 from localfact.cli.terminal import err, out, plain, progress_bars, warn
 from localfact.errors import LocalfactError
-from localfact.sources.documents import UNREAD
 
 if TYPE_CHECKING:
+    from localfact.index.build import Run
     from localfact.index.manifest import Manifest, SourceEntry
 
-app = typer.Typer(help="Build, search and describe indexes of evidence.", no_args_is_help=True)
+app = typer.Typer(help="Build, update, search and describe indexes of evidence.", no_args_is_help=True)
 
 FolderArgument = Annotated[Path, typer.Argument(metavar="DIR", help="An index folder.")]
+SpaceOption = Annotated[bool, typer.Option("--ignore-space", help="Start even if the disk looks too small.")]
 
 _EXTENSIONS = re.compile(
     r"(?:\.(?:gz|bz2|xz|zst|tar|tgz|zip|xml|jsonl?|ndjson|parquet|tsv|zim|bib|txt|md|pdf|docx))+$", re.I
@@ -54,6 +56,18 @@ class _Bars:
             self._next_update = time.monotonic() + _SECONDS_BETWEEN_UPDATES
 
 
+@contextmanager
+def _reporting(*, ignore_space: bool = False) -> Iterator["Run"]:
+    from localfact.index.build import Run
+
+    bars = progress_bars()
+    try:
+        yield Run(_Bars(bars), warn, lambda message: err.print(plain(message)), not ignore_space)
+    finally:
+        if bars.live.is_started:
+            bars.stop()
+
+
 @app.command()
 def build(
     sources: Annotated[
@@ -68,23 +82,86 @@ def build(
         Path | None, typer.Option("--out", metavar="DIR", help="Where to put it; the default is indexes/<source name>.")
     ] = None,
     no_vectors: Annotated[bool, typer.Option("--no-vectors", help="Index words only: far faster to build.")] = False,
+    ignore_space: SpaceOption = False,
     profile: ProfileOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Build an index from dumps and documents. An index already at DIR is replaced once the new one is complete."""
+    """Build an index from dumps and documents. If it is stopped, the same command resumes it."""
     from localfact.config import load_profile
     from localfact.index import build_index
     from localfact.models.shelf import Shelf
 
     folder = folder or Path("indexes") / (_EXTENSIONS.sub("", sources[0].name or Path.cwd().name).strip(".") or "index")
     models = Shelf(load_profile(profile, config))
-    bars = progress_bars()
-    try:
-        manifest = build_index(sources, folder, models, vectors=not no_vectors, progress=_Bars(bars), warn=warn)
-    finally:
-        if bars.live.is_started:
-            bars.stop()
+    with _reporting(ignore_space=ignore_space) as run:
+        manifest = build_index(sources, folder, models, vectors=not no_vectors, **vars(run))
     out.print(plain(f"Built {folder}: {_contents(manifest)}."))
+
+
+@app.command()
+def add(
+    folder: FolderArgument,
+    sources: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[SOURCE...]", help="New or known files and folders; the default is all that are known."
+        ),
+    ] = None,
+    no_vectors: Annotated[bool, typer.Option("--no-vectors", help="Leave the vectors to `index embed`.")] = False,
+    ignore_space: SpaceOption = False,
+    profile: ProfileOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Take new and changed files into an index, and drop deleted ones."""
+    from localfact.config import load_profile
+    from localfact.index.build import add_to_index
+    from localfact.index.manifest import Manifest
+    from localfact.models.shelf import Shelf
+
+    models, before = Shelf(load_profile(profile, config)), Manifest.read(folder)
+    with _reporting(ignore_space=ignore_space) as run:
+        after = add_to_index(folder, sources or [], models, run, vectors=not no_vectors)
+    old, new = ({one.name: one.sha256 for one in manifest.sources if not one.unread} for manifest in (before, after))
+    counts = {
+        "added": len(new.keys() - old.keys()),
+        "changed": sum(old.get(name, digest) != digest for name, digest in new.items()),
+        "dropped": len(old.keys() - new.keys()),
+    }
+    changes = ", ".join(f"{_counted(count, 'file')} {verb}" for verb, count in counts.items() if count)
+    out.print(plain(f"{changes or 'No file has changed'}. {folder} holds {_contents(after)}."))
+
+
+@app.command()
+def embed(
+    folder: FolderArgument,
+    ignore_space: SpaceOption = False,
+    profile: ProfileOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Give vectors to the passages that have none, leads first. The index can be searched meanwhile."""
+    from localfact.config import load_profile
+    from localfact.index.build import embed_index
+    from localfact.models.shelf import Shelf
+
+    models = Shelf(load_profile(profile, config))
+    with _reporting(ignore_space=ignore_space) as run:
+        manifest = embed_index(folder, models, run)
+    out.print(plain(f"Embedded {folder}: {_contents(manifest)}."))
+
+
+@app.command()
+def verify(folder: FolderArgument) -> None:
+    """Hold every file of an index against its checksum."""
+    from localfact.index import Index
+    from localfact.index.manifest import damaged
+    from localfact.index.verify import find_damage
+
+    with _reporting() as run:
+        faults = find_damage(folder, run.progress)
+    if faults:
+        raise damaged(folder, ", ".join(faults))
+    manifest = Index.open(folder, warn).manifest
+    out.print(plain(f"{folder} is intact: {_counted(len(manifest.files) + 1, 'file')} match their checksums."))
 
 
 @app.command()
@@ -103,7 +180,7 @@ def search(
 
     if not query.strip():
         raise LocalfactError("The query is empty; give some words to search for.")
-    index = Index.open(folder)
+    index = Index.open(folder, warn)
     hits = index.search([query], Shelf(load_profile(profile, config)), k)[0]
     # A work whose title the query spells out comes first; other works only fill the places left.
     works = index.search_works(query, k)
@@ -129,8 +206,9 @@ def search(
 def info(folder: FolderArgument) -> None:
     """Say what an index holds and how it was built."""
     from localfact.index import Index
+    from localfact.index.manifest import DRAFT
 
-    manifest = Index.open(folder).manifest
+    manifest = Index.open(folder, lambda _: None).manifest
     vectors = manifest.vectors
     rows = [
         ("Index", f"{folder} (format {manifest.format}, {sum(manifest.files.values()) / 1e6:,.1f} MB)"),
@@ -139,17 +217,31 @@ def info(folder: FolderArgument) -> None:
         ("Language", manifest.language or "unknown"),
         ("Passages", f"whole sentences, about {manifest.chunking.words} words"),
         ("Embedder", f"{vectors.embedder} ({vectors.dimensions} dimensions)" if vectors else "none"),
+        ("Vectors", _vectors(manifest)),
     ]
+    if (folder / DRAFT).exists():
+        rows.append(("Unfinished", "a build or an addition is running, or was stopped; its command resumes it"))
     for label, value in [*rows, *_source_rows(manifest.sources)]:
         out.print(f"{label:<12} {plain(value)}")
+
+
+def _vectors(manifest: "Manifest") -> str:
+    if not manifest.vectors:
+        return "none; `localfact index embed` adds them" if manifest.passages else "none"
+    kinds = Counter("exact" if "Flat" in shard.structure else "compressed" for shard in manifest.vectors.shards)
+    shards = ", ".join(_counted(count, f"{kind} shard") for kind, count in kinds.items())
+    if manifest.is_partly_embedded:
+        done = f"{manifest.embedded:,} of {manifest.passages:,} passages"
+        return f"partly embedded, {done}; `localfact index embed` adds the rest"
+    return shards or "none"
 
 
 def _source_rows(sources: Sequence["SourceEntry"]) -> Iterator[tuple[str, str]]:
     """Among many files, those that were read whole are only counted. Every other one is named."""
     whole: Counter[str] = Counter()
     for source in sources:
-        if source.format.startswith(UNREAD):
-            yield "Skipped", f"{source.name} ({source.format.removeprefix(UNREAD)})"
+        if source.unread:
+            yield "Skipped", f"{source.name} ({source.unread})"
         elif len(sources) > _LISTED_SOURCES and not (source.skipped or source.incomplete):
             whole[source.format] += 1
         else:
@@ -167,14 +259,14 @@ def _contents(manifest: "Manifest") -> str:
     counts = {
         "document": sum(source.documents for source in manifest.sources),
         "redirect": sum(source.redirects for source in manifest.sources),
-        "work": manifest.catalogue.works if manifest.catalogue else 0,
+        "work": manifest.works,
         "passage": manifest.passages,
-        "vector": sum(shard.vectors for shard in manifest.vectors.shards) if manifest.vectors else 0,
+        "vector": manifest.embedded,
     }
     text = ", ".join(_counted(count, noun) for noun, count in counts.items() if count)
     skips: Counter[str] = Counter()
     for source in manifest.sources:
-        skips["file"] += source.format.startswith(UNREAD)
+        skips["file"] += bool(source.unread)
         skips[_SKIPPED_PARTS.get(source.format, "malformed record")] += source.skipped
     skipped = ", ".join(_counted(count, noun) for noun, count in skips.items() if count)
     return f"{text}; {skipped} skipped" if skipped else text

@@ -1,24 +1,37 @@
-"""Builds an index in two passes: read the sources and index their words, then embed the passages."""
+"""Makes and changes an index in two passes, words and then vectors. Each resumes where an earlier run stopped."""
 
-import sqlite3
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from localfact.errors import LocalfactError
-from localfact.index.folder import replacing
-from localfact.index.intake import Intake, Progress
-from localfact.index.manifest import Manifest, file_sizes
+from localfact.index.changes import Changes, find_changes
+from localfact.index.dropping import without_sources
+from localfact.index.embedding import embed_missing, has_work_left
+from localfact.index.estimate import Estimate, for_words
+from localfact.index.folder import Draft, Folder, writing
+from localfact.index.intake import take_in
+from localfact.index.manifest import DRAFT, Chunking, Manifest, VectorsEntry
+from localfact.index.passages import TARGET_WORDS
 from localfact.index.store import Store
-from localfact.index.vectors import write_vectors
+from localfact.index.terms import analysis_for
 from localfact.models.shelf import Shelf
-from localfact.models.store import locate
+from localfact.sources.reader import Progress, Warn, require_readable
 
 _SAMPLED_PASSAGES = 200
-_FINISHING = "Writing the word index"
-_EMBEDDING = "Embedding"
+
+
+@dataclass(frozen=True)
+class Run:
+    """Where a command's news goes, and whether it stops at a disk that looks too small."""
+
+    progress: Progress = lambda stage, done, total: None
+    warn: Warn = warnings.warn
+    tell: Callable[[str], None] = lambda message: None
+    check_space: bool = True
 
 
 def build_index(
@@ -28,47 +41,129 @@ def build_index(
     *,
     vectors: bool = True,
     progress: Progress = lambda stage, done, total: None,
-    warn: Callable[[str], None] = warnings.warn,
+    warn: Warn = warnings.warn,
+    tell: Callable[[str], None] = lambda message: None,
+    check_space: bool = True,
 ) -> Manifest:
     """Index the sources into `out`. An index that is already there is replaced only once the new one is complete."""
-    paths = list({Path(source).resolve(): Path(source) for source in sources}.values())
+    run, paths = Run(progress, warn, tell, check_space), [Path(source) for source in sources]
     if not paths:
         raise LocalfactError("There is nothing to index; name at least one dump.")
+    empty = Manifest(plan="", chunking=Chunking(words=TARGET_WORDS), analysis=analysis_for(None))
     # What can be known now must not fail hours later.
     for path in paths:
         if not path.exists():
             raise LocalfactError(f"There is no file {path}; check the path.")
     if vectors:
-        locate(models.profile.embedder)
-    try:
-        with replacing(Path(out)) as folder:
-            manifest = _build(paths, folder, models if vectors else None, progress, warn)
-            manifest.write(folder)
-    except (OSError, sqlite3.OperationalError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise LocalfactError(
-            f"Cannot write the index {out} ({cause}); check the space and permissions there."
-        ) from None
-    return manifest
+        empty = empty.but(vectors=_no_vectors_yet(models))
+    with writing(Path(out)) as folder:
+        changes = _listed(folder, empty, paths, run)
+        plan, old = changes.plan(empty.fingerprint), folder.published()
+        if old and old.plan == plan and old.vectors and has_work_left(old):
+            run.tell(f"Resuming {out}, whose words are indexed.")
+            _announce(folder, Estimate(), old, run)
+            return _embed(folder, old, models, folder.publish, run)
+        draft = _resumed(folder, plan, run) or Draft(manifest=changes.entered_in(empty, plan))
+        manifest = draft.manifest
+        if manifest.names:
+            _announce(folder, Estimate(), manifest, run)
+        else:
+            _announce(folder, for_words(changes.listings, sum(manifest.files.values())), empty, run)
+            manifest = take_in(folder, draft, changes.listings, progress, warn)
+        if not (vectors and manifest.passages):
+            return folder.publish(manifest.but(vectors=None))
+        _warn_of_script(folder, manifest, models, run)
+        if old:
+            return folder.publish(_embed(folder, folder.save(manifest), models, folder.save, run))
+        return _embed(folder, folder.publish(manifest), models, folder.publish, run)
 
 
-def _build(
-    paths: list[Path], folder: Path, models: Shelf | None, progress: Progress, warn: Callable[[str], None]
+def add_to_index(index: Path, sources: Sequence[Path], models: Shelf, run: Run, *, vectors: bool = True) -> Manifest:
+    """Take in new and changed files, and drop deleted ones: of these sources, or else of all that the index has."""
+    Manifest.read(index)
+    with writing(index) as folder:
+        old = manifest = Manifest.read(index)
+        changes = _listed(folder, old, sources, run)
+        if old.vectors and vectors:
+            models.embedder(old.vectors.embedder)
+        plan = changes.plan(old.plan, sorted(old.files))
+        if changes.listings or changes.dropped:
+            draft = _resumed(folder, plan, run)
+            done = sum(size for name, size in draft.manifest.files.items() if name not in old.files) if draft else 0
+            _announce(folder, for_words(changes.listings, done), old if vectors else old.but(vectors=None), run)
+            draft = draft or Draft(
+                manifest=changes.entered_in(without_sources(folder, old, changes.dropped, run.progress), plan)
+            )
+            manifest = take_in(folder, draft, changes.listings, run.progress, run.warn)
+        else:
+            manifest = changes.entered_in(old, old.plan).but(names=old.names)
+            _announce(folder, Estimate(), old if vectors else old.but(vectors=None), run)
+        manifest = folder.publish(manifest)
+        return _embed(folder, manifest, models, folder.publish, run) if vectors else manifest
+
+
+def embed_index(index: Path, models: Shelf, run: Run) -> Manifest:
+    """Give vectors to the passages that have none, with the index's own embedder or else the profile's."""
+    Manifest.read(index)
+    with writing(index) as folder:
+        manifest = Manifest.read(index)
+        if manifest.passages and not manifest.vectors:
+            manifest = manifest.but(vectors=_no_vectors_yet(models))
+            _warn_of_script(folder, manifest, models, run)
+        elif manifest.vectors and manifest.vectors.embedder != models.profile.embedder:
+            run.tell(f"{index} keeps its embedder, {manifest.vectors.embedder}; build it again to change that.")
+        _announce(folder, Estimate(), manifest, run)
+        return _embed(folder, manifest, models, folder.publish, run)
+
+
+def _no_vectors_yet(models: Shelf) -> VectorsEntry:
+    embedder = models.embedder()
+    return VectorsEntry(embedder=embedder.spec, dimensions=embedder.dimensions)
+
+
+def _listed(folder: Folder, manifest: Manifest, sources: Sequence[Path], run: Run) -> Changes:
+    changes = find_changes(folder.path, manifest, sources, run.warn)
+    for listing in changes.listings:
+        if not listing.files:
+            if not (manifest.sources or any(other.files for other in changes.listings)):
+                require_readable(listing, [])
+            run.warn(f"{listing.name} holds no files to read.")
+    return changes
+
+
+def _resumed(folder: Folder, plan: str, run: Run) -> Draft | None:
+    if (draft := folder.draft()) and draft.manifest.plan == plan:
+        run.tell(f"Resuming {folder.path} after {draft.manifest.passages:,} passages.")
+        return draft
+    if (folder.path / DRAFT).exists():
+        run.warn(f"The unfinished work in {folder.path} was for other files or settings, or is damaged; starting anew.")
+        folder.discard_draft()
+    return None
+
+
+def _announce(folder: Folder, estimate: Estimate, manifest: Manifest, run: Run) -> None:
+    """The estimate for the words, with one for the vectors of their passages and of those that the manifest lacks."""
+    if manifest.vectors:
+        missing = estimate.passages + manifest.passages - manifest.embedded
+        estimate = estimate.with_vectors(missing, manifest.vectors.dimensions)
+    if estimate.is_long:
+        run.tell(str(estimate))
+    if run.check_space:
+        estimate.require_space(folder.path)
+
+
+def _warn_of_script(folder: Folder, manifest: Manifest, models: Shelf, run: Run) -> None:
+    with closing(Store(folder.path, manifest)) as store:
+        if not models.reads(" ".join(stored.passage.text for stored in islice(store, _SAMPLED_PASSAGES))):
+            run.warn(
+                f"The profile '{models.profile.name}' is not meant for this text's script, so its vectors may "
+                "harm the search; build with --profile multilingual or --no-vectors."
+            )
+
+
+def _embed(
+    folder: Folder, manifest: Manifest, models: Shelf, keep: Callable[[Manifest], Manifest], run: Run
 ) -> Manifest:
-    with closing(Intake(folder)) as intake:
-        for path in paths:
-            intake.read(path, progress, warn)
-        progress(_FINISHING, 0, None)
-        manifest = intake.finish()
-        progress(_FINISHING, 1, 1)
-    embedded, total = None, manifest.passages
-    if models and total:
-        progress(_EMBEDDING, 0, total)
-        with closing(Store(folder)) as store:
-            if not models.reads(" ".join(stored.passage.text for stored in islice(store, _SAMPLED_PASSAGES))):
-                warn(
-                    f"The profile '{models.profile.name}' is not meant for this text's script, so its vectors may "
-                    "harm the search; build with --profile multilingual or --no-vectors."
-                )
-            embedded = write_vectors(folder, store, models.embedder(), lambda done: progress(_EMBEDDING, done, total))
-    return manifest.model_copy(update={"vectors": embedded, "files": file_sizes(folder)})
+    if not (manifest.vectors and has_work_left(manifest)):
+        return manifest
+    return embed_missing(folder, manifest, models.embedder(manifest.vectors.embedder), keep, run.progress)

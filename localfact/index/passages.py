@@ -12,7 +12,7 @@ TARGET_WORDS = 100
 _MOST_WORDS = 130
 # Text with no sentence ends in it is cut between words.
 _LONGEST_SENTENCE = 2000
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,13 @@ def in_context(passage: Passage, alias: str | None = None) -> str:
 
 def cut_into_passages(document: Document) -> Iterator[Passage]:
     for block in document.blocks:
-        for text in _pack(list(_units(block.lines, whole=block.keep_lines_whole or block.kind != "prose"))):
+        for text in _pack(list(_units(block.lines, whole=block.kind != "prose"))):
             yield Passage(text, document.title, block.section, document.source, document.date, block.kind)
 
 
 def _size(text: str) -> int:
     """In words; two characters make one in scripts that are written without spaces."""
-    unspaced = 0 if text.isascii() else sum(map(len, _UNSPACED.findall(text)))
+    unspaced = 0 if text.isascii() else len(_UNSPACED.findall(text))
     return text.count(" ") + 1 + unspaced // 2
 
 

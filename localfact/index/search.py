@@ -1,19 +1,23 @@
 """An index opened for searching."""
 
+import logging
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
 from localfact.errors import LocalfactError, SetupError
-from localfact.index.catalogue import CATALOGUE_FORMAT, Catalogue
-from localfact.index.manifest import CATALOGUE, CatalogueEntry, Manifest, damaged
+from localfact.index.catalogue import Catalogue
+from localfact.index.manifest import CATALOGUE, MANIFEST, Manifest, damaged
+from localfact.index.names import NamedPage, Names
 from localfact.index.passages import Hit, Passage, in_context
-from localfact.index.store import NamedPage, Store, Stored
+from localfact.index.segments import joined
+from localfact.index.store import Store, Stored
 from localfact.index.terms import STOP_WORDS, UNSPACED, name_tokens
 from localfact.index.vectors import VectorShards
-from localfact.index.words import Words, writable_mirror
+from localfact.index.words import Words
 from localfact.models.shelf import Shelf
 from localfact.sources.papers import Work
 
@@ -26,6 +30,7 @@ _LONGEST_NAME = 12  # in words
 _NAMED_PAGE_BONUS = 0.2
 _CASELESS = re.compile(f"[{UNSPACED}]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_log = logging.getLogger(__name__)
 
 
 class Index:
@@ -36,15 +41,31 @@ class Index:
         self.fingerprint = manifest.fingerprint
         self.language = manifest.language
         self.has_passages = manifest.passages > 0
-        self.catalogue = _open_catalogue(folder, manifest.catalogue) if manifest.catalogue else None
-        self._store = Store(folder)
-        self._words = Words(folder, manifest.analysis)
-        self._vectors = VectorShards(folder, manifest.vectors) if manifest.vectors else None
+        self.catalogue = _open_catalogue(folder, manifest) if manifest.works else None
+        self._store = Store(folder, manifest)
+        self._names = Names(folder, manifest)
+        self._words = Words(folder, manifest)
+        self._vectors = VectorShards(folder, manifest.vectors) if manifest.vectors and manifest.embedded else None
+        self._share_embedded = manifest.embedded / max(manifest.passages, 1)
 
     @classmethod
-    def open(cls, path: str | PathLike[str]) -> Self:
+    def open(cls, path: str | PathLike[str], warn: Callable[[str], None] = _log.warning) -> Self:
+        """It stays as it is now, whatever is written to its folder later."""
         folder = Path(path).expanduser()
-        return cls(folder, Manifest.read(folder))
+        while True:
+            version = _version(folder)
+            try:
+                index = cls(folder, manifest := Manifest.read(folder))
+            except LocalfactError:
+                if _version(folder) == version:
+                    raise
+                continue  # a writer took away some of the files as we opened them
+            if manifest.is_partly_embedded:
+                warn(
+                    f"The index {folder} is partly embedded ({manifest.embedded:,} of {manifest.passages:,} passages), "
+                    "so the rest are found by their words alone; finish it with `localfact index embed`."
+                )
+            return index
 
     def search(
         self,
@@ -93,11 +114,13 @@ class Index:
         reserved: list[int] = []
         for page in pages:
             on_page = self._words.search(query, depth, page.page)
-            infobox = self._store.infobox(page)
+            infobox = self._store.infobox(page.passages)
             best_of_infobox = [id for id in on_page if id in infobox][:1]
             reserved += [page.passages[0], *infobox[:1], *best_of_infobox, *list(on_page)[:1]]
             matching |= on_page
-        fused = _fuse(matching, nearest, weight if nearest else 0, depth)
+        # The nearest of a few vectors may be far from the query, so they count for less while most are missing.
+        weight = weight * math.sqrt(self._share_embedded) if nearest else 0
+        fused = _fuse(matching, nearest, weight, depth, self._without_vectors(matching))
         for id in {*fused, *reserved}:
             is_named = any(id in page.passages for page in pages)
             # A query that is little more than a name is best answered by the lead.
@@ -105,6 +128,11 @@ class Index:
             fused[id] = fused.get(id, 0) + _NAMED_PAGE_BONUS * (is_named + opens / 2)
         ranked = sorted(fused, key=lambda id: (-fused[id], id))
         return {self._store.get(id): fused[id] for id in list(dict.fromkeys([*reserved, *ranked]))[:size]}
+
+    def _without_vectors(self, ids: Iterable[int]) -> set[int]:
+        if not self._vectors or self._share_embedded == 1:
+            return set()
+        return {id for id in ids if not self._vectors.holds(id, is_lead=self._store.get(id).page == id)}
 
     def _named_pages(self, query: str) -> list[NamedPage]:
         """The pages whose title or alias stands in the query: proper names first, then the longest."""
@@ -118,7 +146,7 @@ class Index:
                 is_slight = STOP_WORDS.issuperset(words) or len("".join(words)) < 2
                 if is_slight and len(words) < len(tokens):
                     continue
-                if page := self._store.page_named(" ".join(words)):
+                if page := self._names.page_named(" ".join(words)):
                     is_proper = any(token[0].isupper() or _CASELESS.match(token) for token in tokens[start:end])
                     found.append((not is_proper, start - end, start, page))
                     start = end - 1
@@ -131,7 +159,7 @@ class Index:
 
     def _best(self, pool: dict[Stored, float], k: int) -> list[Hit]:
         best = sorted(pool, key=lambda stored: (-round(pool[stored], 4), stored.id))[:k]
-        return [Hit(stored.passage, round(pool[stored], 4), self._store.aliases(stored.page)) for stored in best]
+        return [Hit(stored.passage, round(pool[stored], 4), self._names.aliases(stored.page)) for stored in best]
 
 
 def _reranked(
@@ -155,23 +183,35 @@ def _citation(work: Work) -> Passage:
     return Passage(". ".join(part.rstrip(".") for part in parts if part) + ".", work.title, "Catalogue", work.source)
 
 
-def _open_catalogue(folder: Path, entry: CatalogueEntry) -> Catalogue:
-    if entry.format != CATALOGUE_FORMAT:
-        raise LocalfactError(f"The catalogue of {folder} has format {entry.format}; upgrade localfact or rebuild it.")
+def _version(folder: Path) -> object:
     try:
-        with writable_mirror(folder / CATALOGUE) as mirror:
+        status = (folder / MANIFEST).stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
+
+
+def _open_catalogue(folder: Path, manifest: Manifest) -> Catalogue:
+    try:
+        with joined([folder / part.folder / CATALOGUE for part in manifest.parts if part.works]) as mirror:
             return Catalogue(mirror)
-    except (SetupError, OSError):
+    except (SetupError, OSError, ValueError, LookupError, TypeError):
         raise damaged(folder, "its catalogue is unreadable") from None
 
 
-def _fuse(matching: dict[int, float], nearest: dict[int, float], weight: float, depth: int) -> dict[int, float]:
-    """A weighted sum of scores, each scaled to 0..1. Unlike ranks, scores show when one side is sure."""
+def _fuse(
+    matching: dict[int, float], nearest: dict[int, float], weight: float, depth: int, unembedded: Set[int]
+) -> dict[int, float]:
+    """A weighted sum of scores, each scaled to 0..1. Unlike ranks, scores show when one side is sure.
+
+    A passage that has no vector yet is not far from the query, so its words have all the weight.
+    """
     fused: dict[int, float] = {}
     for scores, share in ((matching, 1 - weight), (nearest, weight)):
         ordered = sorted(scores.values(), reverse=True)
         # What a full list leaves out scores about as its last entry; what a short list leaves out matched nothing.
         floor = ordered[depth - 1] if len(ordered) >= depth and ordered[depth - 1] < ordered[0] else 0
         for id, score in scores.items():
-            fused[id] = fused.get(id, 0) + (share * (score - floor) / (ordered[0] - floor) if score > floor else 0)
+            own = 1 if id in unembedded else share
+            fused[id] = fused.get(id, 0) + (own * (score - floor) / (ordered[0] - floor) if score > floor else 0)
     return fused

@@ -1,101 +1,56 @@
-"""passages.sqlite: the text of every passage, and the names of the pages. Its ids tie the other parts together."""
+"""passages.sqlite, one in each part: the text of the passages. Their ids tie the rest of an index together."""
 
-import hashlib
-import re
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic_core import to_json
+from localfact.index.entries import Page, RedirectRow
+from localfact.index.manifest import PASSAGES, Manifest, damaged
+from localfact.index.passages import Passage
 
-from localfact.index.manifest import PASSAGES, damaged
-from localfact.index.passages import Passage, cut_into_passages
-from localfact.index.terms import name_key
-from localfact.sources.documents import Document, Redirect
-
+# A file is of no use until it is complete, so it needs no journal.
+UNJOURNALLED = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA page_size = 16384;"
 _SCHEMA = """
-PRAGMA journal_mode = OFF;
-PRAGMA page_size = 16384;
 CREATE TABLE pages (
-    id INTEGER PRIMARY KEY, site TEXT, title TEXT, source TEXT NOT NULL, date TEXT, first INTEGER, last INTEGER
+    id INTEGER PRIMARY KEY, last INTEGER NOT NULL, file INTEGER NOT NULL,
+    site TEXT, title TEXT, source TEXT NOT NULL, date TEXT, key TEXT, short_key TEXT
 );
 CREATE TABLE passages (
     id INTEGER PRIMARY KEY, page INTEGER NOT NULL, section TEXT, kind TEXT NOT NULL, text TEXT NOT NULL
 );
-CREATE TABLE redirects (site TEXT, title TEXT NOT NULL, target TEXT NOT NULL, key TEXT NOT NULL);
-CREATE TABLE names (key TEXT NOT NULL, rank INTEGER NOT NULL, page INTEGER NOT NULL, name TEXT NOT NULL);
+CREATE TABLE redirects (file INTEGER NOT NULL, site TEXT, title TEXT NOT NULL, target TEXT NOT NULL, key TEXT NOT NULL);
 """
-_TABLES = ("pages", "passages", "redirects", "names")
-_TITLE, _ALIAS, _SHORT_TITLE = range(3)
-_RESOLVE_REDIRECTS = f"""
-CREATE INDEX pages_by_title ON pages (title, site);
-CREATE INDEX redirects_by_title ON redirects (title, site);
-UPDATE redirects SET target = next.target FROM redirects AS next
-    WHERE next.title = redirects.target AND next.site IS redirects.site;
-INSERT INTO names SELECT DISTINCT key, {_ALIAS}, pages.id, redirects.title FROM redirects
-    JOIN pages ON pages.title = redirects.target AND pages.site IS redirects.site;
-"""
-_INDEX_NAMES = f"""
-CREATE INDEX names_by_key ON names (key, rank, page);
-CREATE INDEX aliases_by_page ON names (page, name) WHERE rank = {_ALIAS};
-"""
-_QUALIFIER = re.compile(r" \([^()]*\)$")
-_PASSAGE = """
-SELECT passages.id, page, text, title, section, source, date, kind FROM passages JOIN pages ON pages.id = page
-"""
+_FIELDS = "SELECT passages.id, page, text, title, section, source, date, kind"
+_ALL = f"{_FIELDS} FROM passages CROSS JOIN pages ON pages.id = page WHERE passages.id >= ? AND passages.id < ?"
+_LEADS = f"{_FIELDS} FROM pages CROSS JOIN passages USING (id) WHERE pages.id >= ? AND pages.id < ? ORDER BY pages.id"
+_OTHERS = f"{_ALL} AND passages.id != page ORDER BY passages.id"
 _ROWS_AT_ONCE = 1000
-_SORTING_KILOBYTES = 64_000
 
 
 class Stored(NamedTuple):
     id: int
-    page: int
+    page: int  # the id of the page's first passage, its lead
     passage: Passage
 
 
-class NamedPage(NamedTuple):
-    page: int
-    passages: range
-    alias: str | None  # when it was a redirect that matched
-
-
 class StoreWriter:
-    def __init__(self, folder: Path) -> None:
-        self._database = sqlite3.connect(folder / PASSAGES)
-        self._database.executescript(_SCHEMA)
-        self._hash = hashlib.sha256()
-        self._waiting: dict[str, list[tuple[object, ...]]] = {table: [] for table in _TABLES}
-        self._pages = 0
-        self.passages = 0
+    def __init__(self, part: Path) -> None:
+        self._database = sqlite3.connect(part / PASSAGES)
+        self._database.executescript(UNJOURNALLED + _SCHEMA)
+        self._waiting: dict[str, list[tuple[object, ...]]] = {"pages": [], "passages": [], "redirects": []}
 
-    def add_document(self, document: Document) -> list[Stored]:
-        passages = list(cut_into_passages(document))
-        return self.add_page(passages, document.site) if passages else []
-
-    def add_page(self, passages: Sequence[Passage], site: str | None = None) -> list[Stored]:
-        """The passages of one document."""
-        page, first, opening, waiting = self._pages, self.passages, passages[0], self._waiting
-        self._pages += 1
-        stored = []
-        for passage in passages:
-            waiting["passages"].append((self.passages, page, passage.section, passage.kind, passage.text))
-            stored.append(Stored(self.passages, page, passage))
-            self.passages += 1
-        title = opening.title
-        waiting["pages"].append((page, site, title, opening.source, opening.date, first, self.passages - 1))
-        if title:
-            key = name_key(title)
-            if title.endswith(")") and (short := name_key(_QUALIFIER.sub("", title))) != key:
-                waiting["names"].append((short, _SHORT_TITLE, page, title))
-            waiting["names"].append((key, _TITLE, page, title))
-        if len(waiting["passages"]) >= _ROWS_AT_ONCE:
+    def add_page(self, id: int, file: int, page: Page) -> None:
+        self._waiting["pages"].append((id, id + len(page.passages) - 1, file, *page[:-1]))
+        self._waiting["passages"] += [(number, id, *passage) for number, passage in enumerate(page.passages, id)]
+        if len(self._waiting["passages"]) >= _ROWS_AT_ONCE:
             self._flush()
-        return stored
 
-    def add_redirect(self, redirect: Redirect) -> None:
-        self._waiting["redirects"].append((redirect.site, redirect.title, redirect.target, name_key(redirect.title)))
+    def add_redirect(self, file: int, redirect: RedirectRow) -> None:
+        self._waiting["redirects"].append((file, *redirect))
         if len(self._waiting["redirects"]) >= _ROWS_AT_ONCE:
             self._flush()
 
@@ -103,80 +58,93 @@ class StoreWriter:
         for table, rows in self._waiting.items():
             if rows:
                 self._database.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(rows[0]))})", rows)
-                self._hash.update(to_json(rows))
                 rows.clear()
 
-    def finish(self) -> str:
-        """Resolve the redirects, which may come before or after their pages, and give the content's digest."""
+    def finish(self) -> None:
         self._flush()
-        self._database.execute(f"PRAGMA cache_size = -{_SORTING_KILOBYTES}")
-        if self._database.execute("SELECT 1 FROM redirects LIMIT 1").fetchall():
-            self._database.executescript(_RESOLVE_REDIRECTS)
-        self._database.executescript(_INDEX_NAMES)
         self._database.commit()
-        return self._hash.hexdigest()
-
-    def aliased_pages(self) -> Iterator[tuple[int, int, str]]:
-        """After `finish`: the first passage, the id and all the aliases of each page that has some."""
-        return self._database.execute(
-            "SELECT first, page, group_concat(name, ' ') FROM names JOIN pages ON pages.id = page "
-            f"WHERE rank = {_ALIAS} GROUP BY page ORDER BY page"
-        )
+        self.close()
 
     def close(self) -> None:
         self._database.close()
 
 
-class Store:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._lock = threading.Lock()
-        address = f"{(folder / PASSAGES).resolve().as_uri()}?mode=ro&immutable=1"
-        try:
-            self._database = sqlite3.connect(address, uri=True, check_same_thread=False)
-        except sqlite3.Error as error:
-            raise damaged(folder, f"{PASSAGES}: {error}") from None
-        self._rows("SELECT id FROM passages LIMIT 1")
+def read_only(file: Path) -> str:
+    return f"{file.resolve().as_uri()}?mode=ro&immutable=1"
 
-    def _rows(self, query: str, *values: object) -> list[Any]:
+
+class Database:
+    """A finished SQLite file of an index. Safe among threads."""
+
+    def __init__(self, folder: Path, name: str) -> None:
+        self._folder, self._name = folder, name
+        self._lock = threading.Lock()
+        try:
+            self._database = sqlite3.connect(read_only(folder / name), uri=True, check_same_thread=False)
+        except sqlite3.Error as error:
+            raise damaged(folder, f"{name}: {error}") from None
+        self.rows("SELECT name FROM sqlite_master LIMIT 1")
+
+    def rows(self, query: str, *values: object) -> list[Any]:
         try:
             with self._lock:
                 return self._database.execute(query, values).fetchall()
         except sqlite3.Error as error:
-            raise damaged(self._folder, f"{PASSAGES}: {error}") from None
-
-    def _stored(self, condition: str, *values: object) -> list[Stored]:
-        rows = self._rows(_PASSAGE + condition, *values)
-        return [Stored(id, page, Passage(*fields)) for id, page, *fields in rows]
-
-    def get(self, id: int) -> Stored:
-        if found := self._stored("WHERE passages.id = ?", id):
-            return found[0]
-        raise damaged(self._folder, f"{PASSAGES} lacks passage {id}")
-
-    def __iter__(self) -> Iterator[Stored]:
-        last = -1
-        while batch := self._stored("WHERE passages.id > ? ORDER BY passages.id LIMIT ?", last, _ROWS_AT_ONCE):
-            yield from batch
-            last = batch[-1].id
-
-    def aliases(self, page: int) -> tuple[str, ...]:
-        rows = self._rows(f"SELECT name FROM names WHERE page = ? AND rank = {_ALIAS} ORDER BY name", page)
-        return tuple(name for (name,) in rows)
-
-    def page_named(self, key: str) -> NamedPage | None:
-        rows = self._rows(
-            "SELECT page, first, last, rank, name FROM names JOIN pages ON pages.id = page "
-            "WHERE key = ? ORDER BY rank, page LIMIT 1",
-            key,
-        )
-        for page, first, last, rank, name in rows:
-            return NamedPage(page, range(first, last + 1), name if rank == _ALIAS else None)
-        return None
-
-    def infobox(self, page: NamedPage) -> list[int]:
-        query = "SELECT id FROM passages WHERE id >= ? AND id < ? AND kind = 'infobox' ORDER BY id"
-        return [id for (id,) in self._rows(query, page.passages.start, page.passages.stop)]
+            raise damaged(self._folder, f"{self._name}: {error}") from None
 
     def close(self) -> None:
         self._database.close()
+
+
+def stored_pages(part: Path) -> Iterator[tuple[int, int, Page]]:
+    """What `add_page` was given."""
+    with closing(sqlite3.connect(read_only(part / PASSAGES), uri=True)) as database:
+        query = "SELECT section, kind, text FROM passages WHERE id BETWEEN ? AND ? ORDER BY id"
+        for id, last, file, *fields in database.execute("SELECT * FROM pages ORDER BY id"):
+            yield id, file, Page._make([*fields, database.execute(query, (id, last)).fetchall()])
+
+
+def stored_redirects(part: Path) -> Iterator[tuple[int, RedirectRow]]:
+    with closing(sqlite3.connect(read_only(part / PASSAGES), uri=True)) as database:
+        for row in database.execute("SELECT * FROM redirects ORDER BY rowid"):
+            yield row[0], row[1:]
+
+
+class Store:
+    """The passages of all the parts."""
+
+    def __init__(self, folder: Path, manifest: Manifest | None = None) -> None:
+        parts = [part for part in (manifest or Manifest.read(folder)).parts if part.passages]
+        self._folder = folder
+        self._stops = [part.stop for part in parts]
+        self._parts = [Database(folder, f"{part.folder}/{PASSAGES}") for part in parts]
+
+    def _read(self, query: str, start: int, stop: int) -> Iterator[Stored]:
+        place = bisect_right(self._stops, start)
+        while place < len(self._parts) and start < stop:
+            rows = self._parts[place].rows(f"{query} LIMIT {_ROWS_AT_ONCE}", start, stop)
+            yield from (Stored(id, page, Passage(*fields)) for id, page, *fields in rows)
+            start = rows[-1][0] + 1 if len(rows) == _ROWS_AT_ONCE else self._stops[place]
+            place = bisect_right(self._stops, start)
+
+    def between(self, start: int, stop: int, *, leads: bool | None = None) -> Iterator[Stored]:
+        """In the order of their ids: all, or the leads, or the others."""
+        return self._read({None: f"{_ALL} ORDER BY passages.id", True: _LEADS, False: _OTHERS}[leads], start, stop)
+
+    def __iter__(self) -> Iterator[Stored]:
+        return self.between(0, max(self._stops, default=0))
+
+    def get(self, id: int) -> Stored:
+        if found := next(self.between(id, id + 1), None):
+            return found
+        raise damaged(self._folder, f"it lacks passage {id}")
+
+    def infobox(self, passages: range) -> list[int]:
+        """Among the passages of one page."""
+        query = "SELECT id FROM passages WHERE id >= ? AND id < ? AND kind = 'infobox' ORDER BY id"
+        part = self._parts[bisect_right(self._stops, passages.start)]
+        return [id for (id,) in part.rows(query, passages.start, passages.stop)]
+
+    def close(self) -> None:
+        for part in self._parts:
+            part.close()

@@ -1,6 +1,7 @@
 """Text to search terms and to name keys, in any script."""
 
 import re
+import threading
 import unicodedata
 
 import tantivy
@@ -17,6 +18,9 @@ _STEMMERS = {
 _NOT_LATIN = {"arabic", "greek", "russian", "tamil"}
 _LANGUAGE_OF_SCRIPT = {"Han": "zh", "Hangul": "ko", "Greek": "el", "Hebrew": "he", "Arabic": "ar", "Devanagari": "hi"}
 _LONGEST_TERM = 80
+_REMEMBERED_WORDS = 400_000
+_LONGEST_REMEMBERED = 40
+_of_thread = threading.local()  # an analyzer keeps state, so threads cannot share one
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
@@ -24,6 +28,7 @@ _NAME_TOKEN = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+(?:\+\+|#)?")
 _ACCENTS = re.compile("[\u0300-\u036f\ud800-\udfff]+")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
 _RUSSIAN_NAME = re.compile(r"\b[А-ЯЁ][а-яё]{3,}")
+_QUALIFIER = re.compile(r" \([^()]*\)$")
 _KANA = re.compile("[\u3040-\u30ff]")
 
 STOP_WORDS = frozenset(
@@ -62,9 +67,32 @@ def analyzer(analysis: Analysis) -> tantivy.TextAnalyzer:
     return builder.filter(tantivy.Filter.ascii_fold()).build()
 
 
+class _Terms(dict[str, str]):
+    """The terms of each word that has been met. Looking one up is several times quicker than stemming it again."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self._analyze = analyzer(analysis).analyze
+
+    def __missing__(self, word: str) -> str:
+        terms = " ".join(self._analyze(word.lower() if word.isascii() and "," not in word else searchable(word)))
+        if len(word) <= _LONGEST_REMEMBERED:
+            if len(self) >= _REMEMBERED_WORDS:
+                self.clear()
+            self[word] = terms
+        return terms
+
+
+def indexed_terms(text: str, analysis: Analysis) -> str:
+    """The terms of a text, between spaces."""
+    known: _Terms | None = getattr(_of_thread, "terms", None)
+    if known is None or known.analysis.stemmers != analysis.stemmers:
+        known = _of_thread.terms = _Terms(analysis)
+    return " ".join(map(known.__getitem__, text.split()))
+
+
 def query_terms(query: str, analysis: Analysis) -> list[str]:
     """The stemmer makes "Иванов" into "иван" but "Иванова" into "иванов", so a Russian name is sought as both."""
-    # An analyzer keeps state, so threads cannot share one.
     analyze = analyzer(analysis).analyze
     names = [name for word in _RUSSIAN_NAME.findall(query) if (name := searchable(word)) not in STOP_WORDS]
     forms = [*names, *analyze(" ".join(analyze(" ".join(names))))]
@@ -92,3 +120,10 @@ def name_tokens(text: str) -> list[str]:
 
 def name_key(name: str) -> str:
     return " ".join(name_tokens(name)).lower()
+
+
+def title_keys(title: str | None) -> tuple[str | None, str | None]:
+    """Its key, and the one that it has without a qualifier such as "(painter)"."""
+    key = name_key(title) if title else None
+    short = name_key(_QUALIFIER.sub("", title)) if title and title.endswith(")") else key
+    return key, None if short == key else short

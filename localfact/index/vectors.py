@@ -1,66 +1,94 @@
-"""Passage vectors in FAISS shards. Each shard carries its passages' ids, so shards may come in any order."""
+"""Passage vectors in FAISS shards. A shard carries its passages' ids, and needs no other shard to be made or read."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+import math
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from localfact.index.manifest import VECTORS, Shard, VectorsEntry, damaged
-from localfact.index.passages import in_context
-from localfact.index.store import Stored
-from localfact.models.embedder import Embedder, Vectors
+from localfact.index.manifest import Shard, VectorsEntry, damaged
+from localfact.models.embedder import Vectors
 
-_STRUCTURE = "IDMap,Flat"
-_SHARD_SIZE = 1 << 18
-_BATCH = 128
+Ids = NDArray[np.int64]
+
+FLAT = "IDMap,Flat"
+_MOST_FLAT = 20_000
+_TRAINING_VECTORS_A_LIST = 40
+# A query reads this many lists for each square root of their number.
+_PROBES = 4.5
 
 
-def write_vectors(
-    folder: Path, passages: Iterable[Stored], embedder: Embedder, advance: Callable[[int], None]
-) -> VectorsEntry:
+def structure_for(count: int) -> str:
+    return FLAT if count <= _MOST_FLAT else f"IVF{2 * math.isqrt(count)},SQ8"
+
+
+def write_shard(file: Path, ids: Ids, vectors: Vectors, structure: str) -> None:
+    """The same ids and vectors give the same bytes."""
     import faiss
 
-    (folder / VECTORS).mkdir()
-    shards: list[Shard] = []
-    waiting, done = iter(passages), 0
-    while True:
-        index = faiss.index_factory(embedder.dimensions, _STRUCTURE, faiss.METRIC_INNER_PRODUCT)
-        for batch in _batches(islice(waiting, _SHARD_SIZE)):
-            vectors = embedder.embed([in_context(stored.passage) for stored in batch])
-            index.add_with_ids(vectors, np.array([stored.id for stored in batch], dtype=np.int64))
-            done += len(batch)
-            advance(done)
-        if not index.ntotal:
-            return VectorsEntry(embedder=embedder.spec, dimensions=embedder.dimensions, shards=tuple(shards))
-        shards.append(Shard(file=f"{VECTORS}/{len(shards):06}.faiss", structure=_STRUCTURE, vectors=index.ntotal))
-        # Written from Python, a full disk is an OSError.
-        (folder / shards[-1].file).write_bytes(faiss.serialize_index(index).data)
+    index = faiss.index_factory(vectors.shape[1], structure, faiss.METRIC_INNER_PRODUCT)
+    if structure != FLAT:
+        index.cp.seed = 0
+        index.cp.min_points_per_centroid = 1
+        index.train(vectors[:: max(1, len(vectors) // (_TRAINING_VECTORS_A_LIST * index.nlist))])
+    index.add_with_ids(vectors, ids)
+    _save(index, file)
 
 
-def _batches(passages: Iterator[Stored]) -> Iterator[list[Stored]]:
-    while batch := list(islice(passages, _BATCH)):
-        yield batch
+def _save(index: Any, file: Path) -> None:
+    import faiss
+
+    file.write_bytes(faiss.serialize_index(index).data)  # written from Python, a full disk is an OSError
+
+
+def _load(folder: Path, shard: Shard, *, mapped: bool = True) -> Any:
+    import faiss
+
+    try:
+        index = faiss.read_index(str(folder / shard.file), faiss.IO_FLAG_MMAP_IFC if mapped else 0)
+    except (RuntimeError, MemoryError):
+        raise damaged(folder, f"{shard.file} is unreadable") from None
+    if shard.structure != FLAT:
+        index.nprobe = round(_PROBES * math.sqrt(index.nlist))
+    return index
+
+
+def read_flat(folder: Path, shards: Sequence[Shard], dimensions: int) -> tuple[Ids, Vectors]:
+    import faiss
+
+    count, start = sum(shard.vectors for shard in shards), 0
+    ids, vectors = np.empty(count, dtype=np.int64), np.empty((count, dimensions), dtype=np.float32)
+    for shard in shards:
+        index, rows = _load(folder, shard), slice(start, start := start + shard.vectors)
+        ids[rows] = faiss.vector_to_array(index.id_map)
+        index.index.reconstruct_n(0, shard.vectors, vectors[rows])
+    return ids, vectors
+
+
+def copy_without(folder: Path, shard: Shard, dropped: Ids, file: Path) -> int:
+    """Gives the number of vectors that are left."""
+    index = _load(folder, shard, mapped=False)
+    index.remove_ids(dropped)
+    _save(index, file)
+    return int(index.ntotal)
 
 
 class VectorShards:
     def __init__(self, folder: Path, entry: VectorsEntry) -> None:
-        import faiss
+        self._entries = entry.shards
+        self._shards = [_load(folder, shard) for shard in entry.shards]
 
-        self._shards = []
-        for shard in entry.shards:
-            try:
-                self._shards.append(faiss.read_index(str(folder / shard.file), faiss.IO_FLAG_MMAP_IFC))
-            except (RuntimeError, MemoryError):
-                raise damaged(folder, f"{shard.file} is unreadable") from None
+    def holds(self, id: int, *, is_lead: bool) -> bool:
+        return any(shard.start <= id < shard.stop and shard.leads == is_lead for shard in self._entries)
 
     def search(self, queries: Vectors, limit: int) -> list[dict[int, float]]:
         """For each query, cosines by passage id, best first."""
-        found: list[list[tuple[float, int]]] = [[] for _ in queries]
-        for shard in self._shards:
-            cosines, ids = shard.search(queries, min(limit, shard.ntotal))
-            for row, pairs in enumerate(found):
-                pairs += [
-                    (-float(cosine), int(id)) for cosine, id in zip(cosines[row], ids[row], strict=True) if id >= 0
-                ]
-        return [{id: -negated for negated, id in sorted(pairs)[:limit]} for pairs in found]
+        found = [shard.search(queries, min(limit, shard.ntotal)) for shard in self._shards]
+        cosines, ids = (np.concatenate(arrays, axis=1) for arrays in zip(*found, strict=True))
+        best = np.lexsort((ids, -cosines))[:, :limit]
+        return [
+            {int(ids[row, at]): float(cosines[row, at]) for at in places if ids[row, at] >= 0}
+            for row, places in enumerate(best)
+        ]

@@ -1,88 +1,75 @@
 """BM25 over the passages, in Tantivy. Queries are built from terms, so no text is ever query syntax."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import tantivy
 from tantivy import Occur, Query
 
 from localfact.index import terms
-from localfact.index.manifest import WORDS, Analysis, damaged
+from localfact.index.manifest import WORDS, Manifest, damaged
+from localfact.index.segments import joined, seal, write_errors
 
-_ANALYZER = "localfact"
 _WRITER_MEMORY = 256_000_000
-
-
-@contextmanager
-def write_errors() -> Iterator[None]:
-    """Tantivy reports a full disk as a ValueError."""
-    try:
-        yield
-    except ValueError as error:
-        raise OSError(str(error)) from error
-
-
-@contextmanager
-def writable_mirror(folder: Path) -> Iterator[Path]:
-    """Links to a Tantivy folder's files, to open it by. Even a reader writes a lock, and the disk may be read-only."""
-    # Its watcher thread may write that lock again while the folder is being deleted.
-    with tempfile.TemporaryDirectory(prefix="localfact-", ignore_cleanup_errors=True) as mirror:
-        for file in folder.resolve().iterdir():
-            if not file.name.endswith(".lock"):
-                (Path(mirror) / file.name).symlink_to(file)
-        yield Path(mirror)
+_AT_ONCE = 500
 
 
 class WordsWriter:
     """Tantivy indexes in a thread of its own, while the sources are being read."""
 
-    def __init__(self, folder: Path, analysis: Analysis) -> None:
-        self.analysis = analysis
+    def __init__(self, folder: Path) -> None:
         schema = tantivy.SchemaBuilder()
         schema.add_unsigned_field("id", fast=True)
         schema.add_text_field("page", tokenizer_name="raw", index_option="basic")
-        schema.add_text_field("text", tokenizer_name=_ANALYZER, index_option="freq")
-        (folder / WORDS).mkdir()
+        schema.add_text_field("text", tokenizer_name="whitespace", index_option="freq")
+        folder.mkdir()
+        self._folder = folder
+        self._waiting: list[tantivy.Document] = []
         with write_errors():
-            index = tantivy.Index(schema.build(), str(folder / WORDS))
-            index.register_tokenizer(_ANALYZER, terms.analyzer(analysis))
             # One thread keeps the passages in order, so that equal scores rank alike in every build.
-            self._writer = index.writer(_WRITER_MEMORY, num_threads=1)
+            self._writer = tantivy.Index(schema.build(), str(folder)).writer(_WRITER_MEMORY, num_threads=1)
 
-    def add(self, passage: int, page: int, text: str) -> None:
-        """Make a passage findable by this text. A passage may have several texts."""
+    def add(self, passage: int, page: int, terms: str) -> None:
+        """Make a passage findable by what `indexed_terms` gave."""
         document = tantivy.Document()
         document.add_unsigned("id", passage)
         document.add_text("page", str(page))
-        document.add_text("text", terms.searchable(text))
-        try:
-            self._writer.add_document(document)
-        except ValueError as error:
-            raise OSError(str(error)) from error
+        document.add_text("text", terms)
+        self._waiting.append(document)
+        if len(self._waiting) >= _AT_ONCE:
+            self._flush()
+
+    def _flush(self) -> None:
+        """In bursts, since waking Tantivy's thread for each passage costs more than handing it over."""
+        with write_errors():
+            for document in self._waiting:
+                self._writer.add_document(document)
+        self._waiting.clear()
 
     def finish(self) -> None:
+        self._flush()
         with write_errors():
             self._writer.commit()
             self._writer.wait_merging_threads()
+        seal(self._folder)
 
-    def abandon(self) -> None:
+    def close(self) -> None:
         with suppress(ValueError, RuntimeError):  # it has finished, or its failure is being reported already
             self._writer.rollback()
             self._writer.wait_merging_threads()
 
 
 class Words:
-    def __init__(self, folder: Path, analysis: Analysis) -> None:
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
         self._folder = folder
-        self._analysis = analysis
+        self._analysis = manifest.analysis
+        holders = [*(part.folder for part in manifest.parts if part.passages), manifest.names]
         try:
-            with writable_mirror(folder / WORDS) as mirror:
+            with joined([folder / holder / WORDS for holder in holders]) as mirror:
                 index = tantivy.Index.open(str(mirror))
                 index.config_reader(reload_policy="manual")
                 self._schema, self._searcher = index.schema, index.searcher()
-        except (ValueError, OSError) as error:
+        except (ValueError, OSError, LookupError, TypeError) as error:
             raise damaged(folder, error) from None
 
     def search(self, text: str, limit: int, page: int | None = None) -> dict[int, float]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from localfact.errors import LocalfactError
 
 Kind = Literal["prose", "infobox", "table", "list"]
 
-UNREAD = "unread: "  # and the reason, in the place of a skipped file's format
+Postponed = tuple[str, tuple[Any, ...]]  # a method of Problems, and its arguments
+
 _NAMED_SKIPS = 10
 
 
@@ -18,7 +19,6 @@ class Block(NamedTuple):
     kind: Kind
     section: str | None
     lines: list[str]
-    keep_lines_whole: bool = False  # for prose; rows and items always are
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,11 @@ class Problems:
         self.skipped = 0
         self.incomplete = False
         self.first: str | None = None
+        self.postponed: list[Postponed] | None = None  # while it is set, faults are only listed there
+
+    def report(self, postponed: list[Postponed]) -> None:
+        for method, arguments in postponed:
+            getattr(self, method)(*arguments)
 
     def speak_up(self, warn: Callable[[str], None]) -> None:
         self._warn = warn
@@ -87,6 +92,9 @@ class Problems:
 
     def skip(self, line: int | None, why: str) -> None:
         """A malformed record was left out."""
+        if self.postponed is not None:
+            self.postponed.append(("skip", (line, why)))
+            return
         fault = f"line {line}: {why}" if line else why
         self._count(fault, skipped=1)
         self._records += 1
@@ -100,13 +108,17 @@ class Problems:
 
     def remark(self, line: int | None, what: str) -> None:
         """Something that costs no record. It is said once, at its first line."""
-        if what not in self._remarks:
+        if self.postponed is not None:
+            self.postponed.append(("remark", (line, what)))
+        elif what not in self._remarks:
             self._remarks.add(what)
             self._warn(f"{self._name}, first at line {line}: {what}." if line else f"{self._name} {what}.")
 
     def stop_early(self, why: str) -> None:
         """The rest of the source is missing. The first cause is the root one, so only it is reported."""
-        if not self.incomplete:
+        if self.postponed is not None:
+            self.postponed.append(("stop_early", (why,)))
+        elif not self.incomplete:
             self._count(f"it {why}", incomplete=True)
             self._warn(f"{self._name} {why}; only what comes before that point is indexed.")
 

@@ -15,7 +15,7 @@ _HIDDEN = re.compile(
     re.I | re.S,
 )
 _LATER_ZIM_PART = re.compile(r"\.zim(?!aa)[a-z]{2}$")
-_PART_OF_AN_INDEX = "passages.sqlite"
+_PARTS_OF_AN_INDEX = ("localfact.lock", "passages.sqlite")
 _DIGITS = re.compile(r"([0-9]+)")
 _NAMED = 10
 
@@ -24,6 +24,12 @@ class Found(NamedTuple):
     path: Path
     size: int = 0
     fault: Unreadable | None = None
+    stamp: str = ""  # changes whenever the file may have; a pipe has none
+
+    @classmethod
+    def at(cls, path: Path, status: os.stat_result) -> "Found":
+        stamp = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}" if stat.S_ISREG(status.st_mode) else ""
+        return cls(path, status.st_size, stamp=stamp)
 
 
 class PassedOver:
@@ -66,10 +72,10 @@ def files_in(folder: Path, seen: set[object], hidden: PassedOver) -> Iterator[Fo
                 continue
             seen.add(key)
             if stat.S_ISREG(status.st_mode):
-                yield Found(path, status.st_size)
+                yield Found.at(path, status)
             elif not stat.S_ISDIR(status.st_mode):
                 yield Found(path, fault=Unreadable("is a pipe, a socket or a device", "name it by itself to read it"))
-            elif (path / _PART_OF_AN_INDEX).is_file():
+            elif any((path / part).is_file() for part in _PARTS_OF_AN_INDEX):
                 yield Found(path, fault=Unreadable("is an index", "name the documents that it was built from"))
             else:
                 for child in reversed(_children(path, folder, hidden)):

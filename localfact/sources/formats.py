@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from localfact.sources import archives, jsonl, mediawiki, parquet
-from localfact.sources.documents import Document, Problems, Redirect, Revision, Unreadable
+from localfact.sources.batches import Items, Records, Spread, one_by_one
+from localfact.sources.documents import Problems, Unreadable
 from localfact.sources.folders import PassedOver, is_hidden
 from localfact.sources.lines import tidy
 from localfact.sources.own import docx, pages, pdf, text
-from localfact.sources.papers import Work, paper_format, read_works
+from localfact.sources.papers import Work, paper_format, read_works, record_parser
 from localfact.sources.streams import TAR, Stream, as_stream
 from localfact.sources.wiki import cirrus, dpr, enterprise, wikiextractor, zim
-
-Item = Document | Redirect | Work
-Items = Iterator[Item | Revision]
 
 
 class Reading(NamedTuple):
@@ -25,7 +24,11 @@ class Reading(NamedTuple):
 class _Format(NamedTuple):
     name: str
     recognises: Callable[[bytes], object]
-    read: Callable[[Stream, Problems], Items]
+    read: Callable[[Stream, Problems], Items | Records]
+
+    def start(self, stream: Stream, problems: Problems, spread: Spread) -> Reading:
+        read = self.read(stream, problems)
+        return Reading(self.name, spread(read, problems) if isinstance(read, Records) else read)
 
 
 _DEEPEST_ARCHIVE = 3
@@ -63,40 +66,52 @@ _NO_SOURCES = (
 )
 
 
-def start_reading(stream: Stream, problems: Problems, depth: int = 0) -> Reading:
+def start_reading(stream: Stream, problems: Problems, spread: Spread = one_by_one, depth: int = 0) -> Reading:
     head = stream.head
     if TAR.match(head):
-        return Reading("tar", _members(archives.tar_members(stream, problems), stream, problems, depth))
+        return Reading("tar", _members(archives.tar_members(stream, problems), stream, problems, spread, depth))
     if head.startswith(archives.ZIP):
         is_word = stream.suffix == ".docx" or (stream.suffix != ".zip" and b"word/" in head)
-        return Reading("docx" if is_word else "zip", _zip(stream, problems, depth))
+        return Reading("docx" if is_word else "zip", _zip(stream, problems, spread, depth))
     for format_ in _BINARY:
         if format_.recognises(head):
-            return Reading(format_.name, format_.read(stream, problems))
+            return format_.start(stream, problems, spread)
     for magic, why, fix in _NO_SOURCES:
         if re.match(magic, head):
             raise Unreadable(why, fix)
     is_text = len(_BINARY_BYTE.findall(head[:4096])) <= _MOST_BINARY_BYTES * min(len(head), 4096) + 1
-    if head.strip() and is_text and (reading := _text(stream, problems)):
+    if head.strip() and is_text and (reading := _text(stream, problems, spread)):
         return reading
     raise _refusal(stream, problems)
 
 
-def _text(stream: Stream, problems: Problems) -> Reading | None:
+def _text(stream: Stream, problems: Problems, spread: Spread) -> Reading | None:
     head, named = stream.head, _BY_SUFFIX.get(stream.suffix)
     if not named or _DUMP_START.match(head):
         for format_ in _DUMPS:
             if format_.recognises(head):
-                return Reading(format_.name, format_.read(stream, problems))
+                return format_.start(stream, problems, spread)
         if name := paper_format(head):
-            return Reading(name, read_works(stream.content, name, lambda why: problems.skip(None, why)))
+            return Reading(name, _works(stream, name, problems, spread))
         if jsonl.recognises(head):
-            return Reading("json-lines", jsonl.read(stream, problems))
+            return Reading("json-lines", spread(jsonl.read(stream, problems), problems))
     # What stands in the place of a dump may be a web server's error page.
     if not named and (stream.is_named or stream.suffix):
         return None
     name, read = _BY_SUFFIX[".html"] if pages.is_html(head) else named or _BY_SUFFIX[".txt"]
     return Reading(name, read(stream, problems))
+
+
+def _works(stream: Stream, format_name: str, problems: Problems, spread: Spread) -> Items:
+    skip = partial(problems.skip, None)
+    if not (parser := record_parser(format_name)):
+        return read_works(stream.content, format_name, skip)
+    pieces = ((len(piece[1]), piece) for piece in parser.pieces(stream.content, skip))
+    return spread(Records(partial(_parse_work, parser.works), pieces), problems)
+
+
+def _parse_work(works: Callable[..., Iterator[Work]], piece: object, problems: Problems) -> Iterator[Work]:
+    return works(piece, partial(problems.skip, None))
 
 
 def _refusal(stream: Stream, problems: Problems) -> Unreadable:
@@ -117,17 +132,19 @@ def _refusal(stream: Stream, problems: Problems) -> Unreadable:
     )
 
 
-def _zip(stream: Stream, problems: Problems, depth: int) -> Items:
+def _zip(stream: Stream, problems: Problems, spread: Spread, depth: int) -> Items:
     with stream.as_file() as path, archives.open_zip(path) as archive:
         if docx.recognises(archive):
             yield from docx.read(archive, stream, problems)
         elif _OTHER_OFFICE_PARTS.intersection(archive.namelist()):
             raise Unreadable("is a spreadsheet, a presentation or another kind that is not read", _SAVE_AS)
         else:
-            yield from _members(archives.zip_members(archive, stream, problems), stream, problems, depth)
+            yield from _members(archives.zip_members(archive, stream, problems), stream, problems, spread, depth)
 
 
-def _members(members: Iterator[archives.Member], archive: Stream, problems: Problems, depth: int) -> Items:
+def _members(
+    members: Iterator[archives.Member], archive: Stream, problems: Problems, spread: Spread, depth: int
+) -> Items:
     if depth >= _DEEPEST_ARCHIVE:
         raise Unreadable("is an archive that lies too deep in others", "unpack it first")
     hidden = PassedOver()
@@ -139,7 +156,7 @@ def _members(members: Iterator[archives.Member], archive: Stream, problems: Prob
         name = "/".join([archive.name, *parts])
         own = Problems(name, problems)
         try:
-            yield from some_items(start_reading(as_stream(file, name, own), own, depth + 1), own)
+            yield from some_items(start_reading(as_stream(file, name, own), own, spread, depth + 1), own)
         except Unreadable as error:
             problems.leave_out("/".join(parts), str(error))
     if hidden:

@@ -4,8 +4,10 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
+from localfact.sources.batches import Records
 from localfact.sources.documents import Block, Document, Problems, Unreadable
 from localfact.sources.lines import iso_day, tidy
 from localfact.sources.streams import Stream
@@ -21,21 +23,25 @@ def recognises(head: bytes) -> bool:
     return bool(_OBJECT_LINE.search(head) or _ARRAY.match(head))
 
 
-def read(stream: Stream, problems: Problems) -> Iterator[Document]:
+def read(stream: Stream, problems: Problems) -> Records:
     first_line, _, rest = stream.head.strip().partition(b"\n")
     is_stray_row = bool(rest) and first_line.rstrip().endswith(b"]")
     if (_ARRAY.match(stream.head) and not is_stray_row) or _SPREAD_OBJECT.match(stream.head):
         query = ".[]" if _ARRAY.match(stream.head) else "."
         raise Unreadable("is JSON but not JSON Lines", f"put one object on each line (jq -c '{query}')")
     lines = io.TextIOWrapper(stream.content, encoding="utf-8", errors="surrogateescape")
-    for number, line in enumerate(lines, 1):
-        # Files joined with `cat` keep their byte-order marks.
-        if line := line.strip().strip("\ufeff\x1a"):
-            try:
-                if document := row_document(_row(line), stream.name, number, problems, WIKIEXTRACTOR_ADDRESS):
-                    yield document
-            except ValueError as error:
-                problems.skip(number, str(error))
+    return Records(partial(_parse, stream.name), ((len(line), (number, line)) for number, line in enumerate(lines, 1)))
+
+
+def _parse(file: str, record: tuple[int, str], problems: Problems) -> Iterator[Document]:
+    number, line = record
+    # Files joined with `cat` keep their byte-order marks.
+    if line := line.strip().strip("\ufeff\x1a"):
+        try:
+            if document := row_document(_row(line), file, number, problems, WIKIEXTRACTOR_ADDRESS):
+                yield document
+        except ValueError as error:
+            problems.skip(number, str(error))
 
 
 def _row(line: str) -> dict[str, Any]:

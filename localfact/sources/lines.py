@@ -7,13 +7,18 @@ from itertools import pairwise
 
 GAP = "[…]"  # stands where the source has a value that cannot be read
 
-INVISIBLE = re.compile("[\x00-\x08\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]|(?<=[\u0400-\u04ff])[\u0300\u0301]")
+# Patterns that run over every line start with a set of characters, which `re` scans for many times more quickly.
+INVISIBLE = re.compile(
+    "[\x00-\x08\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\u0300\u0301]"
+    "(?:(?<![\u0300\u0301])|(?<=[\u0400-\u04ff].))"  # a stress mark only after a Cyrillic letter
+)
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\0-\x08\x0e-\x1b\x7f]")
 _DAY = re.compile(r"\s*(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_HOLLOW_STARTS = re.compile(r"(?<=[(（])[ ,;:，；、]+(?:or [ ,;]*)?")
+_HOLLOW_STARTS = re.compile(r"[(（][ ,;:，；、]+(?:or [ ,;]*)?")
 _HOLLOW = re.compile(r" ?[(（](?:or|and)?[)）]| (?=[,;)]|\.(?: |\Z))|[,;，；] ?(?=[,;)，；）])")
+_MAY_BE_HOLLOW = re.compile(r"[,;).，；）](?:(?<=[ ,;，；(（].)|(?<=[(（]or.)|(?<=[(（]and.))")
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _EXPONENT = re.compile(r"[+\-−]?\d+[+\-−]?|[+\-−]")
 _SIMPLE_FORMULA = re.compile(r"[\w\s+\-*/=().,^<>]{1,60}")
@@ -23,7 +28,11 @@ def tidy(text: str) -> str:
     """One line with single spaces, that can be stored as UTF-8 and has nothing invisible inside its words."""
     if not text.isascii():
         text = INVISIBLE.sub("", unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text)))
-    return " ".join((text if text.isprintable() else _CONTROL.sub("", text)).split())
+    return single_spaced(text if text.isprintable() else _CONTROL.sub("", text))
+
+
+def single_spaced(text: str) -> str:
+    return text.strip() if "  " not in text and text.isprintable() else " ".join(text.split())
 
 
 def has_words(text: str) -> bool:
@@ -32,7 +41,9 @@ def has_words(text: str) -> bool:
 
 def without_hollows(text: str) -> str:
     """What was dropped, such as a pronunciation, leaves its brackets and commas behind."""
-    return _HOLLOW.sub("", _HOLLOW_STARTS.sub("", text)).strip()
+    if "(" in text or "（" in text:
+        text = _HOLLOW_STARTS.sub(lambda start: start[0][0], text)
+    return (_HOLLOW.sub("", text) if _MAY_BE_HOLLOW.search(text) else text).strip()
 
 
 def formula(tex: str) -> str:

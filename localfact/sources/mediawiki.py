@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from lxml import etree
 
+from localfact.sources.batches import Records
 from localfact.sources.documents import Document, Problems, Redirect
 from localfact.sources.lines import tidy
 from localfact.sources.streams import XML_ENCODING, Stream
@@ -21,13 +22,12 @@ _BOUNDARY = re.compile(r"<(/?)(\w{1,20}:)?(page|siteinfo|mediawiki)(?:\s[^<>]{0,
 _LONGEST_BOUNDARY = 2100
 _CHUNK = 1 << 20
 _LANGUAGE = re.compile(r"""xml:lang\s*=\s*["']([A-Za-z]{2,3})\b""")
-_UNDECODED = re.compile("[\udc80-\udcff]")
 _REDIRECT = re.compile(r"\s*#REDIRECT\s*:?\s*\[\[([^\[\]|]+)", re.I)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _MEDIA_AND_CATEGORY = {"-2", "6", "14"}
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Site:
     name: str
     language: str | None = None
@@ -39,27 +39,41 @@ def recognises(head: bytes) -> bool:
     return not head.lstrip().startswith((b"{", b"[")) and bool(_ROOT.search(head))
 
 
-def read(stream: Stream, problems: Problems) -> Iterator[Document | Redirect]:
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True)
+def read(stream: Stream, problems: Problems) -> Records:
+    return Records(_parse, _pages(stream, problems))
+
+
+def _pages(stream: Stream, problems: Problems) -> Iterator[tuple[int, tuple[_Site, int, str]]]:
     site = _Site(stream.name)
     for name, line, xml in _elements(stream, problems):
         if name == "mediawiki":
             language = _LANGUAGE.search(xml)
             site = _Site(site.name, language[1].lower() if language else None)
-        elif _UNDECODED.search(xml):
-            problems.skip(line, "it is not in the file's declared encoding")
-        else:
-            try:
-                element = etree.fromstring(xml, parser)
-            except etree.XMLSyntaxError as error:
-                problems.skip(line, f"it is not valid XML: {error.msg.partition(', line ')[0].strip()}")
-                continue
-            if name == "siteinfo":
-                _describe(site, element)
-            elif not _text(element, "title"):
-                problems.skip(line, "the page has no title")
-            elif item := _page(element, site):
-                yield item
+        elif name == "page":
+            yield len(xml), (site, line, xml)
+        elif (info := _element(xml, line, problems)) is not None:
+            site = _described(site, info)
+
+
+def _parse(record: tuple[_Site, int, str], problems: Problems) -> Iterator[Document | Redirect]:
+    site, line, xml = record
+    if (page := _element(xml, line, problems)) is None:
+        return
+    if not _text(page, "title"):
+        problems.skip(line, "the page has no title")
+    elif item := _page(page, site):
+        yield item
+
+
+def _element(xml: str, line: int, problems: Problems) -> etree._Element | None:
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True)
+    try:
+        return etree.fromstring(xml.encode(), parser)
+    except UnicodeEncodeError:
+        problems.skip(line, "it is not in the file's declared encoding")
+    except etree.XMLSyntaxError as error:
+        problems.skip(line, f"it is not valid XML: {error.msg.partition(', line ')[0].strip()}")
+    return None
 
 
 def _encoding(head: bytes) -> str:
@@ -121,12 +135,15 @@ def _text(element: etree._Element, name: str) -> str:
     return (element.findtext(f"{{*}}{name}") or "").strip()
 
 
-def _describe(site: _Site, info: etree._Element) -> None:
+def _described(site: _Site, info: etree._Element) -> _Site:
     host = re.match(r"[\w.-]*", _text(info, "base").partition("//")[2])
-    site.name = tidy(_text(info, "dbname")) or (host and host[0]) or site.name
     names = [(space.get("key"), space.text.strip().lower()) for space in info.iter("{*}namespace") if space.text]
-    site.namespaces = frozenset(name for _, name in names)
-    site.hidden_links = frozenset(name for key, name in names if key in _MEDIA_AND_CATEGORY)
+    return _Site(
+        tidy(_text(info, "dbname")) or (host and host[0]) or site.name,
+        site.language,
+        namespaces=frozenset(name for _, name in names),
+        hidden_links=frozenset(name for key, name in names if key in _MEDIA_AND_CATEGORY),
+    )
 
 
 def _page(page: etree._Element, site: _Site) -> Document | Redirect | None:

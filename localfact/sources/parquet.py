@@ -1,7 +1,10 @@
 """Parquet with the columns of JSON Lines, as Hugging Face publishes Wikipedia."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
+from localfact.sources.batches import Records
 from localfact.sources.documents import Document, Problems, Unreadable
 from localfact.sources.jsonl import row_document
 from localfact.sources.streams import Stream
@@ -16,7 +19,20 @@ def recognises(head: bytes) -> bool:
     return head.startswith(b"PAR1")
 
 
-def read(stream: Stream, problems: Problems) -> Iterator[Document]:
+def read(stream: Stream, problems: Problems) -> Records:
+    return Records(partial(_parse, stream.name), _rows(stream, problems))
+
+
+def _parse(file: str, record: tuple[int, dict[str, Any]], problems: Problems) -> Iterator[Document]:
+    number, row = record
+    try:
+        if document := row_document(row, file, number, problems, WIKIPEDIA_ADDRESS):
+            yield document
+    except ValueError as error:
+        problems.skip(None, f"row {number}: {error}")
+
+
+def _rows(stream: Stream, problems: Problems) -> Iterator[tuple[int, tuple[int, dict[str, Any]]]]:
     from pyarrow import ArrowException, parquet
 
     # An open file, because pyarrow would take some names for addresses.
@@ -35,10 +51,6 @@ def read(stream: Stream, problems: Problems) -> Iterator[Document]:
                 for row in batch.to_pylist():
                     number += 1
                     stream.share_read = number / table.metadata.num_rows
-                    try:
-                        if document := row_document(row, stream.name, number, problems, WIKIPEDIA_ADDRESS):
-                            yield document
-                    except ValueError as error:
-                        problems.skip(None, f"row {number}: {error}")
+                    yield sum(len(value) for value in row.values() if isinstance(value, str)), (number, row)
         except (ArrowException, OSError, UnicodeDecodeError):
             problems.stop_early(f"is damaged after row {number:,}")

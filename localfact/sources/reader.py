@@ -1,25 +1,38 @@
 """Reads what the user named, a file or a folder, and keeps a tally for each file."""
 
-import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from localfact.errors import LocalfactError
-from localfact.sources.documents import UNREAD, Document, Problems, Redirect, Revision, Unreadable
-from localfact.sources.folders import Found, PassedOver, files_in, identity
-from localfact.sources.formats import Item, some_items, start_reading
-from localfact.sources.revisions import Latest
+from localfact.sources.batches import Batch, Item, Prepare, Records, Spreader
+from localfact.sources.documents import Problems, Revision, Unreadable
+from localfact.sources.folders import Found
+from localfact.sources.formats import some_items, start_reading
+from localfact.sources.listing import Lister, Listing
+from localfact.sources.revisions import Latest, unpack
 from localfact.sources.streams import open_stream
+from localfact.sources.workers import Workers
 
 # Told a stage's name, how much of it is done, and its total (None when unknown).
 Progress = Callable[[str, int, int | None], None]
+Warn = Callable[[str], None]
+
+# In a folder, a small file or a document goes to a worker whole. A dump is cut here, and its batches go to them all.
+_SMALL_FILE = 1 << 21
+_DOCUMENTS = (".pdf", ".docx")
+_MOST_UNPACKED = 1 << 24
 
 
 @dataclass
 class Tally:
-    """One file on disk. Its documents come in one run, and their sources start with its name unless they have ids."""
+    """One file on disk. Its documents' sources start with its name unless they have ids."""
 
     name: str
     format: str = ""
@@ -29,107 +42,163 @@ class Tally:
     works: int = 0
     skipped: int = 0
     incomplete: bool = False
+    unread: str | None = None  # why it was skipped
+    has_revisions: bool = False  # so other files of its folder decide which of its pages count
 
-    def count(self, item: Item) -> Item:
-        if isinstance(item, Document):
-            self.documents += 1
-        elif isinstance(item, Redirect):
-            self.redirects += 1
-        else:
-            self.works += 1
-        return item
+    def count(self, batch: Batch) -> None:
+        self.documents += batch.documents
+        self.redirects += batch.redirects
+        self.works += batch.works
+
+
+class Bookmark(NamedTuple):
+    """How much of a listing has been read. After its last file come the latest revisions, as if they were one."""
+
+    files: int = 0
+    batches: int = 0
+
+
+class _Whole(NamedTuple):
+    tally: Tally
+    batch: Batch
+    warnings: list[str]
 
 
 class SourceReader:
-    """Serves one build: no file is read twice, and no two files have the same name."""
+    def __init__(self, workers: Workers | None = None) -> None:
+        self.prepare: Prepare = list
+        self.files: list[Tally] = []  # of the listing that is being read
+        self.bookmark = Bookmark()  # just after the batch that came last
+        self._workers = workers or Workers()
+        self._lister = Lister()
 
-    def __init__(self) -> None:
-        self.files: list[Tally] = []
-        self._seen: set[object] = set()
-        self._names: set[str] = set()
-        self._folders: set[str] = set()  # that those names start with
+    def read(self, path: Path, progress: Progress, warn: Warn) -> Iterator[Item]:
+        if listing := self._lister.list(path, warn):
+            tallies = [Tally(name) for name, _ in listing.files]
+            for _, batch in self.batches(listing, tallies, Bookmark(), progress, warn):
+                yield from batch.prepared
+            require_readable(listing, tallies)
 
-    def read(self, path: Path, progress: Progress, warn: Callable[[str], None]) -> Iterator[Item]:
-        if identity(path.stat(), path) in self._seen:
-            return
-        name, is_folder, first = self._name(path), path.is_dir(), len(self.files)
-        found = self._list(path, name, warn) if is_folder else [Found(path, path.stat().st_size)]
-        self._seen.add(identity(path.stat(), path))
-        stage, total, done = f"Indexing {name}", sum(file.size for file in found) or None, 0
+    def batches(
+        self, listing: Listing, tallies: list[Tally], start: Bookmark, progress: Progress, warn: Warn
+    ) -> Iterator[tuple[int, Batch]]:
+        """Each with its file's place in the listing. To resume, give a bookmark and the tallies as they were then."""
+        self.files, files = tallies, [found for _, found in listing.files]
+        stage, total, done = f"Indexing {listing.name}", sum(file.size for file in files) or None, 0
+        is_small = [listing.is_folder and _is_small(file) for file in files]
+        wholes = self._workers.map(
+            (tallies[place].name, partial(_read_whole, files[place], tallies[place].name, self.prepare))
+            for place in range(start.files + bool(start.batches), len(files))
+            if is_small[place]
+        )
 
         def report(position: int) -> None:
             progress(stage, done + position, total)
 
         with closing(Latest()) as latest:
-            for file in found:
-                tally = Tally("/".join([name, *map(_printable, file.path.relative_to(path).parts)]))
-                self.files.append(tally)
-                try:
-                    for item in _read_file(file, tally, report, warn, is_named=not is_folder):
-                        if isinstance(item, Revision):
-                            latest.add(item, len(self.files) - 1)
-                        else:
-                            yield tally.count(item)
-                except Unreadable as error:
-                    if not is_folder:
-                        raise Unreadable(error.why, error.fix, path) from None
-                    tally.format = f"{UNREAD}it {error.why}"
-                    warn(f"Skipped {tally.name}: {error}")
+            for place, (file, tally) in enumerate(zip(files, tallies, strict=True)):
+                past = sys.maxsize if place < start.files else start.batches if place == start.files else 0
+                batches: Iterator[tuple[Bookmark, Batch]] = iter(())
+                if not past and is_small[place] and (whole := next(wholes)):
+                    vars(tally).update(vars(whole.tally))
+                    for warning in whole.warnings:
+                        warn(warning)
+                    batches = iter([(Bookmark(place + 1), whole.batch)])
+                    if not tally.unread:
+                        report(file.size)
+                elif place >= start.files or tally.has_revisions:
+                    read = _File(file, tally, listing.is_folder, self._workers, lambda: self.prepare)
+                    batches = ((Bookmark(place, made), batch) for made, batch in read.batches(past, report, warn))
+                for self.bookmark, batch in batches:
+                    for revision in batch.revisions:
+                        latest.add(revision, place)
+                    if batch.prepared:
+                        yield place, batch
                 done += file.size
-            if all(tally.format.startswith(UNREAD) for tally in self.files[first:]) and (found or not self.files):
-                raise LocalfactError(f"{path} holds no file that can be read; check that it is the right folder.")
-            progress(stage, done, done)
-            pages = len(latest)
-            for number, (place, items) in enumerate(latest, 1):
-                yield from map(self.files[place].count, items)
+            if not all(tally.unread for tally in tallies):
+                progress(stage, done, done)
+            yield from self._latest(latest, listing.name, start.batches if start.files == len(files) else 0, progress)
+
+    def _latest(self, latest: Latest, name: str, past: int, progress: Progress) -> Iterator[tuple[int, Batch]]:
+        spreader = Spreader(self._workers, lambda: self.prepare, name, past)
+        pages = len(latest)
+
+        def counted() -> Iterator[tuple[int, bytes]]:
+            for number, row in enumerate(latest, 1):
+                yield row
                 progress(f"Latest revisions of {name}", number, pages)
 
-    def _list(self, folder: Path, name: str, warn: Callable[[str], None]) -> list[Found]:
-        hidden = PassedOver()
-        found = list(files_in(folder, self._seen, hidden))
-        if hidden:
-            warn(f"{name} holds {hidden}.")
-        if not found and self.files:
-            warn(f"{name} holds no files to read.")
-        return found
-
-    def _name(self, path: Path) -> str:
-        """Its last part, or as many as it takes to tell it from the sources before it."""
-        parts = [_printable(part) for part in Path(os.path.abspath(path)).parts]  # noqa: PTH100  # links keep their names
-        endings = ("/".join(parts[start:]) for start in reversed(range(1, len(parts))))
-        name = next((name for name in endings if not self._is_taken(name)), _printable(str(path.absolute())))
-        self._names.add(name)
-        self._folders.update(_above(name))
-        return name
-
-    def _is_taken(self, name: str) -> bool:
-        return name in self._folders or not self._names.isdisjoint([name, *_above(name)])
+        for place, rows in groupby(counted(), itemgetter(0)):
+            for batch in spreader(Records(unpack, ((len(items), items) for _, items in rows)), Problems(name)):
+                self.bookmark = Bookmark(len(self.files), spreader.made)
+                self.files[place].count(batch)
+                if batch.prepared:
+                    yield place, batch
 
 
-def _above(name: str) -> list[str]:
-    return [name[:place] for place, letter in enumerate(name) if letter == "/"]
+def require_readable(listing: Listing, tallies: list[Tally]) -> None:
+    if all(tally.unread for tally in tallies):
+        raise LocalfactError(f"{listing.path} holds no file that can be read; check that it is the right folder.")
 
 
-def _printable(name: str) -> str:
-    """A name that is not UTF-8 shows its bytes, and so stays unlike every other."""
-    return os.fsencode(name).decode(errors="backslashreplace")
+class _File:
+    def __init__(
+        self, found: Found, tally: Tally, is_in_folder: bool, workers: Workers, prepare: Callable[[], Prepare]
+    ) -> None:
+        self._found, self._tally, self._is_in_folder = found, tally, is_in_folder
+        self._workers, self._prepare = workers, prepare
+        self.unpacked: Callable[[], int] = int
+
+    def batches(self, past: int, report: Callable[[int], None], warn: Warn) -> Iterator[tuple[int, Batch]]:
+        """Each with its number. Of the first `past`, only the revisions come, since they are kept nowhere else."""
+        try:
+            yield from self._read(past, report, warn)
+        except Unreadable as error:
+            if not self._is_in_folder:
+                raise Unreadable(error.why, error.fix, self._found.path) from None
+            self._tally.unread = f"it {error.why}"
+            warn(f"Skipped {self._tally.name}: {error}")
+
+    def _read(self, past: int, report: Callable[[int], None], warn: Warn) -> Iterator[tuple[int, Batch]]:
+        file, tally = self._found, self._tally
+        if file.fault:
+            raise file.fault
+        problems, reported = Problems(tally.name), -1
+        spreader = Spreader(self._workers, self._prepare, tally.name, 0 if tally.has_revisions else past)
+        with open_stream(file.path, problems, tally.name, is_named=not self._is_in_folder) as stream:
+            self.unpacked = stream.unpacked
+            reading = start_reading(stream, problems, spreader)
+            tally.format = reading.format
+            for item in some_items(reading, problems):
+                if reported < 0:
+                    problems.speak_up(warn)
+                batch = item if isinstance(item, Batch) else spreader.single(item)
+                if spreader.made == past:
+                    problems.skipped, problems.incomplete = tally.skipped, tally.incomplete
+                if spreader.made > past:
+                    tally.count(batch)
+                    tally.has_revisions |= bool(batch.revisions)
+                    tally.skipped, tally.incomplete = problems.skipped, problems.incomplete
+                yield spreader.made, batch if spreader.made > past else Batch(revisions=batch.revisions)
+                position = stream.position() if stream.share_read is None else int(stream.share_read * file.size)
+                if position > reported:
+                    report(reported := position)
+            tally.sha256 = stream.digest()
+        tally.skipped, tally.incomplete = problems.skipped, problems.incomplete
 
 
-def _read_file(
-    file: Found, tally: Tally, report: Callable[[int], None], warn: Callable[[str], None], *, is_named: bool
-) -> Iterator[Item | Revision]:
-    if file.fault:
-        raise file.fault
-    problems, reported = Problems(tally.name), -1
-    with open_stream(file.path, problems, tally.name, is_named=is_named) as stream:
-        reading = start_reading(stream, problems)
-        tally.format = reading.format
-        for item in some_items(reading, problems):
-            if reported < 0:
-                problems.speak_up(warn)
-            yield item
-            position = stream.position() if stream.share_read is None else int(stream.share_read * file.size)
-            if position > reported:
-                report(reported := position)
-        tally.sha256 = stream.digest()
-    tally.skipped, tally.incomplete = problems.skipped, problems.incomplete
+def _is_small(file: Found) -> bool:
+    return not file.fault and (file.size <= _SMALL_FILE or file.path.suffix.lower() in _DOCUMENTS)
+
+
+def _read_whole(found: Found, name: str, prepare: Prepare) -> _Whole | None:
+    """None if it unpacks to more than should be held at once."""
+    tally, warnings, prepared = Tally(name), list[str](), []
+    revisions: list[Revision] = []
+    file = _File(found, tally, True, Workers(), lambda: prepare)
+    for _, batch in file.batches(0, lambda _: None, warnings.append):
+        prepared += batch.prepared
+        revisions += batch.revisions
+        if tally.format not in ("pdf", "docx") and (file.unpacked() > _MOST_UNPACKED or tally.format == "zip"):
+            return None
+    return _Whole(tally, Batch(prepared, revisions), warnings)

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 
 from localfact.errors import LocalfactError
-from localfact.sources.documents import Document, Redirect, Revision
+from localfact.sources.documents import Document, Problems, Redirect, Revision
 
 _SCHEMA = "CREATE TABLE pages (page TEXT UNIQUE, number INTEGER, file INTEGER, items BLOB); PRAGMA journal_mode = OFF"
 _KEEP = """
@@ -32,10 +32,13 @@ class Latest:
     def __len__(self) -> int:
         return int(self._database.execute("SELECT count(*) FROM pages").fetchone()[0])
 
-    def __iter__(self) -> Iterator[tuple[int, tuple[Document | Redirect, ...]]]:
-        """Each page's items, with the number of the file that held them, in the order read."""
-        for file, items in self._database.execute("SELECT file, items FROM pages ORDER BY rowid"):
-            yield file, pickle.loads(zlib.decompress(items))
+    def __iter__(self) -> Iterator[tuple[int, bytes]]:
+        """Each page for `unpack`, after the number of the file that held it, in the order read."""
+        return self._database.execute("SELECT file, items FROM pages ORDER BY rowid")
 
     def close(self) -> None:
         self._database.close()
+
+
+def unpack(page: bytes, problems: Problems) -> tuple[Document | Redirect, ...]:
+    return tuple(pickle.loads(zlib.decompress(page)))

@@ -41,6 +41,7 @@ class Stream:
     is_named: bool  # by the user, rather than found in a folder or an archive
     path: Path | None = None  # of a plain file with just this content
     position: Callable[[], int] = int  # bytes of the file read so far
+    unpacked: Callable[[], int] = int  # bytes of the content read so far
     share_read: float | None = None  # set by the readers that do not go from start to end
 
     @property
@@ -105,7 +106,8 @@ def as_stream(
     if not TAR.match(head):
         head, rest = _peek(_as_utf8(head, rest))
     content = _Digested(chain([head], rest))
-    return Stream(name, head, io.BufferedReader(_Chunks(content), _CHUNK), content.digest, is_named, path)
+    reader = io.BufferedReader(_Chunks(content), _CHUNK)
+    return Stream(name, head, reader, content.digest, is_named, path, unpacked=lambda: content.size)
 
 
 def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
@@ -145,9 +147,11 @@ class _Digested(Iterator[bytes]):
     def __init__(self, chunks: Iterator[bytes]) -> None:
         self._chunks = chunks
         self._hash = hashlib.sha256()
+        self.size = 0
 
     def __next__(self) -> bytes:
         self._hash.update(chunk := next(self._chunks))
+        self.size += len(chunk)
         return chunk
 
     def digest(self) -> str:

@@ -91,8 +91,8 @@ def test_a_folder_that_is_no_index_is_left_alone(tmp_path, build, name):
 def test_files_put_into_an_index_are_not_deleted_with_it(tmp_path, build):
     build(WIKI)
     write(tmp_path / "index/notes.txt", "Mine.")
-    with pytest.raises(LocalfactError, match=r"notes\.txt"):
-        build(WIKI)
+    build(WIKI)
+    assert (tmp_path / "index/notes.txt").read_text() == "Mine."
 
 
 def test_opening_writes_nothing_so_an_index_may_be_read_only(tmp_path, build, shelf):
@@ -115,9 +115,20 @@ def test_opening_names_what_is_wrong(tmp_path, build):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 2, "new": 1}))
     with pytest.raises(LocalfactError, match="format 2, newer"):
         Index.open(tmp_path / "index")
+    with pytest.raises(LocalfactError, match="format 2, newer"):
+        build(WIKI)
 
 
-@pytest.mark.parametrize("part", ["manifest.json", "passages.sqlite", "words/meta.json", "vectors/000000.faiss"])
+@pytest.mark.parametrize(
+    "part",
+    [
+        "manifest.json",
+        "parts/000000/passages.sqlite",
+        "parts/000000/words/meta.json",
+        "names/000000/names.sqlite",
+        "vectors/000000.faiss",
+    ],
+)
 @pytest.mark.parametrize("harm", ["delete", "cut", "overwrite"])
 def test_a_damaged_index_is_refused_and_can_be_rebuilt(tmp_path, build, part, harm):
     build(WIKI, vectors=True)

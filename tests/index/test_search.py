@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from localfact.config import ModelSpec
-from localfact.index import Index, Passage, build_index, vectors
+from localfact.index import Index, Passage, build_index, embedding
 from localfact.models.shelf import Shelf
 from tests.support.dumps import PAPERS, WIKI, dump, json_lines, page, write
 
@@ -48,9 +48,9 @@ def test_the_index_is_searched_with_its_own_embedder(full, unranked):
 
 
 def test_shards_search_as_one(tmp_path, full, unranked, monkeypatch):
-    monkeypatch.setattr(vectors, "_SHARD_SIZE", 4)
+    monkeypatch.setattr(embedding, "SPAN", 4)
     sharded = built(tmp_path, WIKI, unranked)
-    assert [shard.vectors for shard in sharded.manifest.vectors.shards] == [4, 2]
+    assert [shard.vectors for shard in sharded.manifest.vectors.shards] == [2, 1, 2, 1]
     found, expected = (index.search(["doctor"], unranked, 6)[0] for index in (sharded, full))
     assert [hit.passage for hit in found] == [hit.passage for hit in expected]
 

@@ -1,5 +1,5 @@
 """The works of an index, searchable by title and identifier."""
 
-from localfact.index.catalogue.store import CATALOGUE_FORMAT, Catalogue, CatalogueWriter
+from localfact.index.catalogue.store import Catalogue, CatalogueWriter, WorkRow, stored_works, work_row
 
-__all__ = ["CATALOGUE_FORMAT", "Catalogue", "CatalogueWriter"]
+__all__ = ["Catalogue", "CatalogueWriter", "WorkRow", "stored_works", "work_row"]

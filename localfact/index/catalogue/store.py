@@ -1,11 +1,12 @@
 """A catalogue on disk: a Tantivy index of title words and exact keys, with each work stored as JSON."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import tantivy
 from pydantic_core import to_json
@@ -13,13 +14,13 @@ from pydantic_core import to_json
 from localfact.errors import SetupError
 from localfact.index.catalogue.titles import FUNCTION_WORDS, main_titles, title_key, title_similarity, title_words
 from localfact.index.catalogue.venues import venue_key
+from localfact.index.segments import joined, segment_sizes
 from localfact.sources.papers import Kind, Work
 
 CATALOGUE_FORMAT = 1
 
 _MARKER = "catalogue.json"
-# Tantivy merges at eight segments, which maps and rewrites all the stored works. This holds a million in each.
-_WRITER_MEMORY = 512_000_000
+_WRITER_MEMORY = 256_000_000
 _BATCH = 500
 _MOST_NAMESAKES = 200
 _CANDIDATES = 30
@@ -49,6 +50,7 @@ def _schema() -> tantivy.Schema:
     builder.add_text_field("keys", tokenizer_name="whitespace", index_option="basic")
     builder.add_bytes_field("work", stored=True, indexed=False)
     builder.add_bytes_field("abstract", stored=True, indexed=False)
+    builder.add_unsigned_field("file", stored=True)
     return builder.build()
 
 
@@ -91,6 +93,46 @@ def _check_format(folder: Path) -> None:
         )
 
 
+class WorkRow(NamedTuple):
+    words: str
+    keys: str
+    stored: bytes
+    abstract: bytes
+
+
+def work_row(work: Work) -> WorkRow:
+    words = title_words(work.title)
+    searchable = [word for word in words if word not in FUNCTION_WORDS]
+    keys = [_key("title", "".join(words))]
+    for main in main_titles(work.title):
+        keys.append(_key("main", title_key(main)))
+    for doi in work.dois:
+        keys.append(_key("doi", doi))
+    if work.arxiv:
+        keys.append(_key("arxiv", work.arxiv))
+    is_preprint = work.kind is Kind.PREPRINT
+    year = work.years[0] if work.years else None
+    if is_preprint and work.arxiv and year:
+        keys.append(_key("year", "arxiv", year))
+    if work.dois or work.venues:
+        venues = tuple(map(venue_key, work.venues))
+        prefixes = tuple([doi.partition("/")[0] for doi in work.dois])
+        keys.append(_counting_keys(venues, prefixes, None if is_preprint else year))
+    searchable += _author_words(work.authors)
+    abstract = work.abstract.encode(errors="replace")
+    return WorkRow(" ".join(searchable), " ".join(keys), _as_json(_stored_values(work)), abstract)
+
+
+def stored_works(folder: Path) -> Iterator[tuple[int, Work]]:
+    """Each work of a finished catalogue, after the number of its file."""
+    with joined([folder]) as mirror:
+        searcher = tantivy.Index.open(str(mirror)).searcher()
+        for segment, size in enumerate(segment_sizes(folder)):
+            for number in range(size):
+                document = searcher.doc(tantivy.DocAddress(segment, number))
+                yield document["file"][0], _restore(document)
+
+
 class CatalogueWriter:
     """Creates a catalogue, or adds to the one in the folder. Readers see nothing new before `close`."""
 
@@ -100,46 +142,27 @@ class CatalogueWriter:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
         self._writer = tantivy.Index(_schema(), str(folder)).writer(_WRITER_MEMORY, 1)
-        self._waiting: list[Work] = []
-        self.count = 0
+        self._waiting: list[tantivy.Document] = []
 
     def add(self, work: Work) -> None:
-        self._waiting.append(work)
-        self.count += 1
+        self.add_row(work_row(work), 0)
+
+    def add_row(self, row: WorkRow, file: int) -> None:
+        document = tantivy.Document()
+        document.add_text("words", row.words)
+        document.add_text("keys", row.keys)
+        document.add_bytes("work", row.stored)
+        document.add_bytes("abstract", row.abstract)
+        document.add_unsigned("file", file)
+        self._waiting.append(document)
         if len(self._waiting) >= _BATCH:
             self._flush()
 
     def _flush(self) -> None:
         """In bursts, since waking Tantivy's thread for each work costs more than indexing it."""
-        for document in [self._document(work) for work in self._waiting]:
+        for document in self._waiting:
             self._writer.add_document(document)
         self._waiting.clear()
-
-    @staticmethod
-    def _document(work: Work) -> tantivy.Document:
-        words = title_words(work.title)
-        searchable = [word for word in words if word not in FUNCTION_WORDS]
-        keys = [_key("title", "".join(words))]
-        for main in main_titles(work.title):
-            keys.append(_key("main", title_key(main)))
-        for doi in work.dois:
-            keys.append(_key("doi", doi))
-        if work.arxiv:
-            keys.append(_key("arxiv", work.arxiv))
-        is_preprint = work.kind is Kind.PREPRINT
-        year = work.years[0] if work.years else None
-        if is_preprint and work.arxiv and year:
-            keys.append(_key("year", "arxiv", year))
-        if work.dois or work.venues:
-            venues = tuple(map(venue_key, work.venues))
-            prefixes = tuple([doi.partition("/")[0] for doi in work.dois])
-            keys.append(_counting_keys(venues, prefixes, None if is_preprint else year))
-        document = tantivy.Document()
-        document.add_text("words", " ".join(searchable + _author_words(work.authors)))
-        document.add_text("keys", " ".join(keys))
-        document.add_bytes("work", _as_json(_stored_values(work)))
-        document.add_bytes("abstract", work.abstract.encode(errors="replace"))
-        return document
 
     def close(self) -> None:
         self._flush()
@@ -149,8 +172,9 @@ class CatalogueWriter:
 
     def abandon(self) -> None:
         """Drop what was added, and release the folder."""
-        self._writer.rollback()
-        self._writer.wait_merging_threads()
+        with suppress(ValueError, RuntimeError):  # it is closed, or its failure is being reported already
+            self._writer.rollback()
+            self._writer.wait_merging_threads()
 
 
 class Catalogue:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, TextIO
+from typing import Any
 
 from lxml import etree
 
 from localfact.sources.papers.identifiers import arxiv_id, arxiv_month, identifiers_in
-from localfact.sources.papers.streams import child_texts, json_has, json_records, xml_records
+from localfact.sources.papers.streams import Piece, child_texts, json_has, json_records, xml_records
 from localfact.sources.papers.work import Kind, OnMalformed, Work, convert
 from localfact.text.tex import untex
 
@@ -37,12 +37,12 @@ def is_oai(head: str) -> bool:
     return head.startswith("<") and bool(re.search(r"identifier>\s*oai:arxiv\.org:", head, re.IGNORECASE))
 
 
-def read_snapshot(text: TextIO, on_malformed: OnMalformed) -> Iterator[Work]:
-    return convert(json_records(text, on_malformed), _from_snapshot, on_malformed)
+def snapshot_works(piece: Piece, on_malformed: OnMalformed) -> Iterator[Work]:
+    return convert(json_records(piece, on_malformed), _from_snapshot, on_malformed)
 
 
-def read_oai(text: TextIO, on_malformed: OnMalformed) -> Iterator[Work]:
-    return convert(xml_records(text, "record", on_malformed), _from_oai, on_malformed)
+def oai_works(piece: Piece, on_malformed: OnMalformed) -> Iterator[Work]:
+    return convert(xml_records(piece, on_malformed), _from_oai, on_malformed)
 
 
 def _from_snapshot(record: dict[str, Any]) -> Work:

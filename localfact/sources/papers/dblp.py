@@ -2,23 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from typing import TextIO
 
 from lxml import etree
 
 from localfact.sources.papers.identifiers import identifiers_in
-from localfact.sources.papers.streams import child_texts, xml_records
+from localfact.sources.papers.streams import Piece, child_texts, xml_records
 from localfact.sources.papers.work import Kind, OnMalformed, Work, convert, years_in
 
 _PUBLICATIONS = "article|inproceedings|proceedings|book|incollection|phdthesis|mastersthesis|data"
+TAGS = f"{_PUBLICATIONS}|www"
 
 
 def recognises(head: str) -> bool:
     return head.startswith("<") and bool(re.search(rf"<dblp[\s>]|<(?:{_PUBLICATIONS})\s[^<>]*\bmdate=", head))
 
 
-def read(text: TextIO, on_malformed: OnMalformed) -> Iterator[Work]:
-    return convert(xml_records(text, f"{_PUBLICATIONS}|www", on_malformed), _work, on_malformed)
+def works(piece: Piece, on_malformed: OnMalformed) -> Iterator[Work]:
+    return convert(xml_records(piece, on_malformed), _work, on_malformed)
 
 
 def _work(record: etree._Element) -> Work | None:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, TextIO
+from typing import Any
 
 from localfact.sources.papers.identifiers import identifiers_in
-from localfact.sources.papers.streams import json_has, json_records
+from localfact.sources.papers.streams import Piece, json_has, json_records
 from localfact.sources.papers.work import Kind, OnMalformed, Work, convert, plain, split_retraction, years_in
 
 _API_AUTHOR_LIMIT = 100
@@ -15,8 +15,8 @@ def recognises(head: str) -> bool:
     return json_has(head, "publication_year|authorships", "title|display_name") and not json_has(head, "text")
 
 
-def read(text: TextIO, on_malformed: OnMalformed) -> Iterator[Work]:
-    return convert(json_records(text, on_malformed), _work, on_malformed)
+def works(piece: Piece, on_malformed: OnMalformed) -> Iterator[Work]:
+    return convert(json_records(piece, on_malformed), _work, on_malformed)
 
 
 def _work(record: dict[str, Any]) -> Work:

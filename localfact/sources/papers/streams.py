@@ -14,11 +14,14 @@ from pydantic_core import from_json
 
 from localfact.sources.papers.work import OnMalformed
 
+Piece = tuple[str, str]  # a place in a dump, and the text of what stands there
+
 CHUNK = 1 << 20
 LONGEST_RECORD = 32 << 20
 
 _HEAD = 1 << 16
 _DECODER = json.JSONDecoder(strict=False)
+_XML_PARSER = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True)
 _LIST_START = re.compile(r'"(?:items|results)"\s*:\s*\[')
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 _JSON_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[{}]')
@@ -75,8 +78,8 @@ def json_has(head: str, *keys: str) -> bool:
     return head.startswith(("{", "[")) and all(re.search(rf'(?<!\\)"(?:{key})"\s*:', head) for key in keys)
 
 
-def json_records(text: TextIO, on_malformed: OnMalformed) -> Iterator[tuple[str, Any]]:
-    """The records of JSON Lines, of an array, or of an API's pages, however they are indented."""
+def json_pieces(text: TextIO, on_malformed: OnMalformed) -> Iterator[Piece]:
+    """The values of JSON Lines, of an array, or of an API's pages, however they are indented."""
     head = text.read(_HEAD)
     start = head.lstrip()
     lines = start.split("\n", 3)
@@ -84,19 +87,17 @@ def json_records(text: TextIO, on_malformed: OnMalformed) -> Iterator[tuple[str,
         in_lines = start.startswith("{") and len(lines) > 2 and lines[1].lstrip().startswith("{")
         if not (in_lines and lines[0].rstrip().endswith("}")):
             return _JsonValues(head, text, on_malformed).records()
-    return _json_lines(chain(io.StringIO(head + text.readline()), text), on_malformed)
+    numbered = enumerate(chain(io.StringIO(head + text.readline()), text), 1)
+    return ((f"line {number}", line) for number, written in numbered if (line := written.strip("\ufeff\x1a, \t\n")))
 
 
-def _json_lines(lines: Iterator[str], on_malformed: OnMalformed) -> Iterator[tuple[str, Any]]:
-    for number, line in enumerate(lines, 1):
-        if line := line.strip("\ufeff\x1a, \t\n"):
-            try:
-                value = _decode(line)
-            except (ValueError, RecursionError):
-                on_malformed(f"line {number}: it is not valid JSON")
-            else:
-                for record in _unwrap(value):
-                    yield f"line {number}", record
+def json_records(piece: Piece, on_malformed: OnMalformed) -> list[tuple[str, Any]]:
+    place, text = piece
+    try:
+        return [(place, record) for record in _unwrap(_decode(text))]
+    except (ValueError, RecursionError):
+        on_malformed(f"{place}: it is not valid JSON")
+        return []
 
 
 def _decode(line: str) -> Any:
@@ -122,7 +123,7 @@ class _JsonValues:
         self._on_malformed = on_malformed
         self._count = 0
 
-    def records(self) -> Iterator[tuple[str, Any]]:
+    def records(self) -> Iterator[Piece]:
         if self._next_character() == "[":
             while self._next_character() == "[":
                 self._position += 1
@@ -133,10 +134,11 @@ class _JsonValues:
         else:
             yield from self._values(in_list=False)
 
-    def _values(self, in_list: bool) -> Iterator[tuple[str, Any]]:
+    def _values(self, in_list: bool) -> Iterator[Piece]:
         while (character := self._next_character()) not in ("", "]"):
+            start = self._position
             try:
-                value, self._position = _DECODER.raw_decode(self._buffer, self._position)
+                _, self._position = _DECODER.raw_decode(self._buffer, start)
             except (ValueError, RecursionError):
                 end = self._end_of_object()
                 # Near the buffer's end, a brace in a string that is cut off may pass for the object's.
@@ -152,7 +154,7 @@ class _JsonValues:
                 self._position = end
             else:
                 self._count += 1
-                yield from ((f"record {self._count}", record) for record in _unwrap(value))
+                yield f"record {self._count}", self._buffer[start : self._position]
         self._position += len(character)
         if in_list and not character:
             self._on_malformed(f"record {self._count + 1}: the file stops short")
@@ -186,23 +188,26 @@ class _JsonValues:
         return bool(more)
 
 
-def xml_records(text: TextIO, tags: str, on_malformed: OnMalformed) -> Iterator[tuple[str, etree._Element]]:
-    """The elements named in `tags` (a regular expression), without namespaces.
+def xml_pieces(tags: str, text: TextIO, on_malformed: OnMalformed) -> Iterator[Piece]:
+    """The elements named in `tags`, a regular expression."""
+    return ((f"record {number}", fragment) for number, fragment in enumerate(_xml_fragments(text, tags), 1))
 
-    Each is parsed alone, so no parser ever sees a DOCTYPE, and no entity can name a file or an address.
+
+def xml_records(piece: Piece, on_malformed: OnMalformed) -> list[tuple[str, etree._Element]]:
+    """An element without namespaces.
+
+    It is parsed alone, so no parser ever sees a DOCTYPE, and no entity can name a file or an address.
     """
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True)
-    for number, fragment in enumerate(_xml_fragments(text, tags), 1):
-        if "xmlns" in fragment or ":" in fragment.partition(">")[0].partition(" ")[0] or "<dc:" in fragment:
-            fragment = _PREFIXES.sub(r"\1", fragment)
-        if "&" in fragment:
-            fragment = _NAMED_ENTITY.sub(_numbered_entity, fragment)
-        try:
-            element = etree.fromstring(fragment, parser)
-        except (etree.XMLSyntaxError, ValueError) as error:
-            on_malformed(f"record {number}: it is not well-formed XML ({str(error).partition(', line')[0]})")
-        else:
-            yield f"record {number}", element
+    place, fragment = piece
+    if "xmlns" in fragment or ":" in fragment.partition(">")[0].partition(" ")[0] or "<dc:" in fragment:
+        fragment = _PREFIXES.sub(r"\1", fragment)
+    if "&" in fragment:
+        fragment = _NAMED_ENTITY.sub(_numbered_entity, fragment)
+    try:
+        return [(place, etree.fromstring(fragment, _XML_PARSER))]
+    except (etree.XMLSyntaxError, ValueError) as error:
+        on_malformed(f"{place}: it is not well-formed XML ({str(error).partition(', line')[0]})")
+        return []
 
 
 def _numbered_entity(entity: re.Match[str]) -> str:

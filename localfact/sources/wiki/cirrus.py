@@ -7,16 +7,20 @@ template's value. So the wikitext is read, and its gaps are filled from the text
 import re
 from collections.abc import Iterator
 
+from localfact.sources.batches import Records
 from localfact.sources.documents import Block, Document, Problems, Redirect
 from localfact.sources.lines import GAP, iso_day, tidy
+from localfact.sources.papers.streams import Piece
 from localfact.sources.streams import Stream
-from localfact.sources.wiki.records import Record, has_keys, is_article, objects, raw, records, string, strings
+from localfact.sources.wiki.records import Record, has_keys, is_article, objects, pieces, raw, records, string, strings
 from localfact.sources.wikitext import read_wikitext
 from localfact.sources.wikitext.wording import DISAMBIGUATION
 
 _ACTION = re.compile(rb'\s*\{\s*"index"\s*:\s*\{[^{}]*"_(?:id|type)"')
 _TEMPLATE = re.compile(r"\{\{\s*([^{}|]{1,60}?)\s*[|}]")
 _HATNOTE = re.compile(r"(?:Main articles?:|See also:|Further information:|For other uses|This article )")
+_LONGEST_ACTION = 1000
+_MOST_ACTIONS = 1000  # with no page between them
 _CONTEXT = 20  # characters on each side of a gap
 _LEAST_CONTEXT = 12
 _LONGEST_VALUE = 60
@@ -30,9 +34,25 @@ def recognises(head: bytes) -> bool:
     )
 
 
-def read(stream: Stream, problems: Problems) -> Iterator[Document | Redirect]:
+def read(stream: Stream, problems: Problems) -> Records:
+    return Records(_parse, _with_actions(pieces(stream, problems)))
+
+
+def _with_actions(values: Iterator[Piece]) -> Iterator[tuple[int, list[Piece]]]:
+    """Keeps a page together with the line that gives its id."""
+    group: list[Piece] = []
+    for piece in values:
+        group.append(piece)
+        if len(group) > _MOST_ACTIONS or not _ACTION.match(piece[1][:_LONGEST_ACTION].encode(errors="replace")):
+            yield len(piece[1]), group
+            group = []
+    if group:
+        yield 0, group
+
+
+def _parse(group: list[Piece], problems: Problems) -> Iterator[Document | Redirect]:
     action: Record = {}
-    for place, record in records(stream, problems):
+    for place, record in (found for piece in group for found in records(piece, problems)):
         if isinstance(record.get("index"), dict) and "title" not in record:
             action = record["index"]
             continue

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from localfact.sources.batches import Records
 from localfact.sources.documents import Block, Document, Problems
 from localfact.sources.lines import GAP, tidy
 from localfact.sources.streams import Stream
@@ -35,15 +36,23 @@ def recognises(head: bytes) -> bool:
     return first is not None and set(_header(first[1].decode(errors="replace"))).issuperset(_COLUMNS)
 
 
-def read(stream: Stream, problems: Problems) -> Iterator[Document]:
+def read(stream: Stream, problems: Problems) -> Records:
+    return Records(_parse, ((sum(len(row.text) for row in rows), rows) for rows in _articles(stream, problems)))
+
+
+def _parse(rows: list[_Row], problems: Problems) -> list[Document]:
+    return [_document(rows)]
+
+
+def _articles(stream: Stream, problems: Problems) -> Iterator[list[_Row]]:
     article: list[_Row] = []
     for row in _rows(stream, problems):
         if article and not (len(article) < _MOST_ROWS and _follows(row, article[-1])):
-            yield _document(article)
+            yield article
             article = []
         article.append(row)
     if article:
-        yield _document(article)
+        yield article
 
 
 def _follows(row: _Row, before: _Row) -> bool:

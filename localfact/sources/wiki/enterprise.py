@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 
+from localfact.sources.batches import Records
 from localfact.sources.documents import Block, Document, Problems, Redirect, Revision, Unreadable
 from localfact.sources.html import read_page
 from localfact.sources.infoboxes import Field, field_lines
 from localfact.sources.lines import iso_day, without_hollows
 from localfact.sources.outline import Outline
+from localfact.sources.papers.streams import Piece
 from localfact.sources.streams import Stream
 from localfact.sources.tables import Cell, row_lines
-from localfact.sources.wiki.records import Record, has_keys, is_article, objects, raw, records, string, strings
+from localfact.sources.wiki.records import Record, has_keys, is_article, objects, pieces, raw, records, string, strings
 from localfact.sources.wikitext import read_wikitext
 
 _MARKS = (
@@ -28,12 +31,16 @@ def recognises(head: bytes) -> bool:
     return any(has_keys(head, *keys) for keys in _MARKS)
 
 
-def read(stream: Stream, problems: Problems) -> Iterator[Revision]:
-    for place, record in records(stream, problems):
+def read(stream: Stream, problems: Problems) -> Records:
+    return Records(partial(_parse, stream.name), ((len(piece[1]), piece) for piece in pieces(stream, problems)))
+
+
+def _parse(file: str, piece: Piece, problems: Problems) -> Iterator[Revision]:
+    for place, record in records(piece, problems):
         if not is_article(string(record, "namespace", "identifier")):
             continue
         try:
-            if revision := _revision(record, stream.name, place):
+            if revision := _revision(record, file, place):
                 yield revision
         except (Unreadable, RecursionError):
             problems.skip(None, f"{place}: it is nested too deeply")

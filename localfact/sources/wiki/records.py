@@ -6,7 +6,7 @@ from typing import Any
 
 from localfact.sources.documents import Problems
 from localfact.sources.lines import tidy
-from localfact.sources.papers.streams import as_text, json_records
+from localfact.sources.papers.streams import Piece, as_text, json_pieces, json_records
 from localfact.sources.streams import Stream
 
 Record = dict[str, Any]
@@ -21,11 +21,16 @@ def has_keys(head: bytes, *keys: str) -> bool:
     return is_json and all(re.search(rf'"{key}"\s*:'.encode(), head) for key in keys)
 
 
-def records(stream: Stream, problems: Problems) -> Iterator[tuple[str, Record]]:
-    """The objects of JSON Lines or of an array, each with its place."""
+def pieces(stream: Stream, problems: Problems) -> Iterator[Piece]:
+    """The values of JSON Lines or of an array, not yet decoded."""
     if start := _JSON_START.match(stream.head):
         stream.content.read(start.end(1))
-    for place, record in json_records(as_text(stream.content), lambda why: problems.skip(None, why)):
+    yield from json_pieces(as_text(stream.content), lambda why: problems.skip(None, why))
+
+
+def records(piece: Piece, problems: Problems) -> Iterator[tuple[str, Record]]:
+    """A piece's objects, each with its place."""
+    for place, record in json_records(piece, lambda why: problems.skip(None, why)):
         if isinstance(record, dict):
             yield place, record
         else:

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 
+from localfact.sources.batches import Records
 from localfact.sources.documents import Document, Problems
 from localfact.sources.streams import Stream
 from localfact.sources.wiki.extracted import extracted_article
@@ -18,7 +19,16 @@ def recognises(head: bytes) -> bool:
     return bool(_START.search(head))
 
 
-def read(stream: Stream, problems: Problems) -> Iterator[Document]:
+def read(stream: Stream, problems: Problems) -> Records:
+    return Records(_parse, _pages(stream, problems))
+
+
+def _parse(page: tuple[str, ...], problems: Problems) -> Iterator[Document]:
+    if document := extracted_article(*page):
+        yield document
+
+
+def _pages(stream: Stream, problems: Problems) -> Iterator[tuple[int, tuple[str, ...]]]:
     tag, opened_at, lines = None, 0, list[str]()
     is_stray = False
     for number, line in enumerate(io.TextIOWrapper(stream.content, encoding="utf-8", errors="surrogateescape"), 1):
@@ -34,8 +44,8 @@ def read(stream: Stream, problems: Problems) -> Iterator[Document]:
             text, url = "".join(lines) + line.rstrip().removesuffix("</doc>"), _URL.search(tag[2])
             if _UNDECODED.search(tag[0] + text):
                 problems.skip(opened_at, "it is not UTF-8")
-            elif document := extracted_article(tag[1], url[1] if url else "?curid=0", tag[3], text):
-                yield document
+            else:
+                yield len(text), (tag[1], url[1] if url else "?curid=0", tag[3], text)
             tag = None
         else:
             lines.append(line)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from localfact.sources.batches import Records
 from localfact.sources.documents import Document, Problems, Redirect, Unreadable
 from localfact.sources.html import read_page
 from localfact.sources.lines import iso_day, tidy
@@ -24,11 +25,23 @@ class _Book(NamedTuple):
     is_wiki: bool
 
 
+class _Page(NamedTuple):
+    book: _Book
+    number: int
+    title: str
+    path: str
+    html: bytes
+
+
 def recognises(head: bytes) -> bool:
     return head.startswith(b"ZIM\x04")
 
 
-def read(stream: Stream, problems: Problems) -> Iterator[Document | Redirect]:
+def read(stream: Stream, problems: Problems) -> Records:
+    return Records(_parse, _entries(stream, problems))
+
+
+def _entries(stream: Stream, problems: Problems) -> Iterator[tuple[int, _Page | Redirect]]:
     try:
         from libzim.reader import Archive
     except ImportError:
@@ -43,9 +56,9 @@ def read(stream: Stream, problems: Problems) -> Iterator[Document | Redirect]:
             stream.share_read = number / archive.entry_count
             try:
                 # The binding has no other way to list entries.
-                if item := _item(archive._get_entry_by_id(number), book):
-                    yield item
-            except (RuntimeError, IndexError, UnicodeDecodeError, Unreadable) as error:
+                if item := _entry(archive._get_entry_by_id(number), number, book):
+                    yield len(item.html) if isinstance(item, _Page) else 0, item
+            except (RuntimeError, IndexError, UnicodeDecodeError) as error:
                 problems.skip(None, f"entry {number}: {error}")
 
 
@@ -59,13 +72,28 @@ def _describe(archive: Any, file: str) -> _Book:
     return _Book(name, iso_day(about("Date")), language[1] if language else None, is_wiki)
 
 
-def _item(entry: Any, book: _Book) -> Document | Redirect | None:
+def _entry(entry: Any, number: int, book: _Book) -> _Page | Redirect | None:
     item, title = entry.get_item(), tidy(entry.title)
     if not item.mimetype.startswith("text/html"):
         return None
     if entry.is_redirect:
         return Redirect(title, tidy(item.title), book.name)
-    html = bytes(item.content).decode(errors="replace")
+    return _Page(book, number, title, entry.path, bytes(item.content))
+
+
+def _parse(entry: _Page | Redirect, problems: Problems) -> Iterator[Document | Redirect]:
+    if isinstance(entry, Redirect):
+        yield entry
+        return
+    try:
+        if item := _item(entry):
+            yield item
+    except Unreadable as error:
+        problems.skip(None, f"entry {entry.number}: {error}")
+
+
+def _item(entry: _Page) -> Document | Redirect | None:
+    book, title, html = entry.book, entry.title, entry.html.decode(errors="replace")
     if len(html) <= _LONGEST_FORWARD and (forward := _FORWARD.search(html)):
         return Redirect(title, tidy(unquote(forward[1]).lstrip("./").replace("_", " ")), book.name)
     name, edited = tidy(entry.path).removeprefix("A/"), _EDITED.search(html)

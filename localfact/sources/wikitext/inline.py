@@ -43,8 +43,10 @@ def strip_inline(text: str, hidden_links: Set[str]) -> str:
         lambda link: shield(link[1].strip()) if "{{" not in link[1] and "[[" not in link[1] else link[1], text
     )
     for _ in range(_LINK_DEPTH):
-        text, found = _LINK.subn(lambda link: _label(link[1], hidden_links), text)
-        if not found or "[[" not in text:
+        parts = _LINK.split(text)
+        parts[1::2] = [_label(inside, hidden_links) for inside in parts[1::2]]
+        text = "".join(parts)
+        if len(parts) == 1 or "[[" not in text:
             break
     return text
 
@@ -66,6 +68,8 @@ def _opaque_elements(text: str) -> str:
             never_closed.add(name)
             continue
         content, position = text[position : closer.start()], closer.end()
+        if name == "ref":
+            continue
         if name in _FORMULAS.split("|"):
             parts.append(literal(GAP if name == "hiero" else formula(content)))
         elif name in _VERBATIM.split("|"):
@@ -75,6 +79,8 @@ def _opaque_elements(text: str) -> str:
 
 def _label(inside: str, hidden_links: Set[str]) -> str:
     target, bar, label = inside.partition("|")
+    if not (":" in inside or "{" in inside or "=" in inside or "|" in label):  # as nearly all are
+        return label or target
     if ":" in target:
         prefix = target.partition(":")[0].strip()
         if prefix.lower() in _HIDDEN_LINKS or prefix.lower() in hidden_links:

@@ -4,16 +4,16 @@ import html
 import re
 import unicodedata
 
-from localfact.sources.lines import GAP, INVISIBLE, join_parts, without_hollows
+from localfact.sources.lines import GAP, INVISIBLE, join_parts, single_spaced, without_hollows
 
 # Control characters, which XML cannot hold and so no page contains.
 UNKNOWN = "\x01"  # a template that we cannot expand: a gap inside a sentence, nothing outside one
 BREAK = "\x02"  # a line break, or the border between two items of a list
 RESERVED = re.compile("[\x00-\x08]")
 
-_SHIELDS = {"|": "\x03", "=": "\x04"}
+_BAR, _EQUALS = "\x03", "\x04"
 _MARKUP = re.compile(r"[|=\[\]{}<>'*#:;!_]")
-_EMPHASIS = re.compile(r"''+")
+_EMPHASIS = re.compile(r"'''*")
 _STRAY = re.compile(r"\[\[|\]\]|\{\{+|\}\}+|__[A-ZА-Я]{3,30}__")
 _ENTITY = re.compile(r"&#?\w{1,10};")
 # After a sentence's end, and with no sentence running on from it, an unknown template is a footnote or a remark.
@@ -26,7 +26,7 @@ _BREAKS = re.compile(r"\x02[\x02 ]*")
 
 def shield(text: str) -> str:
     """Keep text from being read as the separators of an enclosing template or table."""
-    return text.replace("|", _SHIELDS["|"]).replace("=", _SHIELDS["="])
+    return text.replace("|", _BAR).replace("=", _EQUALS)
 
 
 def literal(text: str) -> str:
@@ -35,7 +35,7 @@ def literal(text: str) -> str:
 
 
 def unshield(text: str) -> str:
-    return text.replace(_SHIELDS["|"], "|").replace(_SHIELDS["="], "=")
+    return text.replace(_BAR, "|").replace(_EQUALS, "=")
 
 
 def plain(text: str, line_break: str = " ") -> str:
@@ -43,13 +43,16 @@ def plain(text: str, line_break: str = " ") -> str:
     if "''" in text:
         # Four apostrophes are one apostrophe and bold.
         text = _EMPHASIS.sub(lambda run: "'" if len(run[0]) == 4 else "", text)
-    text = " ".join(_STRAY.sub("", unshield(text)).split())
+    text = unshield(text)
+    if "[" in text or "]" in text or "{" in text or "}" in text or "_" in text:
+        text = _STRAY.sub("", text)
+    text = single_spaced(text)
     if BREAK in text:
         text = join_parts([part for part in map(str.strip, _BREAKS.split(text)) if part], line_break)
     if UNKNOWN in text:
         text = _UNKNOWNS.sub(GAP, _REMARK.sub(r"\1", text))
     if "&" in text:
-        text = " ".join(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text).split())
+        text = single_spaced(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
     if not text.isascii():
         text = INVISIBLE.sub("", unicodedata.normalize("NFC", text))
     return without_hollows(text)

@@ -1,0 +1,116 @@
+"""What has to be read into an index, and what dropped from it, for it to match the files on disk."""
+
+import hashlib
+import json
+import os
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote_to_bytes
+
+from localfact.errors import LocalfactError
+from localfact.index.manifest import Manifest, Root, SourceEntry
+from localfact.sources.documents import Problems, Unreadable
+from localfact.sources.folders import Found
+from localfact.sources.listing import Lister, Listing, absolute
+from localfact.sources.reader import Tally, Warn
+from localfact.sources.streams import open_stream
+
+
+@dataclass
+class Changes:
+    roots: list[Root] = field(default_factory=list)  # all of them, afterwards
+    listings: list[Listing] = field(default_factory=list)  # with the files to read
+    dropped: set[int] = field(default_factory=set)  # sources that are gone, or will be read again
+    stamps: dict[int, str] = field(default_factory=dict)  # of sources that were touched but not changed
+
+    def plan(self, *settings: object) -> str:
+        """The same for two runs only if one can go on from the other. A pipe cannot be read twice."""
+        files = [
+            (name, file.stamp or file.fault is not None or secrets.token_hex())
+            for listing in self.listings
+            for name, file in listing.files
+        ]
+        described = [[root.uri for root in self.roots], files, sorted(self.dropped), settings]
+        return hashlib.sha256(json.dumps(described, default=str).encode()).hexdigest()
+
+    def entered_in(self, manifest: Manifest, plan: str) -> Manifest:
+        """Gives each file to be read an empty entry. The dropped sources have been taken out."""
+        kept = [one.model_copy(update={"stamp": self.stamps.get(one.number, one.stamp)}) for one in manifest.sources]
+        files = [(listing.name, name, file) for listing in self.listings for name, file in listing.files]
+        first = max([-1, *self.dropped, *(source.number for source in kept)]) + 1
+        new = [
+            SourceEntry(number=number, root=root, stamp=file.stamp, content_sha256="", **vars(Tally(name)))
+            for number, (root, name, file) in enumerate(files, first)
+        ]
+        return manifest.but(plan=plan, roots=tuple(self.roots), sources=(*kept, *new), names="")
+
+
+def find_changes(index: Path, manifest: Manifest, named: Sequence[Path], warn: Warn) -> Changes:
+    """In the sources that are named, or else in all that the index has."""
+    changes, lister = Changes(), Lister()
+    lister.avoid(index)
+    paths = list(dict.fromkeys(map(absolute, named)))
+    for root in manifest.roots:
+        lister.reserve(root.name)
+    # Those that are not named are listed too, so that none of their files comes in again under another name.
+    for root in manifest.roots:
+        path = _where(root, paths, manifest.roots)
+        is_wanted = not named or any(one.is_relative_to(path) or path.is_relative_to(one) for one in paths)
+        sources = [source for source in manifest.sources if source.root == root.name]
+        if not path.exists() and any(path.is_relative_to(one) for one in paths):
+            changes.dropped |= {source.number for source in sources}
+            continue
+        changes.roots.append(root.model_copy(update={"uri": path.as_uri()}))
+        if not path.exists() or not (path.is_dir() or path.is_file()):
+            if is_wanted:
+                # It may be a dump that was deleted to save space, or a disk that is not mounted.
+                warn(f"There is no {path} now, so its passages are kept; name it as a source to drop them.")
+        elif (listing := lister.list(path, warn if is_wanted else lambda _: None, root.name)) and is_wanted:
+            _compare(listing, sources, changes)
+    known = [_path(root) for root in manifest.roots]
+    for path in named:
+        if path.exists():
+            if listing := lister.list(path, warn):
+                changes.roots.append(Root(name=listing.name, uri=absolute(path).as_uri()))
+                changes.listings.append(listing)
+        elif not any(absolute(path).is_relative_to(one) for one in known):
+            raise LocalfactError(f"There is no file {path}; check the path.")
+    return changes
+
+
+def _path(root: Root) -> Path:
+    return Path(os.fsdecode(unquote_to_bytes(root.uri.removeprefix("file://"))))
+
+
+def _where(root: Root, named: list[Path], roots: Sequence[Root]) -> Path:
+    """A source that is gone is taken to have moved to a new one of the same name."""
+    old, known = _path(root), set(map(_path, roots))
+    moved = (path for path in named if path.name == old.name and path not in known and path.exists())
+    return old if old.exists() else next(moved, old)
+
+
+def _compare(listing: Listing, sources: list[SourceEntry], changes: Changes) -> None:
+    files = dict(listing.files)
+    same = {one.name: one for one in sources if one.name in files and _is_unchanged(one, files[one.name])}
+    if any(not one.unread and one.name not in same for one in sources) or files.keys() - {one.name for one in sources}:
+        # Which revision of a page counts depends on all the files of a dump.
+        same = {name: source for name, source in same.items() if not source.has_revisions}
+    changes.stamps |= {source.number: files[name].stamp for name, source in same.items()}
+    changes.dropped |= {source.number for source in sources if source.name not in same}
+    if to_read := [(name, file) for name, file in listing.files if name not in same]:
+        changes.listings.append(listing._replace(files=to_read))
+
+
+def _is_unchanged(source: SourceEntry, file: Found) -> bool:
+    """A file that was skipped is tried again, as what it needed may have been installed."""
+    if source.unread or file.fault:
+        return False
+    if source.stamp == file.stamp:
+        return True
+    try:
+        with open_stream(file.path, Problems(source.name)) as stream:
+            return stream.digest() == source.sha256
+    except Unreadable:
+        return False
