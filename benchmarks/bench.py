@@ -80,6 +80,19 @@ def catalogue_scale(options: Options) -> str:
     return script(options, "catalogue_scale", options.data, *given("--records", options.rows and 1000 * options.rows))
 
 
+def indexing(options: Options) -> str:
+    return script(options, "indexing", options.data, "--peers", options.work / "peers", is_markdown=True)
+
+
+def index_vectors(options: Options) -> str:
+    return script(options, "index_vectors", options.data, "--keep", options.work, is_markdown=True)
+
+
+def index_search(options: Options) -> str:
+    size = given("--passages", options.rows and 1000 * options.rows)
+    return script(options, "index_search", options.data, *size, is_markdown=True)
+
+
 STEPS = {
     "prose": Step("Prose", lambda o: script(o, "fit_head", o.data, "--report", is_markdown=True), takes_rows=False),
     "prose-llm": Step("Prose, with an LLM", quality.with_llm, takes_llm=True, takes_index=True),
@@ -99,7 +112,12 @@ STEPS = {
         lambda o: script(o, "retrieval", o.data, "--xquad", is_markdown=True),
         takes_rows=False,
     ),
-    "indexing": Step("Indexing", lambda o: script(o, "indexing", o.data), takes_rows=False),
+    "indexing": Step("Indexing", indexing, takes_rows=False),
+    "index_growth": Step(
+        "Growth of a build", lambda o: script(o, "index_growth", o.data, is_markdown=True), takes_rows=False
+    ),
+    "index_vectors": Step("Embedding and compressed vectors", index_vectors, takes_rows=False),
+    "index_search": Step("A large index", index_search),
 }
 
 

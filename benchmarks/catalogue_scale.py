@@ -9,17 +9,16 @@ so words are as frequent as in life. Three million need about 12 GB of scratch s
 import argparse
 import json
 import lzma
-import os
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter
 from datetime import date
 from itertools import pairwise
 from pathlib import Path
+
+from index_measure import word_build
 
 from localfact.checks.base import Resources
 from localfact.checks.citations import CitationCheck
@@ -53,23 +52,10 @@ def grow(real, count, path):
 
 
 def build(source, out, count):
-    command = [Path(sys.executable).with_name("localfact"), "index", "build", source, "--out", out, "--no-vectors"]
-    started, private, reading = time.perf_counter(), 0, 0.0
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-        status = Path(f"/proc/{process.pid}/status").read_text()
-        private = max([private, *(int(line.split()[1]) for line in status.splitlines() if line.startswith("RssAnon"))])
-        ticks = Path(f"/proc/{process.pid}/task/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-        reading = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
-        time.sleep(0.2)
-    if ended[1]:
-        sys.exit("The build failed.")
-    wall, usage = time.perf_counter() - started, ended[2]
-    cpu = usage.ru_utime + usage.ru_stime
+    wall, cpu, megabytes = word_build(source, out)
     size = sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
     print(f"build: {count / wall:,.0f} records/s ({wall:.0f} s wall, {cpu:.0f} s CPU), {size / 1e9:.1f} GB on disk")
-    print(f"the main thread, which sets the pace on an idle machine: {count / reading:,.0f} records a CPU second")
-    print(f"memory: peak resident {usage.ru_maxrss / 1024:,.0f} MB, of it not mapped files {private / 1024:,.0f} MB")
+    print(f"memory: peak resident {megabytes:,.0f} MB, in all its processes together")
 
 
 def look_up(out, sample):

@@ -1,35 +1,66 @@
-"""Speed of a word-only build, and what the wikitext reader keeps and leaves behind.
+"""XML to a word index against wikiextractor, and what the wikitext reader keeps and leaves behind.
 
-Usage: python benchmarks/indexing.py DATA_FOLDER
+Usage: python benchmarks/indexing.py DATA_FOLDER [--megabytes N] [--peers FOLDER] [--scratch FOLDER]
+
+wikiextractor is under the AGPL, so it is no dependency: `pip install --target indexes/bench/peers wikiextractor`.
 """
 
 import argparse
 import bz2
-import lzma
+import os
 import re
+import sys
 import tempfile
-import time
+from itertools import count, cycle
 from pathlib import Path
 
 import mwparserfromhell
+from index_measure import measured, print_table, word_build
 from lxml import etree
 
-from localfact.config import load_profile
-from localfact.index import build_index
 from localfact.index.manifest import Manifest
 from localfact.index.store import Store
-from localfact.models.shelf import Shelf
+from localfact.models import runtime
 
 FACT_TEMPLATE = re.compile(r"convert|cvt|formatnum:.*|(?:birth|death|start|end) date(?: and age)?")
 MARKUP = re.compile(r"\{\{|\}\}|\[\[|\]\]|\{\||\|\}|\|\||</?[a-z]+[ >/]|&#?\w+;|'''|==|\b\d+px|(?:style|class|span)=")
 
 
-def timed_build(content: bytes, folder: Path) -> tuple[Manifest, float, float]:
-    source = folder.with_suffix(".source")
-    source.write_bytes(content)
-    wall, cpu = time.perf_counter(), time.process_time()
-    manifest = build_index([source], folder, Shelf(load_profile()), vectors=False, warn=lambda _: None)
-    return manifest, time.perf_counter() - wall, time.process_time() - cpu
+def grown(samples: list[bytes], size: float, path: Path) -> None:
+    """The samples' pages over and over, with new ids and titles."""
+    pages = [page for xml in samples for page in re.findall(rb"  <page>.*?</page>\n", xml, re.S)]
+    with path.open("wb") as file:
+        file.write(samples[0][: samples[0].index(b"  <page>")])
+        for number, page in zip(count(1), cycle(pages)):
+            page = re.sub(rb"<id>\d+", b"<id>%d" % number, page, count=1)
+            file.write(page.replace(b"</title>", b" %d</title>" % number) if number > len(pages) else page)
+            if file.tell() >= size:
+                break
+        file.write(b"</mediawiki>\n")
+
+
+def speed(source: Path, peers: Path, scratch: Path) -> None:
+    costs = {"localfact, to a searchable word index": word_build(source, scratch / "grown")}
+    if (peers / "wikiextractor").is_dir():
+        command = [sys.executable, "-m", "wikiextractor.WikiExtractor", source, "-q", "--processes", runtime.cores()]
+        for number, options in enumerate([[], ["--no-templates"]]):
+            cost = measured(
+                *command, *options, "-o", scratch / str(number), env=os.environ | {"PYTHONPATH": str(peers)}
+            )
+            costs[" ".join(["wikiextractor", *options]) + ", to text"] = cost
+    megabytes, manifest = source.stat().st_size / 1e6, Manifest.read(scratch / "grown")
+    print_table(
+        [f"{megabytes:.0f} MB of XML, {runtime.cores()} cores", "Time, s", "MB/s", "CPU, s", "Peak memory, MB"],
+        *(
+            [name, f"{cost.wall:.1f}", f"{megabytes / cost.wall:.1f}", f"{cost.cpu:.1f}", f"{cost.megabytes:,.0f}"]
+            for name, cost in costs.items()
+        ),
+    )
+    print(
+        "The XML repeats the pages of two English samples under new titles. "
+        f"The index has {manifest.passages:,} passages in {sum(manifest.files.values()) / 1e6:,.0f} MB.",
+        "wikiextractor was not installed, and was not run.\n" if len(costs) == 1 else "\n",
+    )
 
 
 def template_values(xml: bytes) -> list[tuple[str, str]]:
@@ -53,23 +84,29 @@ def template_values(xml: bytes) -> list[tuple[str, str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds corpora/")
-    corpora = parser.parse_args().data / "corpora"
-    xml = bz2.decompress((corpora / "wikipedia-xml/enwiki-2022-head.xml.bz2").read_bytes())
-    papers = lzma.decompress((corpora / "papers/arxiv-33k.json.xz").read_bytes())
-    with tempfile.TemporaryDirectory() as scratch:
-        manifest, wall, cpu = timed_build(papers, Path(scratch) / "papers")
-        works = manifest.sources[0].works
-        print(f"arXiv, {works:,} records: {wall:.1f} s ({works / wall:,.0f} a second), {cpu:.1f} s of CPU")
-        _, wall, cpu = timed_build(xml, Path(scratch) / "wiki")
-        print(f"XML, {len(xml) / 1e6:.1f} MB: {wall:.1f} s ({len(xml) / 1e6 / wall:.1f} MB/s), {cpu:.1f} s of CPU")
-        passages = [stored.passage for stored in Store(Path(scratch) / "wiki")]
+    parser.add_argument("--megabytes", type=float, default=100)
+    parser.add_argument("--peers", type=Path, default=Path("indexes/bench/peers"), help="holds wikiextractor")
+    parser.add_argument("--scratch", type=Path)
+    options = parser.parse_args()
+    files = sorted((options.data / "corpora/wikipedia-xml").glob("enwiki-[2l]*.bz2"))
+    xml, older = (bz2.decompress(file.read_bytes()) for file in files)
+    with tempfile.TemporaryDirectory(dir=options.scratch) as folder:
+        scratch = Path(folder)
+        grown([xml, older], options.megabytes * 1e6, scratch / "grown.xml")
+        speed(scratch / "grown.xml", options.peers.resolve(), scratch)
+        word_build(files[0], scratch / "sample")
+        passages = [stored.passage for stored in Store(scratch / "sample")]
     pages: dict[str | None, str] = {}
     for passage in passages:
         pages[passage.title] = f"{pages.get(passage.title, '')} {passage.text.replace(',', '')}"
     values = template_values(xml)
-    lost = [(title, value) for title, value in values if value not in pages.get(title, "")]
-    print(f"Template values found in their page: {len(values) - len(lost)} of {len(values)}; lost: {lost}")
-    print(f"Passages with markup left: {sum(bool(MARKUP.search(p.text)) for p in passages)} of {len(passages):,}")
+    kept = sum(value in pages.get(title, "") for title, value in values)
+    marked = sum(bool(MARKUP.search(passage.text)) for passage in passages)
+    print_table(
+        ["In the 2022 sample", "Count", "Share"],
+        ["Fact templates whose value is in their page", f"{kept:,} of {len(values):,}", f"{kept / len(values):.1%}"],
+        ["Passages with markup left", f"{marked:,} of {len(passages):,}", f"{marked / len(passages):.2%}"],
+    )
 
 
 if __name__ == "__main__":

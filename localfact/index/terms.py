@@ -18,7 +18,7 @@ _STEMMERS = {
 _NOT_LATIN = {"arabic", "greek", "russian", "tamil"}
 _LANGUAGE_OF_SCRIPT = {"Han": "zh", "Hangul": "ko", "Greek": "el", "Hebrew": "he", "Arabic": "ar", "Devanagari": "hi"}
 _LONGEST_TERM = 80
-_REMEMBERED_WORDS = 400_000
+_REMEMBERED_WORDS = 300_000
 _LONGEST_REMEMBERED = 40
 _of_thread = threading.local()  # an analyzer keeps state, so threads cannot share one
 

@@ -17,7 +17,7 @@ FLAT = "IDMap,Flat"
 _MOST_FLAT = 20_000
 _TRAINING_VECTORS_A_LIST = 40
 # A query reads this many lists for each square root of their number.
-_PROBES = 4.5
+_PROBES = 3.5
 
 
 def structure_for(count: int) -> str:

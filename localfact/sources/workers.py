@@ -3,6 +3,7 @@
 They are fresh interpreters: forking is unsafe among threads, and multiprocessing would run the caller's script again.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -23,6 +24,7 @@ _Result = TypeVar("_Result")
 _SECONDS_ALONE = 0.5  # starting a process takes about as long, so less work than this starts none
 _AHEAD = 3  # tasks a worker
 _HEADER = 8
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # parsing makes many, and hardly any cycles
 # Ctrl-C is for the parent to handle. A worker ends when its input does, even if the parent was killed.
 _START = (
     "import sys; sys.path[:] = sys.argv[1:]; import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
@@ -108,6 +110,7 @@ def _receive(pipe: IO[bytes]) -> bytes:
 
 
 def serve() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # what a library prints must not get among the answers
     with suppress(BrokenPipeError):

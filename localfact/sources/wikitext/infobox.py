@@ -1,6 +1,7 @@
 """Infoboxes as lines of "Readable key: value"."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from localfact.sources.lines import has_words
@@ -78,7 +79,9 @@ def infobox_lines(call: Call, *, unless_about: str | None = None) -> list[str]:
     fields: dict[_Key, str] = {}
     written: dict[_Key, str] = {}
     for raw_key, raw_value in call.named.items():
-        words, number = _split_key(raw_key)
+        if not raw_value:
+            continue
+        words, number = (_known_key if len(raw_key) < _LONGEST_LABEL else _split_key)(raw_key)
         value = plain(one_line(raw_value), line_break="; ").strip(",; ")
         if value.count("|") == 1:  # a link's target and label, for the template to put brackets around
             value = value.partition("|")[2].strip()
@@ -108,6 +111,9 @@ def _split_key(raw: str) -> tuple[str, str]:
     if key.lower() not in _READABLE:
         key = _GLUED_END.sub(r" \g<0>", _GLUED_START.sub(r"\g<0> ", key))
     return key.strip(), number[0].strip() if number else ""
+
+
+_known_key = lru_cache(maxsize=1 << 14)(_split_key)
 
 
 def _line(key: _Key, written: str, fields: dict[_Key, str], namer: _Key | None) -> str:

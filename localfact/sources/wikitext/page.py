@@ -45,7 +45,7 @@ def _runs(lines: list[str]) -> Iterator[tuple[Kind, list[str]]]:
     paragraph: list[str] = []
     items: list[str] = []
     for line in [*lines, ""]:
-        opens_table = line.lstrip(": " + BREAK + UNKNOWN).startswith("{|")
+        opens_table = "{|" in line and line.lstrip(": " + BREAK + UNKNOWN).startswith("{|")
         is_item = line.startswith(("*", "#", ";")) and not tables
         # Rows with no table around them belong to one that a template opened.
         is_stray_row = line.startswith(("|", "!")) and not tables

@@ -33,6 +33,8 @@ def table_lines(lines: list[str]) -> list[str]:
 
 
 def _cell(source: str, is_header: bool) -> tuple[Cell, list[str]]:
+    if "=" not in source and "|" not in source:  # as most are
+        return Cell("", is_header), [source]
     attributes, bar, content = source.partition("|")
     if not bar:
         # A template such as {{yes}} supplies the bar that ends the attributes.

@@ -1,6 +1,7 @@
 """Expands templates from the inside out, setting infoboxes aside."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from localfact.sources.wikitext.call import Call, Renderer
@@ -13,6 +14,7 @@ from localfact.sources.wikitext.wording import DISAMBIGUATION, SILENT, WORDING, 
 _BRACES = re.compile(r"(\{\{|\}\})")
 # Text is copied once for each level around it, so bounding the depth keeps the time linear.
 _DEEPEST = 16
+_LONGEST_KNOWN = 100
 _RENDERERS: dict[str, Renderer] = WORDING | QUANTITIES | DATES
 _FUNCTIONS = {"formatnum", "lc", "uc", "lcfirst", "ucfirst"}
 
@@ -25,6 +27,21 @@ class Expanded(NamedTuple):
 
 def expand_templates(text: str, title: str, language: str | None) -> Expanded:
     return _Expander(title, language).expand(text)
+
+
+def _name(written: str) -> tuple[str, tuple[str, ...], bool]:
+    """The name proper, the argument that a parser function has after its colon, and whether it gives no text."""
+    function, colon, after = written.partition(":")
+    function, first = function.strip().lower(), tuple[str, ...]()
+    if colon and function in ("template", "subst"):
+        written = after
+    elif colon and (function in _FUNCTIONS or function.startswith("#")):
+        written, first = function, (after,)
+    name = " ".join(written.replace("_", " ").lower().split())
+    return name, first, name not in _RENDERERS and bool(SILENT.fullmatch(name))
+
+
+_known_name = lru_cache(maxsize=1 << 14)(_name)
 
 
 class _Expander:
@@ -58,18 +75,13 @@ class _Expander:
         return Expanded("".join(parts), infoboxes, self._is_disambiguation)
 
     def _render(self, inside: str, place: int) -> str:
-        written_name, *arguments = inside.split("|")
-        function, colon, first = written_name.partition(":")
-        function = function.strip().lower()
-        if colon and function in ("template", "subst"):
-            written_name = first
-        elif colon and (function in _FUNCTIONS or function.startswith("#")):
-            written_name, arguments = function, [first, *arguments]
-        name = " ".join(written_name.replace("_", " ").lower().split())
+        written_name, bar, rest = inside.partition("|")
+        name, first, is_silent = (_known_name if len(written_name) < _LONGEST_KNOWN else _name)(written_name)
+        if is_silent:
+            return ""
+        arguments = [*first, *rest.split("|")] if bar else [*first]
         if renderer := _RENDERERS.get(name):
             return renderer(Call.parse(name, arguments))
-        if SILENT.fullmatch(name):
-            return ""
         call = Call.parse(name, arguments)
         if name.startswith("lang-"):
             return in_language(call if self._language in ("en", None) else call._replace(name="lang-"))
