@@ -20,6 +20,8 @@ _LANGUAGE_OF_SCRIPT = {"Han": "zh", "Hangul": "ko", "Greek": "el", "Hebrew": "he
 _LONGEST_TERM = 80
 _REMEMBERED_WORDS = 300_000
 _LONGEST_REMEMBERED = 40
+# For UTF-8: ASCII letters go to lower case, and ASCII signs become spaces, which leaves far fewer words to remember.
+_LOWER_AND_APART = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256)).lower()
 _of_thread = threading.local()  # an analyzer keeps state, so threads cannot share one
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -67,15 +69,15 @@ def analyzer(analysis: Analysis) -> tantivy.TextAnalyzer:
     return builder.filter(tantivy.Filter.ascii_fold()).build()
 
 
-class _Terms(dict[str, str]):
+class _Terms(dict[bytes, str]):
     """The terms of each word that has been met. Looking one up is several times quicker than stemming it again."""
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
         self._analyze = analyzer(analysis).analyze
 
-    def __missing__(self, word: str) -> str:
-        terms = " ".join(self._analyze(word.lower() if word.isascii() and "," not in word else searchable(word)))
+    def __missing__(self, word: bytes) -> str:
+        terms = " ".join(self._analyze(word.decode() if word.isascii() else searchable(word.decode())))
         if len(word) <= _LONGEST_REMEMBERED:
             if len(self) >= _REMEMBERED_WORDS:
                 self.clear()
@@ -88,7 +90,8 @@ def indexed_terms(text: str, analysis: Analysis) -> str:
     known: _Terms | None = getattr(_of_thread, "terms", None)
     if known is None or known.analysis.stemmers != analysis.stemmers:
         known = _of_thread.terms = _Terms(analysis)
-    return " ".join(map(known.__getitem__, text.split()))
+    words = _THOUSANDS.sub("", text).encode(errors="ignore").translate(_LOWER_AND_APART).split()
+    return " ".join(map(known.__getitem__, words))
 
 
 def query_terms(query: str, analysis: Analysis) -> list[str]:

@@ -16,6 +16,7 @@ Parse = Callable[[Any, Problems], Iterable[Item | Revision]]
 
 _BATCH_SIZE = 1 << 19  # characters
 _RECORD_OVERHEAD = 100
+_BATCHES_AHEAD = 48  # work for the workers while their caller saves what it has
 
 
 class Records(NamedTuple):
@@ -81,7 +82,7 @@ class Spreader:
             self.made += 1
             yield Batch()
         calls = ((self._name, partial(_parse, records.parse, chunk, self._prepare())) for chunk in chunks)
-        for batch, met in self._workers.map(calls):
+        for batch, met in self._workers.map(calls, _BATCHES_AHEAD):
             self.made += 1
             problems.report(met)
             if not batch.is_empty():

@@ -45,14 +45,14 @@ class Workers:
         self._own = threading.local()
         self._processes: list[subprocess.Popen[bytes]] = []
 
-    def map(self, calls: Iterable[tuple[str, Callable[[], _Result]]]) -> Iterator[_Result]:
+    def map(self, calls: Iterable[tuple[str, Callable[[], _Result]]], least_ahead: int = 0) -> Iterator[_Result]:
         """The results of picklable calls, in order. Each comes with the name of what it reads."""
         waiting: deque[_Task] = deque()
         for about, call in calls:
             if self._count > 1 and self._seconds_alone >= _SECONDS_ALONE:
                 self._threads = self._threads or ThreadPoolExecutor(self._count)
                 waiting.append(_Task(self._threads.submit(self._ask, pickle.dumps(call)), about))
-                if len(waiting) >= _AHEAD * self._count:
+                if len(waiting) >= max(_AHEAD * self._count, least_ahead):
                     yield _outcome(waiting.popleft())
             else:
                 started = time.monotonic()

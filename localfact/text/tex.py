@@ -23,6 +23,7 @@ _SIGNS = {
     **{sign: sign for sign in "&%#_"},
     **dict.fromkeys("\\,;: \n", " "),
 }
+_ASCII_SPACES = "\t\r\v\f\x1c\x1d\x1e\x1f"
 _SWITCHES = frozenset(
     {"em", "it", "bf", "rm", "sf", "tt", "sc", "sl", "cal", "left", "right", "small", "large", "relax", "protect"}
     | {"itshape", "bfseries", "scshape", "boldmath", "displaystyle", "xspace", "newblock"}
@@ -39,7 +40,9 @@ def untex(text: str) -> str:
     text = text.replace("{", "").replace("}", "").replace("$", "").replace("~", " ").replace("\n", " ").strip()
     if has_commands and not text.isascii():
         text = text.replace("\ufdd0", "{").replace("\ufdd1", "}").replace("\ufdd2", "$")
-    return text if "  " not in text and text.isprintable() else " ".join(text.split())
+    # `isprintable` looks each character up, and a search for one character is many times quicker.
+    is_even = not any(map(text.__contains__, _ASCII_SPACES)) if text.isascii() else text.isprintable()
+    return text if is_even and "  " not in text else " ".join(text.split())
 
 
 def _accented(match: re.Match[str]) -> str:
