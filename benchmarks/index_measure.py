@@ -1,6 +1,7 @@
 """What the benchmarks of indexes share. Linux only."""
 
 import bz2
+import compileall
 import os
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import localfact
 from localfact.text.sentences import split_sentences
 
 SHORT_SENTENCE = range(30, 120)  # characters
@@ -47,6 +49,7 @@ def measured(*command, env=None):
 
 
 def word_build(source, out):
+    compileall.compile_dir(Path(localfact.__file__).parent, quiet=2)  # as pip does; each worker would do it again
     start = "from localfact.cli import main; main()"
     return measured(sys.executable, "-c", start, "index", "build", source, "--out", out, "--no-vectors")
 

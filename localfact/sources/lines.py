@@ -32,7 +32,7 @@ def tidy(text: str) -> str:
 
 
 def single_spaced(text: str) -> str:
-    return text.strip() if "  " not in text and text.isprintable() else " ".join(text.split())
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def has_words(text: str) -> bool:

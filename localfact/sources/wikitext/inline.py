@@ -35,7 +35,9 @@ _VARIANT = re.compile(r"(zh(?:-\w+)?)\s*:([^;]*)")
 
 
 def strip_inline(text: str, hidden_links: Set[str]) -> str:
-    text = _opaque_elements(RESERVED.sub("", text))
+    for mark in RESERVED:
+        text = text.replace(mark, "")
+    text = _opaque_elements(text)
     text = _SUPERSCRIPT.sub(lambda match: raised(match[1], after=match.string[match.start() - 1]), text)
     text = _TAG.sub(lambda tag: BREAK if tag[1] else " " if tag[2] else "", text)
     text = _VARIANTS.sub(_variant, text)

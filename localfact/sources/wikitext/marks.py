@@ -9,7 +9,7 @@ from localfact.sources.lines import GAP, INVISIBLE, join_parts, single_spaced, w
 # Control characters, which XML cannot hold and so no page contains.
 UNKNOWN = "\x01"  # a template that we cannot expand: a gap inside a sentence, nothing outside one
 BREAK = "\x02"  # a line break, or the border between two items of a list
-RESERVED = re.compile("[\x00-\x08]")
+RESERVED = "".join(map(chr, range(9)))
 
 _BAR, _EQUALS = "\x03", "\x04"
 _MARKUP = re.compile(r"[|=\[\]{}<>'*#:;!_]")

@@ -1,6 +1,5 @@
 """Expands templates from the inside out, setting infoboxes aside."""
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ from localfact.sources.wikitext.marks import UNKNOWN, shield
 from localfact.sources.wikitext.quantities import QUANTITIES
 from localfact.sources.wikitext.wording import DISAMBIGUATION, SILENT, WORDING, in_language
 
-_BRACES = re.compile(r"(\{\{|\}\})")
 # Text is copied once for each level around it, so bounding the depth keeps the time linear.
 _DEEPEST = 16
 _LONGEST_KNOWN = 100
@@ -56,21 +54,22 @@ class _Expander:
         parts: list[str] = []
         starts: list[tuple[int, int]] = []  # of each open template: where in `parts`, and where in the page
         too_deep = 0
-        for place, token in enumerate(_BRACES.split(text)):
-            if token == "{{":
-                if len(starts) < _DEEPEST:
-                    starts.append((len(parts), place))
-                else:
-                    too_deep += 1
-                    parts.append(UNKNOWN)
-            elif token != "}}":
+        for place, piece in enumerate(text.split("{{")):
+            if place and len(starts) < _DEEPEST:
+                starts.append((len(parts), place))
+            elif place:
+                too_deep += 1
+                parts.append(UNKNOWN)
+            is_closing = False
+            for token in piece.split("}}"):
+                if is_closing and too_deep:
+                    too_deep -= 1
+                elif is_closing and starts:
+                    start, opened_at = starts.pop()
+                    parts[start:] = [shield(self._render("".join(parts[start:]), opened_at))]
                 parts.append(token)
                 self._in_lead = self._in_lead and "\n==" not in token
-            elif too_deep:
-                too_deep -= 1
-            elif starts:
-                start, opened_at = starts.pop()
-                parts[start:] = [shield(self._render("".join(parts[start:]), opened_at))]
+                is_closing = True
         infoboxes = [lines for _, lines in sorted(self._infoboxes) if lines]
         return Expanded("".join(parts), infoboxes, self._is_disambiguation)
 
