@@ -38,14 +38,14 @@ def measured(*command, env=None):
     with tempfile.TemporaryFile() as printed:
         process = subprocess.Popen(list(map(str, command)), stdout=printed, stderr=printed, env=env)
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            if (polls := polls + 1) % 5 == 0:
+            if (polls := polls + 1) % 3 == 0:
                 peak = max(peak, _resident(process.pid))
             time.sleep(0.04)
         if ended[1]:
             printed.seek(0)
             sys.exit(f"{command} failed:\n{printed.read().decode(errors='replace')}")
     usage = ended[2]
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, max(peak, usage.ru_maxrss * 1024) / 1e6)
+    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak / 1e6)
 
 
 def word_build(source, out):

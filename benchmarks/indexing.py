@@ -59,7 +59,8 @@ def speed(source: Path, peers: Path, scratch: Path) -> None:
     print(
         "The XML repeats the pages of two English samples under new titles. "
         f"The index has {manifest.passages:,} passages in {sum(manifest.files.values()) / 1e6:,.0f} MB.",
-        "wikiextractor was not installed, and was not run.\n" if len(costs) == 1 else "\n",
+        *["wikiextractor was not installed, and was not run."] * (len(costs) == 1),
+        end="\n\n",
     )
 
 

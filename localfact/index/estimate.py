@@ -26,8 +26,8 @@ class _Rates(NamedTuple):
     disk: float  # megabytes
 
 
-_XML, _TEXT, _PAPERS = _Rates(0.27, 770, 0.62), _Rates(0.3, 1700, 1.5), _Rates(0.22, 700, 1.9)
-# No large sample of these was measured. Most of their bytes are markup, pictures or fields that are not kept.
+_XML, _TEXT, _PAPERS = _Rates(0.28, 800, 0.63), _Rates(0.45, 1550, 1.25), _Rates(0.23, 700, 1.65)
+# The rest are guesses, for want of a large sample. Most of their bytes are markup, pictures or fields that are not kept.
 _MOSTLY_MARKUP = _Rates(0.15, 100, 0.1)
 _RATES = {
     "mediawiki-xml": _XML,

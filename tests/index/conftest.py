@@ -7,3 +7,4 @@ from tests.index.building import SMALL
 def small_parts(monkeypatch):
     for name, value in SMALL.items():
         monkeypatch.setattr(name, value)
+    monkeypatch.setattr("localfact.index.folder._sync", lambda path: None)  # only a power cut would tell

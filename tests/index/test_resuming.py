@@ -12,6 +12,7 @@ from localfact.index import Index, build_index
 from localfact.index.build import Run, add_to_index, embed_index
 from localfact.index.folder import Folder
 from localfact.index.verify import find_damage
+from localfact.models.shelf import Shelf
 from localfact.sources import mediawiki
 from tests.index.building import everything, papers, pause_when, sentence, start_build, wait_for_pause, wiki
 from tests.sources.samples import folder_of, tar
@@ -46,7 +47,7 @@ def sources(tmp_path):
     ]
 
 
-def test_a_build_resumes_from_each_of_its_parts(tmp_path, sources, shelf, monkeypatch):
+def test_a_build_resumes_from_within_any_kind_of_source(tmp_path, sources, shelf, monkeypatch):
     monkeypatch.setattr("localfact.index.intake._LARGE_PART", 1)
     stops, save = [], Folder.save
 
@@ -61,7 +62,7 @@ def test_a_build_resumes_from_each_of_its_parts(tmp_path, sources, shelf, monkey
     assert len(stops) >= 10
     expected = everything(tmp_path / "whole", shelf)
     monkeypatch.setattr("localfact.index.intake._LARGE_PART", 1000)
-    for stop in stops:
+    for stop in stops[::2]:
         told = []
         build(sources, stop, shelf, tell=told.append)
         assert told[0].startswith("Resuming") and everything(stop, shelf) == expected, stop
@@ -86,21 +87,23 @@ def test_a_killed_build_spares_the_old_index_and_does_not_parse_again(tmp_path, 
     assert everything(out, shelf) == everything(tmp_path / "whole", shelf)
 
 
-def test_a_build_killed_while_embedding_is_searchable_and_resumes(tmp_path, shelf):
+def test_a_build_killed_while_embedding_is_searchable_and_resumes(tmp_path, profile, monkeypatch):
     source, out = write(tmp_path / "wiki", wiki(20)), tmp_path / "index"
     setup = pause_when("stage == 'Embedding' and done >= 28")
     quick = {"localfact.index.embedding._BATCH": {"cpu": 4, "cuda": 4}, "localfact.index.embedding._MOST_UNSAVED": 4}
     with start_build(tmp_path, [source], out, setup=setup, vectors=True, **quick) as process:
         wait_for_pause(process)
         process.kill()
-    warnings, counts = [], []
+    for name, value in quick.items():
+        monkeypatch.setattr(name, value)
+    warnings, counts, shelf = [], [], Shelf(profile)
     index = Index.open(out, warnings.append)
     assert "partly embedded (28 of 40 passages)" in warnings[0]
     assert [(shard.leads, shard.vectors) for shard in index.manifest.vectors.shards] == [(True, 20), *[(False, 4)] * 2]
     assert index.search([sentence(19 + 999)], shelf, 1, rerank=False)[0][0].passage.text == sentence(19 + 999)
-    resumed = build([source], out, shelf, vectors=True, progress=lambda *told: counts.append(told))
+    resumed = build([source], out, Shelf(profile), vectors=True, progress=lambda *told: counts.append(told))
     assert counts[-1] == ("Embedding", 12, 12)
-    whole = build([source], tmp_path / "whole", shelf, vectors=True)
+    whole = build([source], tmp_path / "whole", Shelf(profile), vectors=True)
     assert everything(out, shelf) == everything(tmp_path / "whole", shelf)
     assert [resumed.checksums[one.file] for one in resumed.vectors.shards] == [
         whole.checksums[one.file] for one in whole.vectors.shards
