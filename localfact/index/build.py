@@ -59,7 +59,7 @@ def build_index(
     with writing(Path(out)) as folder:
         changes = _listed(folder, empty, paths, run)
         plan, old = changes.plan(empty.fingerprint), folder.published()
-        if old and old.plan == plan and old.vectors and has_work_left(old):
+        if vectors and old and old.plan == plan and has_work_left(old):
             run.tell(f"Resuming {out}, whose words are indexed.")
             _announce(folder, Estimate(), old, run)
             return _embed(folder, old, models, folder.publish, run)

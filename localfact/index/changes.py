@@ -51,44 +51,40 @@ def find_changes(index: Path, manifest: Manifest, named: Sequence[Path], warn: W
     """In the sources that are named, or else in all that the index has."""
     changes, lister = Changes(), Lister()
     lister.avoid(index)
-    paths = list(dict.fromkeys(map(absolute, named)))
-    for root in manifest.roots:
-        lister.reserve(root.name)
+    paths, known = set(map(absolute, named)), set(map(_path, manifest.roots))
+    above = {parent for path in paths for parent in path.parents}
+    # A source that is gone is taken to have moved to a new one of the same name.
+    new_places = {path.name: path for path in sorted(paths - known) if path.exists()}
+    of_root: dict[str, list[SourceEntry]] = {lister.reserve(root.name): [] for root in manifest.roots}
+    for source in manifest.sources:
+        of_root[source.root].append(source)
     # Those that are not named are listed too, so that none of their files comes in again under another name.
     for root in manifest.roots:
-        path = _where(root, paths, manifest.roots)
-        is_wanted = not named or any(one.is_relative_to(path) or path.is_relative_to(one) for one in paths)
-        sources = [source for source in manifest.sources if source.root == root.name]
-        if not path.exists() and any(path.is_relative_to(one) for one in paths):
+        path, sources = _path(root), of_root[root.name]
+        path = path if path.exists() else new_places.pop(path.name, path)
+        is_wanted = not named or path in above or not paths.isdisjoint([path, *path.parents])
+        if not path.exists() and path in paths:
             changes.dropped |= {source.number for source in sources}
             continue
         changes.roots.append(root.model_copy(update={"uri": path.as_uri()}))
-        if not path.exists() or not (path.is_dir() or path.is_file()):
+        if not (path.is_dir() or path.is_file()):
             if is_wanted:
                 # It may be a dump that was deleted to save space, or a disk that is not mounted.
                 warn(f"There is no {path} now, so its passages are kept; name it as a source to drop them.")
         elif (listing := lister.list(path, warn if is_wanted else lambda _: None, root.name)) and is_wanted:
             _compare(listing, sources, changes)
-    known = [_path(root) for root in manifest.roots]
     for path in named:
         if path.exists():
             if listing := lister.list(path, warn):
                 changes.roots.append(Root(name=listing.name, uri=absolute(path).as_uri()))
                 changes.listings.append(listing)
-        elif not any(absolute(path).is_relative_to(one) for one in known):
+        elif known.isdisjoint([absolute(path), *absolute(path).parents]):
             raise LocalfactError(f"There is no file {path}; check the path.")
     return changes
 
 
 def _path(root: Root) -> Path:
     return Path(os.fsdecode(unquote_to_bytes(root.uri.removeprefix("file://"))))
-
-
-def _where(root: Root, named: list[Path], roots: Sequence[Root]) -> Path:
-    """A source that is gone is taken to have moved to a new one of the same name."""
-    old, known = _path(root), set(map(_path, roots))
-    moved = (path for path in named if path.name == old.name and path not in known and path.exists())
-    return old if old.exists() else next(moved, old)
 
 
 def _compare(listing: Listing, sources: list[SourceEntry], changes: Changes) -> None:

@@ -28,7 +28,7 @@ def write_shard(file: Path, ids: Ids, vectors: Vectors, structure: str) -> None:
     """The same ids and vectors give the same bytes."""
     import faiss
 
-    index = faiss.index_factory(vectors.shape[1], structure, faiss.METRIC_INNER_PRODUCT)
+    index: Any = faiss.index_factory(vectors.shape[1], structure, faiss.METRIC_INNER_PRODUCT)
     if structure != FLAT:
         index.cp.seed = 0
         index.cp.min_points_per_centroid = 1
@@ -47,7 +47,7 @@ def _load(folder: Path, shard: Shard, *, mapped: bool = True) -> Any:
     import faiss
 
     try:
-        index = faiss.read_index(str(folder / shard.file), faiss.IO_FLAG_MMAP_IFC if mapped else 0)
+        index: Any = faiss.read_index(str(folder / shard.file), faiss.IO_FLAG_MMAP_IFC if mapped else 0)
     except (RuntimeError, MemoryError):
         raise damaged(folder, f"{shard.file} is unreadable") from None
     if shard.structure != FLAT:

@@ -106,8 +106,9 @@ def as_stream(
     if not TAR.match(head):
         head, rest = _peek(_as_utf8(head, rest))
     content = _Digested(chain([head], rest))
-    reader = io.BufferedReader(_Chunks(content), _CHUNK)
-    return Stream(name, head, reader, content.digest, is_named, path, unpacked=lambda: content.size)
+    stream = Stream(name, head, io.BufferedReader(_Chunks(content), _CHUNK), content.digest, is_named, path)
+    stream.unpacked = lambda: content.size
+    return stream
 
 
 def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
