@@ -27,7 +27,7 @@ class _Rates(NamedTuple):
 
 
 _XML, _TEXT, _PAPERS = _Rates(0.28, 800, 0.63), _Rates(0.45, 1550, 1.25), _Rates(0.23, 700, 1.65)
-# The rest are guesses, for want of a large sample. Most of their bytes are markup, pictures or fields that are not kept.
+# The rest are guesses, for want of a large sample. Most bytes are markup, pictures or fields that are not kept.
 _MOSTLY_MARKUP = _Rates(0.15, 100, 0.1)
 _RATES = {
     "mediawiki-xml": _XML,
@@ -37,7 +37,7 @@ _RATES = {
     **dict.fromkeys(["dblp", "bibtex"], _Rates(0.3, 0, 0.7)),
 }
 _SERIAL_SHARE = 0.15  # of the word pass, which one process does
-_PASSAGES_A_CORE_SECOND = 25
+_PASSAGES_A_CORE_SECOND = 18
 _PASSAGES_A_GPU_SECOND = 2000  # projected
 _MEASURED_DIMENSIONS = 384
 _ID_AND_CENTROID_BYTES = 16
