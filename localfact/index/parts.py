@@ -7,7 +7,7 @@ from localfact.index.catalogue import CatalogueWriter, WorkRow
 from localfact.index.entries import Page, RedirectRow
 from localfact.index.folder import Folder
 from localfact.index.manifest import CATALOGUE, PARTS, WORDS, Part
-from localfact.index.segments import seal, write_errors
+from localfact.index.segments import as_os_error, seal, write_errors
 from localfact.index.store import StoreWriter
 from localfact.index.words import WordsWriter
 
@@ -53,8 +53,8 @@ class PartWriter:
                 self._catalogue = CatalogueWriter(self._path / CATALOGUE)
                 self._open.callback(self._catalogue.abandon)
             self._catalogue.add_row(work, file)
-        except ValueError as error:  # how Tantivy reports a full disk
-            raise OSError(str(error)) from error
+        except ValueError as error:
+            raise as_os_error(error) from error
         self._files.add(file)
         self._works += 1
 

@@ -9,13 +9,17 @@ from pathlib import Path
 _META = "meta.json"
 
 
+def as_os_error(error: ValueError) -> OSError:
+    """Tantivy reports a full disk as a ValueError, which says nothing of the cause if one of its threads met it."""
+    return OSError("a file could not be written" if "writer was killed" in str(error) else str(error))
+
+
 @contextmanager
 def write_errors() -> Iterator[None]:
-    """Tantivy reports a full disk as a ValueError."""
     try:
         yield
     except ValueError as error:
-        raise OSError(str(error)) from error
+        raise as_os_error(error) from error
 
 
 def seal(folder: Path) -> None:
