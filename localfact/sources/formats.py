@@ -50,7 +50,7 @@ _BY_SUFFIX = {
     **dict.fromkeys([".html", ".htm", ".xhtml"], ("html", pages.read_html)),
 }
 # A document may quote a dump, so one with a document's name is a dump only if it starts like one.
-_DUMP_START = re.compile(rb'\s*(?:<\?xml[^>]*>\s*)?(?:<mediawiki|<doc |\{\s*"|"?id"?\t|@\w+\{)')
+_DUMP_START = re.compile(rb'\s*(?:<\?xml[^>]*>\s*)?(?:<mediawiki|<doc |\{\s*"|"?id"?\t|(?:%[^\r\n]*+\s*+)*+@\w+\{)')
 _BINARY_BYTE = re.compile(rb"[\0-\x06]")
 _MOST_BINARY_BYTES = 0.01
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
