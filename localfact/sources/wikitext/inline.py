@@ -35,7 +35,9 @@ _VARIANT = re.compile(r"(zh(?:-\w+)?)\s*:([^;]*)")
 
 
 def strip_inline(text: str, hidden_links: Set[str]) -> str:
-    text = _opaque_elements(RESERVED.sub("", text))
+    for mark in RESERVED:
+        text = text.replace(mark, "")
+    text = _opaque_elements(text)
     text = _SUPERSCRIPT.sub(lambda match: raised(match[1], after=match.string[match.start() - 1]), text)
     text = _TAG.sub(lambda tag: BREAK if tag[1] else " " if tag[2] else "", text)
     text = _VARIANTS.sub(_variant, text)
@@ -43,8 +45,10 @@ def strip_inline(text: str, hidden_links: Set[str]) -> str:
         lambda link: shield(link[1].strip()) if "{{" not in link[1] and "[[" not in link[1] else link[1], text
     )
     for _ in range(_LINK_DEPTH):
-        text, found = _LINK.subn(lambda link: _label(link[1], hidden_links), text)
-        if not found or "[[" not in text:
+        parts = _LINK.split(text)
+        parts[1::2] = [_label(inside, hidden_links) for inside in parts[1::2]]
+        text = "".join(parts)
+        if len(parts) == 1 or "[[" not in text:
             break
     return text
 
@@ -66,6 +70,8 @@ def _opaque_elements(text: str) -> str:
             never_closed.add(name)
             continue
         content, position = text[position : closer.start()], closer.end()
+        if name == "ref":
+            continue
         if name in _FORMULAS.split("|"):
             parts.append(literal(GAP if name == "hiero" else formula(content)))
         elif name in _VERBATIM.split("|"):
@@ -75,6 +81,8 @@ def _opaque_elements(text: str) -> str:
 
 def _label(inside: str, hidden_links: Set[str]) -> str:
     target, bar, label = inside.partition("|")
+    if not (":" in inside or "{" in inside or "=" in inside or "|" in label):  # as nearly all are
+        return label or target
     if ":" in target:
         prefix = target.partition(":")[0].strip()
         if prefix.lower() in _HIDDEN_LINKS or prefix.lower() in hidden_links:

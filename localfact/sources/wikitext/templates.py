@@ -1,6 +1,6 @@
 """Expands templates from the inside out, setting infoboxes aside."""
 
-import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from localfact.sources.wikitext.call import Call, Renderer
@@ -10,9 +10,9 @@ from localfact.sources.wikitext.marks import UNKNOWN, shield
 from localfact.sources.wikitext.quantities import QUANTITIES
 from localfact.sources.wikitext.wording import DISAMBIGUATION, SILENT, WORDING, in_language
 
-_BRACES = re.compile(r"(\{\{|\}\})")
 # Text is copied once for each level around it, so bounding the depth keeps the time linear.
 _DEEPEST = 16
+_LONGEST_KNOWN = 100
 _RENDERERS: dict[str, Renderer] = WORDING | QUANTITIES | DATES
 _FUNCTIONS = {"formatnum", "lc", "uc", "lcfirst", "ucfirst"}
 
@@ -27,6 +27,21 @@ def expand_templates(text: str, title: str, language: str | None) -> Expanded:
     return _Expander(title, language).expand(text)
 
 
+def _name(written: str) -> tuple[str, tuple[str, ...], bool]:
+    """The name proper, the argument that a parser function has after its colon, and whether it gives no text."""
+    function, colon, after = written.partition(":")
+    function, first = function.strip().lower(), tuple[str, ...]()
+    if colon and function in ("template", "subst"):
+        written = after
+    elif colon and (function in _FUNCTIONS or function.startswith("#")):
+        written, first = function, (after,)
+    name = " ".join(written.replace("_", " ").lower().split())
+    return name, first, name not in _RENDERERS and bool(SILENT.fullmatch(name))
+
+
+_known_name = lru_cache(maxsize=1 << 14)(_name)
+
+
 class _Expander:
     def __init__(self, title: str, language: str | None) -> None:
         self._title = title
@@ -39,37 +54,33 @@ class _Expander:
         parts: list[str] = []
         starts: list[tuple[int, int]] = []  # of each open template: where in `parts`, and where in the page
         too_deep = 0
-        for place, token in enumerate(_BRACES.split(text)):
-            if token == "{{":
-                if len(starts) < _DEEPEST:
-                    starts.append((len(parts), place))
-                else:
-                    too_deep += 1
-                    parts.append(UNKNOWN)
-            elif token != "}}":
+        for place, piece in enumerate(text.split("{{")):
+            if place and len(starts) < _DEEPEST:
+                starts.append((len(parts), place))
+            elif place:
+                too_deep += 1
+                parts.append(UNKNOWN)
+            is_closing = False
+            for token in piece.split("}}"):
+                if is_closing and too_deep:
+                    too_deep -= 1
+                elif is_closing and starts:
+                    start, opened_at = starts.pop()
+                    parts[start:] = [shield(self._render("".join(parts[start:]), opened_at))]
                 parts.append(token)
                 self._in_lead = self._in_lead and "\n==" not in token
-            elif too_deep:
-                too_deep -= 1
-            elif starts:
-                start, opened_at = starts.pop()
-                parts[start:] = [shield(self._render("".join(parts[start:]), opened_at))]
+                is_closing = True
         infoboxes = [lines for _, lines in sorted(self._infoboxes) if lines]
         return Expanded("".join(parts), infoboxes, self._is_disambiguation)
 
     def _render(self, inside: str, place: int) -> str:
-        written_name, *arguments = inside.split("|")
-        function, colon, first = written_name.partition(":")
-        function = function.strip().lower()
-        if colon and function in ("template", "subst"):
-            written_name = first
-        elif colon and (function in _FUNCTIONS or function.startswith("#")):
-            written_name, arguments = function, [first, *arguments]
-        name = " ".join(written_name.replace("_", " ").lower().split())
+        written_name, bar, rest = inside.partition("|")
+        name, first, is_silent = (_known_name if len(written_name) < _LONGEST_KNOWN else _name)(written_name)
+        if is_silent:
+            return ""
+        arguments = [*first, *rest.split("|")] if bar else [*first]
         if renderer := _RENDERERS.get(name):
             return renderer(Call.parse(name, arguments))
-        if SILENT.fullmatch(name):
-            return ""
         call = Call.parse(name, arguments)
         if name.startswith("lang-"):
             return in_language(call if self._language in ("en", None) else call._replace(name="lang-"))
