@@ -55,7 +55,7 @@ class BertScoreSpec(ScriptedSpec):
 
 class Thresholds(Frozen):
     supported: float = Field(default=0.7, ge=0.5, le=1)
-    refuted: float = Field(default=0.8, ge=0.5, le=1)
+    refuted: float = Field(default=0.7, ge=0.5, le=1)
     cascade: float = Field(default=0.9, ge=0.5, le=1)
 
 
