@@ -6,9 +6,10 @@ from localfact.errors import LocalfactError
 from localfact.types import Result
 
 if TYPE_CHECKING:
+    from localfact.compat import Factool
     from localfact.engine import FactChecker
 
-__all__ = ["FactChecker", "LocalfactError", "Result"]
+__all__ = ["FactChecker", "Factool", "LocalfactError", "Result"]
 
 
 def __getattr__(name: str) -> Any:
@@ -17,4 +18,8 @@ def __getattr__(name: str) -> Any:
         from localfact.engine import FactChecker
 
         return FactChecker
+    if name == "Factool":
+        from localfact.compat import Factool
+
+        return Factool
     raise AttributeError(f"module 'localfact' has no attribute '{name}'")

@@ -1,5 +1,6 @@
 """Profiles: which models to use and how to judge, read from models.yaml."""
 
+import os
 from enum import StrEnum
 from os import PathLike
 from pathlib import Path
@@ -12,6 +13,7 @@ from localfact.errors import LocalfactError, describe_invalid
 from localfact.types import Frozen, Metric
 
 CONFIG_FORMAT = 1
+CONFIG_VARIABLE = "LOCALFACT_CONFIG"
 
 
 class JudgeKind(StrEnum):
@@ -106,6 +108,7 @@ class Profile(Frozen):
     reranker: ModelSpec | None = None
     nli: tuple[NliSpec, ...] = Field(min_length=1)
     bertscore: tuple[BertScoreSpec, ...] = ()
+    indexes: tuple[str, ...] = ()  # the folders to search when the caller names none
     judge: JudgeKind | None = None
     thresholds: Thresholds = Thresholds()
     calibration: str | None = None  # the path of a file that `localfact eval --save-calibration` wrote
@@ -125,6 +128,8 @@ class _ConfigFile(Frozen):
 
 def load_profile(name: str | None = None, config: str | PathLike[str] | None = None) -> Profile:
     """Read a profile from the user's file, which may extend the shipped profiles, or else from those."""
+    if config is None and os.environ.get(CONFIG_VARIABLE):
+        config = Path(os.environ[CONFIG_VARIABLE]).expanduser()
     paths = [Path(config), _shipped_path()] if config is not None else [_shipped_path()]
     files = [_read(path) for path in paths]
     own = list(files[0].profiles)
@@ -145,7 +150,9 @@ def _read(path: Path) -> _ConfigFile:
     try:
         content = yaml.safe_load(path.read_bytes())
     except OSError as error:
-        raise LocalfactError(f"Cannot read {path} ({error.strerror}); check the path given to --config.") from None
+        raise LocalfactError(
+            f"Cannot read {path} ({error.strerror}); check the path given to --config or in {CONFIG_VARIABLE}."
+        ) from None
     except yaml.YAMLError as error:
         raise LocalfactError(f"Mend the YAML in {path}: {' '.join(str(error).split())}.") from None
     if not isinstance(content, dict):
@@ -168,6 +175,10 @@ def _anchor_paths(node: Any, folder: Path) -> Any:
     for key in ("path", "calibration"):
         if isinstance(node.get(key), str):
             anchored[key] = str((folder / Path(node[key]).expanduser()).resolve())
+    indexes = [node["indexes"]] if isinstance(node.get("indexes"), str) else node.get("indexes")
+    if isinstance(indexes, list) and all(isinstance(one, str) for one in indexes):
+        # Links stay as they are: an index goes by the name of the folder that was given.
+        anchored["indexes"] = [str(folder.absolute() / Path(one).expanduser()) for one in indexes]
     return anchored
 
 

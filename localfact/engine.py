@@ -30,16 +30,16 @@ from localfact.types import Category, Record, RecordError, Result, Span, Verdict
 _Path = str | PathLike[str]
 
 _RECORDS_PER_BATCH = 16
-_NOT_SETTINGS = {"name", "embedder", "reranker", "nli", "llm", "bertscore", "suspect_below", "calibration"}
+_NOT_SETTINGS = {"name", "embedder", "reranker", "nli", "llm", "bertscore", "suspect_below", "calibration", "indexes"}
 
 
 class FactChecker:
     """Checks responses. One checker can serve many threads, and works inside a running event loop.
 
     Args:
-        index: The folder of an index, or several; the first decides where they disagree.
+        index: The folder of an index, or several; the first decides where they disagree. The default is the profile's.
         profile: The name of a profile.
-        config: A models.yaml of your own.
+        config: A models.yaml of your own. The default is the one that LOCALFACT_CONFIG names.
         llm: The address of an OpenAI-compatible server on this machine.
         llm_model: Which model to use, when the server has several.
         judge: "nli", "llm" or "cascade". The default is "llm" with an LLM, else "nli".
@@ -65,7 +65,7 @@ class FactChecker:
         calibrated: bool = True,
     ) -> None:
         settings = _with_samples(_with_llm(load_profile(profile, config), llm, llm_model, judge), samples)
-        folders = [index] if isinstance(index, str | PathLike) else index or []
+        folders = [index] if isinstance(index, str | PathLike) else settings.indexes if index is None else index
         calls = CallCache(calls_file() if cache else None)
         self._resources = Resources(
             profile=settings,

@@ -11,6 +11,10 @@ class SetupError(LocalfactError):
     """A missing model or the like: it would fail every record alike, so it ends the run."""
 
 
+class ModelNotServed(SetupError):
+    """The LLM server answers, but does not have the model that was asked for."""
+
+
 def describe_invalid(error: ValidationError) -> str:
     """Say on one line what pydantic refused."""
     problems = []

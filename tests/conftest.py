@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from localfact.cli import main
-from localfact.config import load_profile
+from localfact.config import CONFIG_VARIABLE, load_profile
 from localfact.models.cache import CACHE_VARIABLE
 from localfact.models.shelf import Shelf
 from tests.support.corpus import PAGES, index_of
@@ -31,6 +31,7 @@ def pytest_collection_modifyitems(items):
 def _spare_the_users_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(CACHE_VARIABLE, str(tmp_path_factory.mktemp("cache") / "calls.sqlite"))
+        patch.delenv(CONFIG_VARIABLE, raising=False)
         yield
 
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from localfact.cli import cache, check, demo, index, llm, models, report, score
+from localfact.cli import cache, check, demo, index, llm, models, report, score, serve
 from localfact.cli.eval import evaluate
 from localfact.cli.terminal import err, plain
 from localfact.errors import LocalfactError
@@ -23,6 +23,7 @@ app.command()(check.check)
 app.command()(score.score)
 app.command()(report.report)
 app.command("eval")(evaluate)
+app.command()(serve.serve)
 app.add_typer(index.app, name="index")
 app.add_typer(models.app, name="models")
 app.add_typer(llm.app, name="llm")

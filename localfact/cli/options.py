@@ -8,7 +8,9 @@ from typer import Argument, Option
 from localfact.config import JudgeKind
 
 ProfileOption = Annotated[str | None, Option("--profile", metavar="P", help="A profile; the default is cpu.")]
-ConfigOption = Annotated[Path | None, Option("--config", metavar="F", help="Your own models.yaml.")]
+ConfigOption = Annotated[
+    Path | None, Option("--config", metavar="F", help="Your own models.yaml; the default is $LOCALFACT_CONFIG.")
+]
 
 InputArgument = Annotated[
     str | None, Argument(metavar="INPUT", help="JSON Lines, JSON, a .txt, .md or .bib file, or - for standard input.")

@@ -46,6 +46,7 @@ def make_claim(text: str, span: Span | None, match: Match, library: Library, yea
         "doi": citation.dois[0] if citation.dois else None,
         "arxiv": citation.arxiv,
         "form": citation.form,
+        "found": _as_cited(match.versions[0].work) if match.versions else None,
         "differs": _as_json(differences),
         "doubtful": _as_json(match.named(Fit.DOUBTFUL)),
         "unchecked": [field.name for field in match.named(Fit.UNCHECKED)],
@@ -188,6 +189,10 @@ def _describe(field: Field) -> str:
 def _listed(fields: list[Field], conjunction: str = "and") -> str:
     names = list(dict.fromkeys(_LABELS.get(field.name, field.name) for field in fields))
     return f" {conjunction} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def _as_cited(work: Work) -> dict[str, Any]:
+    return {"title": work.title, "authors": list(work.authors), "year": work.years[0] if work.years else None}
 
 
 def _as_json(fields: list[Field]) -> dict[str, dict[str, str | None]]:

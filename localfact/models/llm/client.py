@@ -14,7 +14,7 @@ import httpx
 from pydantic import ValidationError
 
 from localfact.config import LlmSettings
-from localfact.errors import SetupError, describe_invalid
+from localfact.errors import ModelNotServed, SetupError, describe_invalid
 from localfact.models.cache import CallCache, key_of
 from localfact.models.llm.address import server_root
 from localfact.models.llm.messages import Failure, Reply, Request, Shape, Token
@@ -79,7 +79,7 @@ class LlmClient:
             ) from None
         wanted = self._settings.model or (next(iter(served)) if len(served) == 1 else None)
         if wanted not in served:
-            raise SetupError(
+            raise ModelNotServed(
                 f"The LLM server at {self.url} serves {', '.join(served) or 'no model'}; name one with --llm-model."
             )
         return served[wanted]

@@ -1,0 +1,5 @@
+"""FacTool's interface over our checks."""
+
+from localfact.compat.factool import Factool
+
+__all__ = ["Factool"]

@@ -1,0 +1,1 @@
+"""The checks over HTTP. docs/server.md describes the routes and what guards them."""
