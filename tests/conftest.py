@@ -8,6 +8,7 @@ from localfact.cli import main
 from localfact.config import load_profile
 from localfact.models.cache import CACHE_VARIABLE
 from localfact.models.shelf import Shelf
+from tests.support.browser import CHROMIUM, chromium, watched_tab
 from tests.support.corpus import PAGES, index_of
 from tests.support.llm_server import LlmServer, Recording
 
@@ -94,6 +95,23 @@ def llm_url(request):
 @pytest.fixture(scope="session")
 def small_index(tmp_path_factory, shelf):
     return index_of(PAGES, tmp_path_factory.mktemp("indexes") / "small", shelf)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session: Playwright keeps an event loop running in this thread for as long as it lives."""
+    if not CHROMIUM:
+        pytest.skip("chromium is not on PATH")
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def tab(browser):
+    """A fresh page, which must end with no script error and no breach of its policy. `tab.asked` has its requests."""
+    with watched_tab(browser) as page:
+        yield page
+        assert page.faults == []
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ def report(
     output: Annotated[Path, Option("-o", "--out", metavar="OUT.html", help="Write the page here.")],
 ) -> None:
     """Draw each metric's histogram in one self-contained HTML page."""
-    from localfact.report.page import scores_page
+    from localfact.report.scores_page import scores_page
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise LocalfactError(f"A report like {output.name} is not supported yet; name a file that ends in .html.")

@@ -1,38 +1,65 @@
-"""Scores as one HTML page that needs no other file, no script and no network."""
+"""A template, its styles and its scripts as one page, with a policy that lets nothing else load or run."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import base64
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
-from localfact.errors import LocalfactError
-from localfact.report.distribution import Entry, distributions, worst
-from localfact.report.files import read_scores
+from localfact.report import wording
+
+_FOLDER = Path(__file__).parent
+_WORDS = {
+    "verdicts": wording.VERDICTS,
+    "signs": wording.SIGNS,
+    "causes": wording.CAUSES,
+    "categories": wording.CATEGORIES,
+    "methods": wording.METHODS,
+    "stances": wording.STANCES,
+}
 
 
-@dataclass(frozen=True)
-class _Run:
-    name: str
-    signatures: Sequence[str]
-    entries: Sequence[Entry]
+class Page(NamedTuple):
+    html: str
+    policy: str  # the value of a Content-Security-Policy header
 
 
-def scores_page(paths: Sequence[Path]) -> str:
-    """Each file gets a section of its own, since files may come from different models and settings."""
+def build_page(
+    template: str, assets: Sequence[str], values: Mapping[str, object], *, calls_its_server: bool = False
+) -> Page:
+    style = _joined(["base.css", *assets], ".css")
+    script = _joined(["claims.js", *assets], ".js")
+    policy = (
+        f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; img-src data:; "
+        + "connect-src 'self'; " * calls_its_server
+        + "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+    )
     environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        loader=FileSystemLoader(_FOLDER / "templates"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    runs = [_read(path) for path in paths]
-    return environment.get_template("scores.html").render(runs=runs, distributions=distributions, worst=worst)
+    environment.filters["data"] = _as_data
+    environment.globals["words"] = _WORDS
+    html = environment.get_template(template).render(values, style=Markup(style), script=Markup(script), policy=policy)
+    # Browsers take this last directive from a header only.
+    return Page(html, f"{policy}; frame-ancestors 'none'")
 
 
-def _read(path: Path) -> _Run:
-    lines = [(scores.signature, Entry.of(scores)) for scores in read_scores(path)]
-    if not lines:
-        raise LocalfactError(f"{path} is empty; give a file that `localfact score -o` wrote.")
-    return _Run(path.name, sorted({signature for signature, _ in lines}), [entry for _, entry in lines])
+def _joined(names: Sequence[str], suffix: str) -> str:
+    return "\n".join((_FOLDER / "assets" / name).read_text("utf-8") for name in names if name.endswith(suffix))
+
+
+def _digest(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+def _as_data(value: object) -> Markup:
+    """JSON for a script element: without `<`, no text in it can end the element."""
+    return Markup(json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))

@@ -1,0 +1,51 @@
+"""The results' terms in plain words, for readers who do not know the tool."""
+
+from localfact.types import Category, Cause, Method, Stance, Verdict
+
+VERDICTS = {
+    Verdict.REFUTED: "Refuted",
+    Verdict.ERROR: "Check failed",
+    Verdict.UNVERIFIED: "Unverified",
+    Verdict.SUPPORTED: "Supported",
+    Verdict.NO_CLAIMS: "Nothing to check",
+}
+SIGNS = {
+    Verdict.REFUTED: "✗",
+    Verdict.ERROR: "!",
+    Verdict.UNVERIFIED: "?",
+    Verdict.SUPPORTED: "✓",
+    Verdict.NO_CLAIMS: "–",
+}
+CAUSES = {
+    Cause.NOT_IN_CONTEXT: "not in the source text, so it may be made up",
+    Cause.NOT_IN_CATALOGUE: "not in the catalogue, so it may be made up",
+    Cause.NO_EVIDENCE: "no evidence either way",
+    Cause.CONFLICTING: "the evidence disagrees",
+    Cause.NOT_CHECKED: "not checked",
+}
+CATEGORIES = {
+    Category.KBQA: "General knowledge",
+    Category.GROUNDED: "Against a source text",
+    Category.CODE: "Code",
+    Category.MATH: "Math",
+    Category.SCIENTIFIC: "Citations",
+    Category.CONSISTENCY: "Agreement with other answers",
+    Category.MIXED: "Mixed",
+}
+METHODS = {
+    Method.NONE: "Not judged",
+    Method.RETRIEVAL: "Searched for, and nothing found to judge by",
+    Method.NLI: "Judged by a model that read the evidence",
+    Method.COMPARISON: "Judged by comparing numbers and dates exactly",
+    Method.LLM: "Judged by an LLM that read the evidence",
+    Method.ARITHMETIC: "Judged by doing the arithmetic",
+    Method.ALGEBRA: "Judged by doing the algebra",
+    Method.PROGRAMS: "Judged by running programs that solve the problem",
+    Method.TESTS: "Judged by running the tests",
+    Method.EXAMPLES: "Judged by running the examples",
+    Method.SOLUTIONS: "Judged by running it beside other solutions",
+    Method.STATIC: "Judged by reading the code",
+    Method.CATALOGUE: "Judged by looking the work up",
+    Method.SAMPLES: "Judged by agreement with other answers, which is not proof",
+}
+STANCES = {Stance.SUPPORTS: "Supports it", Stance.REFUTES: "Contradicts it", Stance.NEUTRAL: "Related"}
