@@ -51,7 +51,7 @@ class TorchNetwork:
     def run(
         self, texts: Sequence[Encoding], digest: Callable[[Encoding, list[Floats]], Digest], layers: Sequence[int] = ()
     ) -> list[Digest]:
-        digests = {}
+        digests: dict[int, Digest] = {}
         for batch in batches(texts, _TOKENS_PER_BATCH[self._device], padded=True):
             inputs = as_inputs([texts[position] for position in batch], self._pad_id, pad_left=self._pads_left)
             with self._lock, torch.inference_mode():

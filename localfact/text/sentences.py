@@ -1,6 +1,7 @@
 """Sentence boundaries, as offsets into the text."""
 
 import re
+from collections.abc import Iterator
 
 from localfact.types import Span
 
@@ -37,7 +38,8 @@ _BOUNDARY = re.compile(
       | (?P<line>\n)""",
     re.VERBOSE,
 )
-_LAST_WORD = re.compile(r"[\w.]*\Z")
+_MARK = re.compile(r"[.!?…。｡！？\n]")
+_DOTTED_WORD = re.compile(r"[\w.]*")
 _NEXT_WORD = re.compile(r"""\s{0,200}["'“‘«(\[*_]{0,5}(\w{0,30})(\.?)""")
 _SPEAKER = re.compile(r"\s[—–-]\s[а-яё]")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]")
@@ -53,7 +55,7 @@ def split_sentences(text: str) -> list[Span]:
     """Every sentence, without the space around it. A line break ends one, unless the line was merely wrapped."""
     spans: list[Span] = []
     start = 0
-    for boundary in _BOUNDARY.finditer(text):
+    for boundary in _boundaries(text):
         if boundary["stop"] and not _stop_ends_sentence(text, start, boundary):
             continue
         if boundary["line"] and _is_wrapped(text, start, boundary.start()):
@@ -70,11 +72,21 @@ def trim(text: str, span: Span, characters: str | None = None) -> Span:
     return Span(start, start + len(part.strip(characters)))
 
 
+def _boundaries(text: str) -> Iterator[re.Match[str]]:
+    """Tried only at the marks, which is several times quicker than at every character."""
+    position = 0
+    while mark := _MARK.search(text, position):
+        if boundary := _BOUNDARY.match(text, mark.start()):
+            yield boundary
+        position = (boundary or mark).end()
+
+
 def _stop_ends_sentence(text: str, start: int, boundary: re.Match[str]) -> bool:
     following = _NEXT_WORD.match(text, boundary.end())
-    before = _LAST_WORD.search(text, max(start, boundary.start() - _LOOK_BACK), boundary.start())
+    near = max(start, boundary.start() - _LOOK_BACK)
+    before = _DOTTED_WORD.match(text[near : boundary.start()][::-1])
     assert following and before  # both patterns match the empty string
-    word, next_word = before[0], following[1]
+    word, next_word = before[0][::-1], following[1]
     is_plain_stop = boundary[0] == "."
     if (
         is_plain_stop
@@ -82,7 +94,7 @@ def _stop_ends_sentence(text: str, start: int, boundary: re.Match[str]) -> bool:
         and _LIST_NUMBER.fullmatch(text, start, boundary.start())
     ):
         return False
-    if is_plain_stop and _RUSSIAN_CLOSING.search(text, max(start, boundary.start() - _LOOK_BACK), boundary.start()):
+    if is_plain_stop and not word.isascii() and _RUSSIAN_CLOSING.search(text, near, boundary.start()):
         # Not after "В 1837 г." in "В 1837 г. Пушкин умер".
         clause = text[max(start, boundary.start() - _LONGEST_CLAUSE) : boundary.start()].rpartition(", ")[2]
         is_complete = not word.endswith(("г", "в", "э")) or RUSSIAN_PREDICATE.search(clause)

@@ -33,7 +33,8 @@ def split_clauses(statement: Statement, response: str) -> list[Statement]:
     if len(parts) == 1 or statement.span is None:
         return [statement]
     # Each part's own stretch of the response, where markup has not changed the words at the joints.
-    cuts, (start, end) = [], statement.span
+    cuts: list[Span] = []
+    start, end = statement.span
     for _, joint, opening in parts[1:]:
         cut = response.find(joint + opening, cuts[-1].end if cuts else start, end)
         if cut < 0:

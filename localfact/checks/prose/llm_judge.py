@@ -72,8 +72,8 @@ class LlmJudge:
             return undecided(case, Method.LLM, reason, lean)
         if not cited:
             return undecided(case, Method.LLM, f"The LLM said {label}, but cited no evidence.")
-        if not case.is_closed and not speaks_of_subject(case, case.quotes):
-            return undecided(case, Method.LLM, f"The LLM said {label}, but the evidence does not name the subject.")
+        if not case.is_closed and not speaks_of_subject(case, cited):
+            return undecided(case, Method.LLM, f"The LLM said {label}, but its evidence does not name the subject.")
         if odds[label] < getattr(self._thresholds, label):
             return undecided(case, Method.LLM, f"The LLM leans to {label}, but is only {odds[label]:.0%} sure.", lean)
         score = odds["supported"] + odds["unverified"] * case.score_of_silence
