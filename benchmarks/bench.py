@@ -21,7 +21,8 @@ from localfact.models.llm import LlmClient
 
 ROOT = Path(__file__).resolve().parent.parent
 RETRIEVAL_ROWS = 300
-NEEDING_AN_LLM = {"prose-llm", "judges"}
+DRAWS_IN_A_SHORT_RUN = 3
+NEEDING_AN_LLM = {"prose-llm", "judges", "math-llm", "code-llm"}
 
 
 class Step(NamedTuple):
@@ -48,19 +49,24 @@ def given(name: str, value: object) -> list[object]:
     return [name, value] if value else []
 
 
-def with_and_without_llm(options: Options, name: str, *arguments: object) -> str:
-    variants = [[], ["--llm", options.llm]] if options.llm else [[]]
-    return "\n\n".join(script(options, name, *arguments, *variant) for variant in variants)
-
-
 def math_sets(options: Options) -> str:
-    return with_and_without_llm(options, "math_sets", options.data / "eval", *given("--limit", options.rows))
+    return script(options, "math_sets", options.data / "eval", *given("--limit", options.rows))
 
 
 def code_verdicts(options: Options) -> str:
     common = ["code_verdicts", options.data / "eval", *given("--limit", options.rows)]
-    without_tests = [with_and_without_llm(options, *common, "--set", one) for one in ("code-humaneval", "code-factool")]
-    return "\n\n".join([script(options, *common, "--tests"), *without_tests])
+    return "\n\n".join(script(options, *common, *variant) for variant in ([], ["--tests"], ["--set", "code-factool"]))
+
+
+def beside_the_llm(name: str, draws: str, *arguments: str) -> Callable[[Options], str]:
+    """A step that runs a script on the same rows without the LLM and with it."""
+
+    def run(options: Options) -> str:
+        common = [name, options.data / "eval", *arguments, *given("--limit", options.rows)]
+        with_llm = ["--llm", options.llm, *given(draws, options.rows and DRAWS_IN_A_SHORT_RUN)]
+        return f"{script(options, *common)}\n\n{script(options, *common, *with_llm)}"
+
+    return run
 
 
 def consistency_metrics(options: Options) -> str:
@@ -100,8 +106,14 @@ STEPS = {
     "builtin": Step("The builtin cases", quality.builtin, takes_llm=True, takes_index=True),
     "judges": Step("The three judges", quality.judges, takes_llm=True, takes_index=True),
     "speed": Step("Speed", lambda o: script(o, "speed", o.data, is_markdown=True), takes_rows=False),
-    "math_sets": Step("Math", math_sets, takes_llm=True),
-    "code_verdicts": Step("Code", code_verdicts, takes_llm=True),
+    "math_sets": Step("Math", math_sets),
+    "math-llm": Step(
+        "Math, with an LLM", beside_the_llm("math_sets", "--programs", "--sets", "factool"), takes_llm=True
+    ),
+    "code_verdicts": Step("Code", code_verdicts),
+    "code-llm": Step(
+        "Code, with an LLM", beside_the_llm("code_verdicts", "--solutions", "--set", "code-factool"), takes_llm=True
+    ),
     "sandbox": Step("The sandbox", lambda o: script(o, "sandbox"), takes_rows=False),
     "citations": Step("Citations", lambda o: script(o, "citations", o.data), takes_rows=False),
     "catalogue_scale": Step("A large catalogue", catalogue_scale),

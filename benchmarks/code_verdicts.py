@@ -10,7 +10,7 @@ from pathlib import Path
 
 from localfact.checks.base import Resources
 from localfact.checks.code import CodeCheck
-from localfact.config import CodeSettings, LlmSettings, load_profile
+from localfact.config import CodeSettings, load_profile
 from localfact.models.llm import LlmClient
 from localfact.models.shelf import Shelf
 from localfact.types import Record, Verdict, overall_verdict
@@ -40,7 +40,7 @@ def main() -> None:
         for row in rows
     ]
     profile = load_profile().model_copy(update={"code": CodeSettings(solutions=options.solutions)})
-    llm = LlmClient(LlmSettings(url=options.llm, timeout_seconds=900)) if options.llm else None
+    llm = LlmClient(profile.llm.model_copy(update={"url": options.llm})) if options.llm else None
     started = time.monotonic()
     check = CodeCheck(Resources(profile, Shelf(profile), time.gmtime().tm_year, llm))
 
@@ -51,7 +51,7 @@ def main() -> None:
                 file.write(json.dumps({"id": row["id"], "claims": [c.model_dump() for c in found.claims]}) + "\n")
         return found
 
-    with ThreadPoolExecutor(8 if llm else os.cpu_count()) as pool:
+    with ThreadPoolExecutor(profile.llm.concurrency if llm else os.cpu_count()) as pool:
         findings = list(pool.map(check_one, rows, records))
     wall, cpu = time.monotonic() - started, sum(os.times()[:4])
 

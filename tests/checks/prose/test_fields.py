@@ -23,7 +23,10 @@ SHOP = {"name": "Lund Cycles", "attributes": {"BikeRepair": True, "CarPark": Fal
             {"hours": dict.fromkeys(WEEK, "08:00-12:00")},
             "Hours: 8:00 AM to 12:00 PM every day of the week, Monday to Sunday.",
         ),
-        ({"size": {"wide": "3 m", "tall": "2 m", "finish": "oak"}}, "Size wide: 3 m. Size tall: 2 m. Size finish: oak."),
+        (
+            {"size": {"wide": "3 m", "tall": "2 m", "finish": "oak"}},
+            "Size wide: 3 m. Size tall: 2 m. Size finish: oak.",
+        ),
     ],
 )
 def test_fields_are_put_into_words(context, words):
