@@ -1,5 +1,6 @@
 import pytest
 
+from localfact import FactChecker
 from localfact.config import load_profile
 from localfact.errors import LocalfactError
 
@@ -34,3 +35,22 @@ def test_a_bad_file_is_explained(tmp_path, content, message):
     (tmp_path / "models.yaml").write_text(content)
     with pytest.raises(LocalfactError, match=message):
         load_profile(config=tmp_path / "models.yaml")
+
+
+def test_the_environment_names_the_file_unless_the_caller_does(tmp_path, monkeypatch):
+    for name in ("ambient", "given"):
+        (tmp_path / name).write_text(f"profiles: {{{name}: {{extends: cpu}}}}")
+    monkeypatch.setenv("LOCALFACT_CONFIG", str(tmp_path / "ambient"))
+    assert (load_profile().name, load_profile(config=tmp_path / "given").name) == ("ambient", "given")
+    monkeypatch.setenv("LOCALFACT_CONFIG", str(tmp_path / "missing"))
+    with pytest.raises(LocalfactError, match="LOCALFACT_CONFIG"):
+        load_profile()
+
+
+@pytest.mark.parametrize("indexes", ["[small]", "small"])
+def test_a_profiles_indexes_are_as_if_they_had_been_named(tmp_path, small_index, indexes):
+    config = tmp_path / "models.yaml"
+    config.write_text(f"profiles: {{a: {{extends: cpu, indexes: {indexes}}}}}")
+    (tmp_path / "small").symlink_to(small_index)
+    assert FactChecker(config=config).signature == FactChecker(small_index).signature
+    assert FactChecker([], config=config).signature == FactChecker().signature

@@ -34,6 +34,10 @@ def serve(
     max_queue: Annotated[int, Option(min=1, metavar="N", help="With N records waiting, answer with status 429.")] = 256,
 ) -> None:
     """Check over HTTP with the models kept loaded, and serve a page to paste an answer into."""
+    # FastAPI imports OpenTelemetry, which loads the plug-ins that these name, or crashes for want of them.
+    for name in [name for name in os.environ if name.startswith("OTEL_")]:
+        del os.environ[name]
+
     from localfact.engine import FactChecker
     from localfact.server.access import API_KEY_VARIABLE, Access
     from localfact.server.app import create_app

@@ -1,5 +1,7 @@
 """FacTool's inputs as records, and results as its items. docs/factool.md describes both."""
 
+import ast
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -110,10 +112,20 @@ def _code(result: Result) -> Item:
         "claim": code,
         "testcases_queries": calls,
         "potential_solutions_queries": [*details.get("solutions", ()), code],
-        "exec_results": outputs,
+        "exec_results": [[_value(shown) for shown in row] for row in outputs],
         "claim_level_factuality": result.verdict is Verdict.SUPPORTED,
         **_others([claim for claim in result.claims if claim is not python]),
     }
+
+
+def _value(shown: str) -> object:
+    """FacTool gives what a call returned. An exception, or what could not be saved as JSON, stays as text."""
+    try:
+        value = ast.literal_eval(shown)
+        json.dumps(value, allow_nan=False)
+    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        return shown
+    return value
 
 
 def _math(result: Result) -> Item:

@@ -1,12 +1,14 @@
 """The application: its routes behind their guards, and every failure as one sentence."""
 
 import logging
+from http import HTTPStatus
 from importlib.metadata import version
 
-from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -24,6 +26,10 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
+}
+_NO_ROUTE = {
+    404: "There is no such route; /openapi.json lists them.",
+    405: "The route does not take this method; /openapi.json gives the one that it does.",
 }
 _log = logging.getLogger(__name__)
 
@@ -55,6 +61,7 @@ def create_app(service: Service, access: Access) -> FastAPI:
     for router in (own_routes(service), factool_routes(service)):
         app.include_router(router, dependencies=guards, responses=failures())
     app.add_exception_handler(RequestValidationError, _explain)
+    app.add_exception_handler(HTTPException, _explain)
     app.add_middleware(_Door, access=access)
     complete_document(app, has_key=access.key is not None)
     return app
@@ -85,10 +92,11 @@ class _Door:
 
 
 def _explain(request: Request, error: Exception) -> Response:
-    headers = {}
+    headers: dict[str, str] = {}
     match error:
         case HTTPException():
-            status, detail = error.status_code, error.detail
+            status, detail, headers = error.status_code, error.detail, dict(error.headers or {})
+            detail = _NO_ROUTE.get(status, detail) if detail == HTTPStatus(status).phrase else detail
         case RequestValidationError():
             faults = "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
             status, detail = 422, f"Mend the address of the request: {faults}."

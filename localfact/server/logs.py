@@ -4,7 +4,7 @@ import logging
 import traceback
 
 
-class _WithoutText(logging.Formatter):
+class WithoutText(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         if record.name.startswith("localfact."):
             message = record.getMessage()
@@ -20,7 +20,7 @@ class _WithoutText(logging.Formatter):
 
 def keep_text_out_of_logs() -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(_WithoutText())
+    handler.setFormatter(WithoutText())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
     for logger in list(logging.root.manager.loggerDict.values()):
