@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 import yaml
 from pydantic import Field, ValidationError, model_validator
 
+from localfact import installation
 from localfact.errors import LocalfactError, describe_invalid
 from localfact.types import Frozen, Metric
 
@@ -119,6 +120,12 @@ class Profile(Frozen):
     sampling: SamplingSettings = SamplingSettings()
     suspect_below: dict[Metric, float | None] = Field(default_factory=dict)
 
+    def models(self) -> list[tuple[str, ModelSpec]]:
+        """Each with its role."""
+        roles = [("embedder", self.embedder), ("reranker", self.reranker), *(("nli", spec) for spec in self.nli)]
+        roles += [*(("bertscore", spec) for spec in self.bertscore), ("llm", self.llm.serve and self.llm.serve.model)]
+        return [(role, spec) for role, spec in roles if spec]
+
 
 class _ConfigFile(Frozen):
     format: int = CONFIG_FORMAT
@@ -127,15 +134,17 @@ class _ConfigFile(Frozen):
 
 
 def load_profile(name: str | None = None, config: str | PathLike[str] | None = None) -> Profile:
-    """Read a profile from the user's file, which may extend the shipped profiles, or else from those."""
+    """Read a profile from the user's file, an installed bundle's or the shipped one. Each may extend the next."""
     if config is None and os.environ.get(CONFIG_VARIABLE):
         config = Path(os.environ[CONFIG_VARIABLE]).expanduser()
-    paths = [Path(config), _shipped_path()] if config is not None else [_shipped_path()]
+    paths = [Path(path) for path in (config, installation.config(), _shipped_path()) if path is not None]
     files = [_read(path) for path in paths]
     own = list(files[0].profiles)
-    name = name or files[0].default or (own[0] if len(own) == 1 else files[-1].default or "")
+    name = (
+        name or files[0].default or (own[0] if len(own) == 1 else next(file.default for file in files if file.default))
+    )
     try:
-        return Profile.model_validate({**_resolve(name, files), "name": name})
+        return Profile.model_validate({"indexes": installation.indexes(), **_resolve(name, files), "name": name})
     except ValidationError as error:
         raise LocalfactError(f"Mend the profile '{name}' in {paths[0]}: {describe_invalid(error)}.") from None
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from localfact.cli import cache, check, demo, index, llm, models, report, score, serve
+from localfact.cli import bundle, cache, check, demo, doctor, index, llm, models, report, score, serve
 from localfact.cli.eval import evaluate
 from localfact.cli.terminal import err, plain
 from localfact.errors import LocalfactError
@@ -24,9 +24,11 @@ app.command()(score.score)
 app.command()(report.report)
 app.command("eval")(evaluate)
 app.command()(serve.serve)
+app.command()(doctor.doctor)
 app.add_typer(index.app, name="index")
 app.add_typer(models.app, name="models")
 app.add_typer(llm.app, name="llm")
+app.add_typer(bundle.app, name="bundle")
 app.add_typer(cache.app, name="cache")
 
 

@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from localfact import installation
 from localfact.config import ModelSpec
 from localfact.errors import LocalfactError
 from localfact.models import runtime, store
@@ -27,12 +29,16 @@ class ConversionFailed(Exception):
     """The model still runs in PyTorch."""
 
 
+def find(spec: ModelSpec, job: Job) -> Path | None:
+    return next((folder for folder in _places(spec, job) if folder.is_dir()), None)
+
+
 def converted(spec: ModelSpec, job: Job) -> Path:
     """The folder of the model's ONNX form, which is made now if this is its first use."""
-    name = hashlib.sha256(f"{_RECIPE} {job} {store.identify(spec)}".encode()).hexdigest()[:16]
-    folder = cache_home() / "onnx" / name
-    if folder.is_dir():
+    if folder := find(spec, job):
         return folder
+    *shared, own = _places(spec, job)
+    folder = next((place for place in shared if os.access(place.parent, os.W_OK)), own)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with folder.with_suffix(".lock").open("w") as lock:
@@ -42,6 +48,12 @@ def converted(spec: ModelSpec, job: Job) -> Path:
     except OSError as error:
         raise ConversionFailed(f"{error.strerror}: {folder.parent}") from None
     return folder
+
+
+def _places(spec: ModelSpec, job: Job) -> list[Path]:
+    """An installation keeps one copy for all its users."""
+    name = hashlib.sha256(f"{_RECIPE} {job} {store.identify(spec)}".encode()).hexdigest()[:16]
+    return [home / "onnx" / name for home in (installation.folder(), cache_home()) if home]
 
 
 def _convert_apart(spec: ModelSpec, job: Job, folder: Path) -> None:

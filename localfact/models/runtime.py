@@ -13,9 +13,13 @@ from localfact.models import store
 _GPU_DEVICE_FILES = ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd")  # NVIDIA's driver, WSL's and AMD's
 
 
+def has_gpu_driver() -> bool:
+    return any(Path(file).exists() for file in _GPU_DEVICE_FILES)
+
+
 @cache
 def device() -> str:
-    if not any(Path(file).exists() for file in _GPU_DEVICE_FILES):
+    if not has_gpu_driver():
         return "cpu"  # without the seconds that importing torch takes
     import torch
 

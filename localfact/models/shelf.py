@@ -14,6 +14,8 @@ from localfact.text.scripts import main_script
 _Model = TypeVar("_Model", bound=SmallModel)
 _Scripted = TypeVar("_Scripted", bound=ScriptedSpec)
 
+SMALL_MODELS: dict[str, type[SmallModel]] = {"embedder": Embedder, "reranker": Reranker, "nli": Nli}  # by role
+
 
 class Shelf:
     def __init__(self, profile: Profile, cache: CallCache | None = None) -> None:

@@ -1,0 +1,1 @@
+"""Carrying localfact to a machine with no network, and telling whether it is fit to work there."""
