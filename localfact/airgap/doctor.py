@@ -2,7 +2,6 @@
 
 import json
 import re
-import secrets
 import socket
 import stat
 import tempfile
@@ -189,7 +188,7 @@ def _llm(settings: LlmSettings) -> Iterator[Finding]:
         yield _ok(f"its window is {llm.window:,} tokens")
     # The prompt does not mention the seal, so only a server that enforces the schema can give it.
     verdict: Any = Literal[_LABELS]
-    seal: Any = Literal[(secrets.token_hex(3), secrets.token_hex(3))]
+    seal: Any = Literal["heron-4417", "otter-9032"]
     shape = create_model("Probe", verdict=(verdict, ...), seal=(seal, ...))
     plain, scored = llm.ask([Request("judge", _CASE, shape, _REPLY_TOKENS, logprobs=on) for on in (False, True)])
     if isinstance(plain, Failure):

@@ -29,12 +29,12 @@ def build(folder: Path) -> Path:
 
 def repack(installed: metadata.Distribution, folder: Path) -> Path:
     """The wheel that an installed copy came from, which pip does not keep."""
-    stem = f"localfact-{installed.version}"
+    stem = f"{installed.name}-{installed.version}"
     wheel, record, info = folder / f"{stem}-py3-none-any.whl", io.StringIO(), f"{stem}.dist-info"
     rows = csv.writer(record, lineterminator="\n")
     with zipfile.ZipFile(wheel, "x", zipfile.ZIP_DEFLATED) as archive:
         for file in sorted(installed.files or []):
-            is_code = file.parts[0] == "localfact" and "__pycache__" not in file.parts
+            is_code = file.parts[0] == installed.name and "__pycache__" not in file.parts
             if is_code or (file.parts[0] == info and file.name not in _MADE_BY_INSTALLERS):
                 content = file.read_binary()
                 digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")

@@ -1,0 +1,165 @@
+"""Checking the machine, and updating an installation. test_nothing_leaves.py installs a whole bundle."""
+
+import json
+import platform
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+
+from localfact.airgap.create import create
+from localfact.airgap.installer import install, machine
+from localfact.airgap.installer.changes import changing
+from localfact.airgap.installer.manifest import BundleError, Machine, Manifest, describe, entries
+from localfact.airgap.installer.record import Record
+from localfact.index import Index, build_index
+from tests.support.bundles import seal
+
+HERE = Machine("{}.{}".format(*sys.version_info), platform.machine(), "2.17", None)
+
+
+def contents(folder):
+    return {name: describe(folder / name) for name, _ in entries(folder)}
+
+
+@pytest.fixture
+def target(tmp_path):
+    """An installation whose program is a script that agrees to everything."""
+    (tmp_path / "target/bin").mkdir(parents=True)
+    (tmp_path / "target/installation.json").write_text(Record().as_json())
+    set_program(tmp_path / "target", "exit 0")
+    return tmp_path / "target"
+
+
+def set_program(target, script):
+    (target / install.PROGRAM).write_text(f"#!/bin/sh\n{script}\n")
+    (target / install.PROGRAM).chmod(0o755)
+
+
+@pytest.fixture
+def update(tmp_path_factory, shelf):
+    def make(name, text):
+        folder = tmp_path_factory.mktemp("update")
+        (folder / "page.jsonl").write_text(json.dumps({"title": "Mill", "text": text}))
+        build_index([folder / "page.jsonl"], folder / name, shelf, vectors=False)
+        create(folder / "bundle", None, [folder / name], None, tell=print, warn=print)
+        return folder / "bundle"
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("changes", "fix"),
+    [
+        ({"python": "3.99"}, f"--python-version {HERE.python}"),
+        ({"architecture": "riscv64"}, "--platform manylinux_2_"),
+        ({"glibc": "2.100"}, "--platform manylinux_2_"),
+    ],
+)
+def test_a_bundle_for_another_machine_changes_nothing(example, tmp_path, run_cli, changes, fix):
+    seal(example, Manifest.read(example), machine=replace(HERE, **changes))
+    status, _, err = run_cli("bundle", "install", example, tmp_path / "target")
+    assert (status, fix in err, (tmp_path / "target").exists()) == (2, True, False)
+
+
+def test_all_that_vllm_and_the_disk_lack_is_told_at_once(example, tmp_path, monkeypatch, run_cli):
+    manifest = Manifest.read(example)
+    seal(example, manifest, machine=replace(HERE, cuda=13), packages=[replace(manifest.packages[0], name="vllm")])
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("CC", raising=False)
+    monkeypatch.setattr(machine.sysconfig, "get_path", lambda _: str(tmp_path))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1))
+    status, _, err = run_cli("bundle", "install", example, tmp_path / "target")
+    assert status == 2
+    assert all(lack in err for lack in ("NVIDIA's driver", "C compiler", "Python's headers", "free some space"))
+
+    for name in ("gcc", "Python.h", "nvidia-smi"):
+        (tmp_path / name).write_text("#!/bin/sh\necho 550.54.14\n")
+        (tmp_path / name).chmod(0o755)
+    assert not list(machine.vllm_problems(12))
+    assert ["driver 580 or later and this is 550" in problem for problem in machine.vllm_problems(13)] == [True]
+
+
+def test_a_first_installation_that_fails_leaves_nothing(example, tmp_path, run_cli):
+    manifest = Manifest.read(example)
+    seal(example, manifest, machine=HERE, packages=[replace(manifest.packages[0], name="pip")])
+    status, _, err = run_cli("bundle", "install", example, tmp_path / "target")
+    assert (status, "pip failed" in err, (tmp_path / "target").exists()) == (2, True, False)
+
+
+def test_a_folder_of_other_things_is_left_alone(example, tmp_path, run_cli):
+    seal(example, Manifest.read(example), machine=HERE)
+    (folder := tmp_path / "mine").mkdir()
+    (folder / "thesis.txt").touch()
+    status, _, err = run_cli("bundle", "install", example, folder)
+    assert (status, "left alone" in err, [*contents(folder)]) == (2, True, ["thesis.txt"])
+
+
+def test_the_script_needs_only_python_and_runs_no_stray_file(update, target):
+    bundle = update("wiki", "It closed in 1931.")
+    script = [sys.executable, "-S", "-E", bundle / "install.py", target]
+    assert subprocess.run(script, capture_output=True).returncode == 0
+    (bundle / "argparse.py").write_text("raise SystemExit(7)")
+    done = subprocess.run(script, capture_output=True, text=True)
+    assert (done.returncode, "(argparse.py is extra)" in done.stderr) == (2, True)
+
+
+def test_indexes_alone_replace_and_add_and_keep_the_order(update, target):
+    for name, text in [("wiki", "It closed in 1931."), ("notes", "It is red."), ("wiki", "It closed in 1932.")]:
+        install.install(bundle := update(name, text), target, print)
+    assert list(Record.read(target).indexes) == ["wiki", "notes"]
+    assert Index.open(target / "indexes/wiki").fingerprint == Manifest.read(bundle).indexes[0].fingerprint
+    assert sorted(path.name for path in target.iterdir()) == ["bin", "indexes", "installation.json", "manifests", "onnx"]
+
+
+def test_indexes_alone_need_an_installation(update, tmp_path):
+    with pytest.raises(BundleError, match="install a whole one first"):
+        install.install(update("wiki", "It is red."), tmp_path / "new", print)
+    assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize("failing", ["index", "models"])
+def test_an_update_that_fails_is_undone(update, target, failing):
+    install.install(update("wiki", "It closed in 1931."), target, print)
+    set_program(target, f'[ "$1" != {failing} ] || {{ echo "Too new." >&2; exit 2; }}')
+    before = contents(target)
+    with pytest.raises(BundleError, match=r"failed \(Too new\)"):
+        install.install(update("wiki", "It closed in 1932."), target, print)
+    assert contents(target) == before
+
+
+def test_an_update_that_is_killed_is_undone_by_the_next(update, target):
+    install.install(update("wiki", "It closed in 1931."), target, print)
+    set_program(target, '[ "$1" != models ] || kill -9 $PPID')
+    before = contents(target)
+    assert subprocess.run([sys.executable, update("wiki", "It closed.") / "install.py", target]).returncode == -9
+    assert contents(target) != before
+    with changing(target), pytest.raises(BundleError, match="Another process"), changing(target):
+        pass
+    assert contents(target) == before
+
+
+def test_an_index_that_was_changed_here_is_not_replaced(update, target, tmp_path, shelf):
+    install.install(bundle := update("wiki", "It closed in 1931."), target, print)
+    (tmp_path / "ours.txt").write_text("Our own notes.")
+    build_index([tmp_path / "ours.txt"], target / "indexes/wiki", shelf, vectors=False)
+    with pytest.raises(BundleError, match="changed on this machine"):
+        install.install(bundle, target, print)
+
+
+def test_an_installed_index_keeps_its_embedder(example, target):
+    manifest = Manifest.read(example)
+    moved = replace(manifest, indexes=[], models=[replace(manifest.models[0], folder="models/example--embedder/new")])
+    with pytest.raises(BundleError, match="notes needs other weights"):
+        Record().after(manifest).require_no_loss(target, moved)
+
+
+def test_nothing_is_written_through_a_link_in_the_target(update, target, tmp_path):
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    (target / "indexes").symlink_to(elsewhere)
+    with pytest.raises(BundleError, match="through a link"):
+        install.install(update("wiki", "It is red."), target, print)
+    assert not any(elsewhere.iterdir())
