@@ -53,6 +53,7 @@ profiles:
         model: {name: Qwen/Qwen3-8B-AWQ, revision: main}
         max_model_len: 16384
         gpu_memory_utilization: 0.7
+        batch_invariant: true
 
   gpu-80gb:
     extends: gpu-24gb
@@ -62,4 +63,5 @@ profiles:
         model: {name: google/gemma-4-31B-it, revision: main}
         max_model_len: 32768
         gpu_memory_utilization: 0.85
+        batch_invariant: false  # nothing shows that vLLM has it for this model in FP8
         arguments: [--quantization, fp8]

@@ -63,6 +63,7 @@ class ServeSettings(Frozen):
     model: ModelSpec
     max_model_len: int | None = Field(default=None, gt=0)
     gpu_memory_utilization: float | None = Field(default=None, gt=0, le=1)
+    batch_invariant: bool | None = None  # None: where the model allows it
     arguments: tuple[str, ...] = ()
 
 
@@ -109,6 +110,7 @@ class Profile(Frozen):
     judge: JudgeKind | None = None
     thresholds: Thresholds = Thresholds()
     calibration: str | None = None  # the path of a file that `localfact eval --save-calibration` wrote
+    year: int | None = Field(default=None, ge=1900, le=9999)  # taken for the current one
     llm: LlmSettings = LlmSettings()
     sandbox: SandboxSettings = SandboxSettings()
     code: CodeSettings = CodeSettings()

@@ -1,36 +1,37 @@
 """FactChecker: route records to checks, batch them, keep their order, and keep one failure from spreading."""
 
-import hashlib
-import json
+import copy
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
-from importlib.metadata import version
+from functools import partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from localfact.checks.base import Findings, Resources, failed_claim
-from localfact.checks.prose.head import head_digest
 from localfact.checks.routing import CHECKS, merge, route
 from localfact.config import JudgeKind, Profile, load_profile
 from localfact.errors import LocalfactError, SetupError
 from localfact.index import Index
 from localfact.metrics import ScoreRun
-from localfact.models import store
 from localfact.models.cache import CallCache, calls_file
-from localfact.models.calibration import Calibration
+from localfact.models.calibration import Calibration, differences
 from localfact.models.llm import LlmClient
-from localfact.models.llm.messages import prompts_digest
+from localfact.models.llm.journal import Run
+from localfact.models.llm.replay import Recorder, run_to_replay
+from localfact.models.llm.served import Served
 from localfact.models.shelf import Shelf
 from localfact.records import Row, parse_row
+from localfact.signature import describe_checking, describe_settings, sign
 from localfact.types import Category, Record, RecordError, Result, Span, Verdict, overall_verdict
 
 _Path = str | PathLike[str]
 
 _RECORDS_PER_BATCH = 16
-_NOT_SETTINGS = {"name", "embedder", "reranker", "nli", "llm", "bertscore", "suspect_below", "calibration"}
+_log = logging.getLogger(__name__)
 
 
 class FactChecker:
@@ -45,6 +46,7 @@ class FactChecker:
         judge: "nli", "llm" or "cascade". The default is "llm" with an LLM, else "nli".
         samples: How many samples to draw from the LLM for a record that has none.
         cache: Whether model calls are kept on disk, for later runs to reuse.
+        replay: Answer the LLM's calls from the cache, with no server. A call that is not there is a LocalfactError.
         calibrated: Whether the profile's `calibration`, if it names one, is applied.
 
     Raises:
@@ -62,25 +64,33 @@ class FactChecker:
         judge: str | None = None,
         samples: int | None = None,
         cache: bool = True,
+        replay: bool = False,
         calibrated: bool = True,
     ) -> None:
-        settings = _with_samples(_with_llm(load_profile(profile, config), llm, llm_model, judge), samples)
+        if replay and not cache:
+            raise LocalfactError("--replay reads the LLM's calls from the cache; leave out --no-cache.")
+        settings = _with_llm(load_profile(profile, config), llm, llm_model, judge, replay=replay)
+        settings = _with_samples(settings, samples, replay=replay)
         folders = [index] if isinstance(index, str | PathLike) else index or []
-        calls = CallCache(calls_file() if cache else None)
-        self._resources = Resources(
-            profile=settings,
-            models=Shelf(settings, calls),
-            year=date.today().year,
-            indexes=[Index.open(Path(folder)) for folder in folders],
-            llm=LlmClient(settings.llm, calls) if settings.llm.url else None,
-        )
+        indexes = [Index.open(Path(folder)) for folder in folders]
+        calls = CallCache(calls_file() if cache else None, is_needed=replay)
+        earlier = run_to_replay(calls, settings, describe_settings(settings)) if replay else None
+        client: LlmClient | None
+        if earlier:
+            client, year = LlmClient(settings.llm, calls, Served.in_setup(earlier.setup)), earlier.setup["year"]
+        else:
+            client, year = LlmClient(settings.llm, calls) if settings.llm.url else None, date.today().year
+        self._resources = Resources(settings, Shelf(settings, calls), settings.year or year, client, indexes)
         self._checks = {category: make(self._resources) for category, make in CHECKS.items()}
-        setup, self._calibration = json.loads(json.dumps(_describe(self._resources))), None
+        self._setup, self._calibration = describe_checking(self._resources), None
         if calibrated and settings.calibration:
-            self._calibration = Calibration.load(Path(settings.calibration), setup)
-            setup["calibration"] = self._calibration.model_dump(mode="json", exclude={"fitted_for"})
-        self._setup = json.dumps(setup, sort_keys=True)
-        self._signature = hashlib.sha256(self._setup.encode()).hexdigest()[:16]
+            self._calibration = Calibration.load(Path(settings.calibration), self._setup)
+            self._setup["calibration"] = self._calibration.model_dump(mode="json", exclude={"fitted_for"})
+        self._signature = sign(self._setup)
+        run = client and Run(self._signature, self._setup, earlier.address if earlier else str(client.url))
+        self._recorder = Recorder(calls, run, replay=replay)
+        if earlier and (changes := list(differences(earlier.setup, self._setup))):
+            _log.warning("The replay's signature is not the recorded run's: %s.", "; ".join(changes[:3]))
 
     @property
     def signature(self) -> str:
@@ -89,7 +99,7 @@ class FactChecker:
 
     def describe(self) -> dict[str, Any]:
         """What the signature is a digest of."""
-        return dict(json.loads(self._setup))
+        return copy.deepcopy(self._setup)
 
     def check(self, response: str, **fields: Any) -> Result:
         """Check one response. `fields` are a record's others, such as `prompt`, `context` and `category`."""
@@ -115,12 +125,13 @@ class FactChecker:
             rescale: Rescale BERTScore so that unrelated text gives 0.
         """
         rows = _rows(records, "score_many takes a list of records; put a single record in a list.")
-        return ScoreRun(self._resources, self.describe(), rows, metrics, idf=idf, rescale=rescale)
+        return ScoreRun(self._resources, self._recorder, self.describe(), rows, metrics, idf=idf, rescale=rescale)
 
     def _results(self, rows: Iterator[Row]) -> Iterator[Result]:
         size = self._resources.profile.llm.concurrency if self._resources.llm else 0
         while batch := list(islice(rows, max(size, _RECORDS_PER_BATCH))):
-            yield from self._check_batch(batch)
+            records = [(row.id, row.fields) for row in batch]
+            yield from self._recorder.batch(records, self._signature, partial(self._check_batch, batch))
 
     def _check_batch(self, rows: Sequence[Row]) -> Iterator[Result]:
         problems = [row.problem for row in rows]
@@ -182,43 +193,23 @@ def _rows(records: Iterable[Mapping[str, Any] | Row], misuse: str) -> Iterator[R
     return (one if isinstance(one, Row) else parse_row(one, number) for number, one in enumerate(records, 1))
 
 
-def _with_samples(profile: Profile, count: int | None) -> Profile:
+def _with_samples(profile: Profile, count: int | None, *, replay: bool) -> Profile:
     count = profile.sampling.count if count is None else count
     if not isinstance(count, int) or count < 0:
         raise LocalfactError("`samples` is how many to draw; give a whole number, and put texts in the records.")
-    if count and not profile.llm.url:
+    if count and not (profile.llm.url or replay):
         raise LocalfactError("Drawing samples needs an LLM; name one with --llm.")
     return profile.model_copy(update={"sampling": profile.sampling.model_copy(update={"count": count})})
 
 
-def _with_llm(profile: Profile, url: str | None, model: str | None, judge: str | None) -> Profile:
+def _with_llm(profile: Profile, url: str | None, model: str | None, judge: str | None, *, replay: bool) -> Profile:
     llm = profile.llm.model_copy(update={"url": url or profile.llm.url, "model": model or profile.llm.model})
-    judge = judge or profile.judge or (JudgeKind.LLM if llm.url else JudgeKind.NLI)
+    judge = judge or profile.judge or (JudgeKind.LLM if llm.url or replay else JudgeKind.NLI)
     if judge not in list(JudgeKind):
         raise LocalfactError(f"There is no judge '{judge}'; choose one of {', '.join(JudgeKind)}.")
-    if not llm.url and (judge != JudgeKind.NLI or model):
+    if not (llm.url or replay) and (judge != JudgeKind.NLI or model):
         raise LocalfactError(f"{'--llm-model' if model else f'The judge {judge}'} needs an LLM; name one with --llm.")
     return profile.model_copy(update={"llm": llm, "judge": JudgeKind(judge)})
-
-
-def _describe(resources: Resources) -> dict[str, Any]:
-    profile, llm = resources.profile, resources.llm
-    return {
-        "version": version("localfact"),
-        "year": resources.year,
-        "models": {
-            "embedder": store.identify(profile.embedder),
-            "reranker": profile.reranker and store.identify(profile.reranker),
-            "nli": [
-                {"model": store.identify(spec), "scripts": spec.scripts, "head": head_digest(spec)}
-                for spec in profile.nli
-            ],
-        },
-        "llm": llm
-        and {"model": llm.model, "window": llm.window, "seed": profile.llm.seed, "prompts": prompts_digest()},
-        "indexes": [{"name": index.name, "fingerprint": index.fingerprint} for index in resources.indexes],
-        "settings": profile.model_dump(mode="json", exclude=_NOT_SETTINGS),
-    }
 
 
 def _explain(error: Exception) -> str:

@@ -1,12 +1,51 @@
 """`localfact cache`."""
 
-import typer
+from pathlib import Path
+from typing import Annotated
 
+import typer
+from typer import Argument, Option
+
+from localfact.cli.options import OverwriteOption
+from localfact.cli.output import require_free, write_private
 from localfact.cli.terminal import err, plain
 from localfact.errors import LocalfactError
 from localfact.models import cache
 
 app = typer.Typer(help="Manage the model calls that are kept on disk.", no_args_is_help=True)
+
+
+@app.command()
+def export(
+    results: Annotated[Path, Argument(metavar="RESULTS", help="What `check`, `score` or `eval` wrote with -o.")],
+    output: Annotated[
+        Path | None, Option("-o", "--out", metavar="FILE", help="The default is RESULTS, ending in .calls.jsonl.")
+    ] = None,
+    overwrite: OverwriteOption = False,
+) -> None:
+    """Write one run's LLM calls to a file, so that a colleague can replay it."""
+    from localfact.models.llm.journal import Journal
+    from localfact.models.llm.transfer import Export
+
+    calls = Export(Journal(cache.CallCache(cache.calls_file(), is_needed=True)), results)
+    output = output or results.with_suffix(".calls.jsonl")
+    if output.exists() and any(output.samefile(own) for own in (results, cache.calls_file())):
+        raise LocalfactError(f"{output} is in use by this command; name another file with -o.")
+    require_free(output, overwrite=overwrite)
+    for number, line in enumerate(calls.lines()):
+        write_private(output, line, "a" if number else "w")
+    err.print(plain(f"Wrote {output} (records: {calls.records}, LLM calls: {calls.calls}). It holds checked text."))
+
+
+@app.command("import")
+def import_(file: Annotated[Path, Argument(metavar="FILE", help="What `cache export` wrote.")]) -> None:
+    """Add a colleague's LLM calls to the cache. Only --replay reads them."""
+    from localfact.models.llm.journal import Journal
+    from localfact.models.llm.transfer import import_calls
+
+    runs, calls = import_calls(Journal(cache.CallCache(cache.calls_file(), is_needed=True)), file)
+    models = ", ".join(dict.fromkeys(run.setup["llm"]["model"] for run in runs))
+    err.print(plain(f"Imported {file} (LLM calls: {calls}, to {models}); repeat the run's command with --replay."))
 
 
 @app.command()

@@ -32,6 +32,7 @@ def check(
     as_json: options.JsonOption = False,
     limit: options.LimitOption = None,
     no_cache: options.NoCacheOption = False,
+    replay: options.ReplayOption = False,
     fail_under: options.FailUnderOption = None,
 ) -> None:
     """Check responses, and give a verdict, a score and the evidence for each claim."""
@@ -53,6 +54,7 @@ def check(
         judge=judge,
         samples=samples,
         cache=not no_cache,
+        replay=replay,
     )
     results = ResultsFile(output, overwrite=overwrite, source=given.path) if output else None
 

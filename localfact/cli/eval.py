@@ -79,6 +79,7 @@ def evaluate(
     as_json: Annotated[bool, Option("--json", help="Print the figures as one JSON object.")] = False,
     limit: options.LimitOption = None,
     no_cache: options.NoCacheOption = False,
+    replay: options.ReplayOption = False,
     fail_under: options.FailUnderOption = None,
 ) -> None:
     """Measure verdicts and scores against `gold` labels, with 95% intervals."""
@@ -88,7 +89,7 @@ def evaluate(
     bars, page, is_builtin = parse_bars(fail_under or []), _Page(as_json), source == _BUILTIN
     if second and not results:
         raise LocalfactError(f"There is one set to evaluate; to compare two runs, write --results A {second}.")
-    if results and any([index, profile, config, llm, llm_model, judge, samples, output, no_cache]):
+    if results and any([index, profile, config, llm, llm_model, judge, samples, output, no_cache, replay]):
         raise LocalfactError("--results scores what was saved and runs nothing; leave out -o and the options of a run.")
     if second and save_calibration:
         raise LocalfactError("A calibration is fitted to one run; give --results a single file.")
@@ -123,6 +124,7 @@ def evaluate(
             judge=judge,
             samples=samples,
             cache=not no_cache,
+            replay=replay,
             calibrated=not save_calibration,  # the profile may name the very file that is about to be made
         )
         if is_builtin:

@@ -16,7 +16,7 @@ def serve(
     config: ConfigOption = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the command instead of running it.")] = False,
 ) -> None:
-    """Start vLLM with a profile's LLM, on loopback and with usage reports off."""
+    """Start vLLM with a profile's LLM, on loopback, with usage reports off, and batch-invariant where it can be."""
     from localfact.models.llm import launch
 
     settings = load_profile(profile, config)

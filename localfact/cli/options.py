@@ -31,6 +31,9 @@ SamplesOption = Annotated[
 ]
 
 NoCacheOption = Annotated[bool, Option("--no-cache", help="Neither read nor write model calls on disk.")]
+ReplayOption = Annotated[
+    bool, Option("--replay", help="Take the LLM's replies from the cache, with no server; fail if one is missing.")
+]
 
 OutputOption = Annotated[Path | None, Option("-o", "--out", metavar="OUT.jsonl", help="Write results here.")]
 OverwriteOption = Annotated[bool, Option("--overwrite", help="Replace the output file if it exists.")]

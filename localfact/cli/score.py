@@ -41,6 +41,7 @@ def score(
     as_json: options.JsonOption = False,
     limit: options.LimitOption = None,
     no_cache: options.NoCacheOption = False,
+    replay: options.ReplayOption = False,
     lowest: Annotated[
         int | None, Option("--worst", min=1, metavar="N", help="List the N lowest records by the most telling metric.")
     ] = None,
@@ -56,7 +57,7 @@ def score(
     bars = dict(map(_parse_bar, below or []))
     given = Input.open(source, limit)
     checker = FactChecker(
-        profile=profile, config=config, llm=llm, llm_model=llm_model, samples=samples, cache=not no_cache
+        profile=profile, config=config, llm=llm, llm_model=llm_model, samples=samples, cache=not no_cache, replay=replay
     )
     run = checker.score_many(given.rows, metrics, idf=idf, rescale=rescale)
     if absent := [name for name in bars if name not in run.metrics]:

@@ -139,7 +139,7 @@ class Manifest(Frozen):
         deciding = self.model_dump(mode="json", include={"format", "chunking", "analysis"})
         deciding["content"] = [source.content_sha256 for source in self.sources if source.content_sha256]
         if self.vectors:
-            deciding["embedder"] = self.vectors.embedder.model_dump(mode="json")
+            deciding["embedder"] = self.vectors.embedder.name  # a signature adds its weights, wherever they lie
             deciding["shards"] = [(shard.leads, shard.structure, shard.vectors) for shard in self.vectors.shards]
         return _digest(deciding)[:16]
 

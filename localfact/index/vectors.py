@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from localfact.index.manifest import Shard, VectorsEntry, damaged
+from localfact.models import runtime
 from localfact.models.embedder import Vectors
 
 Ids = NDArray[np.int64]
@@ -85,10 +87,14 @@ class VectorShards:
 
     def search(self, queries: Vectors, limit: int) -> list[dict[int, float]]:
         """For each query, cosines by passage id, best first."""
-        found = [shard.search(queries, min(limit, shard.ntotal)) for shard in self._shards]
-        cosines, ids = (np.concatenate(arrays, axis=1) for arrays in zip(*found, strict=True))
-        best = np.lexsort((ids, -cosines))[:, :limit]
-        return [
-            {int(ids[row, at]): float(cosines[row, at]) for at in places if ids[row, at] >= 0}
-            for row, places in enumerate(best)
-        ]
+        # Given many queries at once, FAISS sums in another order, and a query's cosines would depend on its company.
+        with ThreadPoolExecutor(runtime.cores()) as pool:
+            return list(pool.map(lambda query: self._search_one(query, limit), queries))
+
+    def _search_one(self, query: Vectors, limit: int) -> dict[int, float]:
+        import faiss
+
+        faiss.omp_set_num_threads(1)  # for this thread: the pool has the cores already
+        found = [shard.search(query[None], min(limit, shard.ntotal)) for shard in self._shards]
+        cosines, ids = (np.concatenate(arrays, axis=1)[0] for arrays in zip(*found, strict=True))
+        return {int(ids[at]): float(cosines[at]) for at in np.lexsort((ids, -cosines))[:limit] if ids[at] >= 0}

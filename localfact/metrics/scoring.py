@@ -1,12 +1,9 @@
 """One run of the metrics over records: batch them, keep their order, and keep one failure from spreading."""
 
-import hashlib
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from importlib.metadata import version
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -17,8 +14,9 @@ from localfact.metrics import agreement, overlap
 from localfact.metrics.outcome import Measured, Missing, Outcome
 from localfact.metrics.overlap import BERTSCORE_METRICS, Pair, find_target
 from localfact.metrics.self_evaluation import self_evaluation
-from localfact.models import store
+from localfact.models.llm.replay import Recorder
 from localfact.records import Row
+from localfact.signature import describe_scoring, sign
 from localfact.types import Metric, Note, Record, RecordError, Scores
 
 _Subject = TypeVar("_Subject")
@@ -49,6 +47,7 @@ class ScoreRun(Iterator[Scores]):
     def __init__(
         self,
         resources: Resources,
+        recorder: Recorder,
         setup: dict[str, Any],
         rows: Iterator[Row],
         metrics: str | Iterable[str] | None,
@@ -77,10 +76,16 @@ class ScoreRun(Iterator[Scores]):
                 (Metric.CONSISTENCY,): partial(agreement.consistency, resources),
             }
         )
-        self.setup = {**setup, "metrics": _describe(resources, documents, rescale=rescale)}
-        self.signature = _digest(self.setup)
+        self.setup = describe_scoring(setup, resources.profile, self.metrics, documents, rescale=rescale)
+        self.signature = sign(self.setup)
         batches = iter(lambda: list(islice(rows, _RECORDS_PER_BATCH)), [])
-        self._scores = (scores for batch in batches for scores in self._score(batch))
+        self._scores = (
+            scores
+            for batch in batches
+            for scores in recorder.batch(
+                [(row.id, row.fields) for row in batch], self.signature, partial(self._score, batch)
+            )
+        )
 
     def __next__(self) -> Scores:
         return next(self._scores)
@@ -176,19 +181,3 @@ def _isolated(measure: Callable[[Sequence[_Subject]], list[Outcome]], subjects: 
         if len(subjects) == 1:
             return [Missing(f"The metric failed: {type(error).__name__}: {error}", failed=True)]
         return [outcome for subject in subjects for outcome in _isolated(measure, [subject])]
-
-
-def _describe(resources: Resources, idf_documents: Sequence[str] | None, *, rescale: bool) -> dict[str, Any]:
-    return {
-        "bertscore": [
-            {"model": store.identify(spec), **spec.model_dump(mode="json", include={"scripts", "layer", "baselines"})}
-            for spec in resources.profile.bertscore
-        ],
-        "idf": None if idf_documents is None else _digest(sorted(idf_documents)),
-        "rescale": rescale,
-        "libraries": {name: version(name) for name in ("bert-score", "sacrebleu")},
-    }
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from localfact.config import BertScoreSpec
 from localfact.errors import SetupError
 from localfact.models import runtime
+from localfact.models.network import fixed_batches
 
 _WINDOW = 512
-_TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 32768}
 _PAIRS_IN_MEMORY = 16
 
 _Piece = tuple[int, ...]  # token ids that fit the window, between the opening and closing tokens
@@ -104,15 +104,15 @@ class BertScorer:
 
     def _read(self, pieces: set[_Piece], weight: TokenWeight) -> Iterator[tuple[_Piece, _Tokens]]:
         import torch
-        from bert_score.utils import bert_encode, padding
+        from bert_score.utils import bert_encode
 
-        waiting = sorted(pieces, key=lambda piece: (-len(piece), piece))
-        while waiting:
-            size = max(1, _TOKENS_PER_BATCH[self._device] // len(waiting[0]))
-            batch, waiting = waiting[:size], waiting[size:]
-            tokens, _, mask = padding(batch, self._tokenizer.pad_token_id)
+        ordered = sorted(pieces)
+        for positions, width in fixed_batches([len(piece) for piece in ordered], self._window, self._device):
+            batch = [ordered[position] for position in positions]
+            tokens = torch.tensor([[*one, *[self._tokenizer.pad_token_id] * (width - len(one))] for one in batch])
+            mask = (torch.arange(width) < torch.tensor([[len(piece)] for piece in batch])).long()
             vectors = bert_encode(self._model, tokens.to(self._device), mask.to(self._device)).cpu()
-            for piece, own in zip(batch, vectors, strict=True):
+            for piece, own in zip(dict.fromkeys(batch), vectors, strict=False):
                 yield piece, _Tokens(own[: len(piece)], torch.tensor([weight(token) for token in piece]))
 
 

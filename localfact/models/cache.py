@@ -7,9 +7,12 @@ import os
 import sqlite3
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from localfact.errors import SetupError
 
 CACHE_FORMAT = 1
 CACHE_VARIABLE = "LOCALFACT_CACHE"
@@ -18,6 +21,16 @@ _BYTES_IN_MEMORY = 32 << 20
 _ENTRY_OVERHEAD = 200
 _LOCK_WAIT_SECONDS = 30
 _Input = TypeVar("_Input", bound=Hashable)
+# All but `calls` are the LLM's journal. A `turn` rises with every write.
+_TABLES = """
+CREATE TABLE IF NOT EXISTS calls (key BLOB PRIMARY KEY, output BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS runs (turn INTEGER PRIMARY KEY AUTOINCREMENT, signature UNIQUE, setup, address);
+CREATE TABLE IF NOT EXISTS batches (turn INTEGER PRIMARY KEY AUTOINCREMENT, batch UNIQUE, run, signature);
+CREATE TABLE IF NOT EXISTS batch_lines (batch, record, result, PRIMARY KEY (batch, record, result)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS batch_calls (batch, call, outcome BLOB, PRIMARY KEY (batch, call)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS by_record ON batch_lines (record);
+CREATE INDEX IF NOT EXISTS by_call ON batch_calls (call);
+"""
 
 _log = logging.getLogger(__name__)
 
@@ -45,8 +58,10 @@ class CallCache:
     A file that cannot be used costs a warning and time, never a result.
     """
 
-    def __init__(self, path: Path | None = None) -> None:
-        self._path = path
+    def __init__(self, path: Path | None = None, *, is_needed: bool = False) -> None:
+        """With `is_needed` the work is the file's content, so a file that cannot be used is a SetupError."""
+        self.path = path
+        self._is_needed = is_needed
         self._connection: sqlite3.Connection | None = None
         self._recent: OrderedDict[bytes, bytes] = OrderedDict()
         self._recent_bytes = 0
@@ -68,13 +83,8 @@ class CallCache:
             if key in self._recent:
                 self._recent.move_to_end(key)
                 return self._recent[key]
-            try:
-                file = self._file()
-                row = file.execute("SELECT output FROM calls WHERE key = ?", (key,)).fetchone() if file else None
-            except (sqlite3.Error, OSError) as error:
-                self._give_up(error)
-                return None
-            return bytes(row[0]) if row else None
+        rows = self.select("SELECT output FROM calls WHERE key = ?", key)
+        return bytes(rows[0][0]) if rows else None
 
     def put(self, outputs: Mapping[bytes, bytes]) -> None:
         with self._lock:
@@ -83,21 +93,36 @@ class CallCache:
                 self._recent[key] = output
             while self._recent_bytes > _BYTES_IN_MEMORY and self._recent:
                 self._recent_bytes -= len(self._recent.popitem(last=False)[1]) + _ENTRY_OVERHEAD
+        with self.transaction() as file:
+            if file:
+                file.executemany("INSERT OR REPLACE INTO calls VALUES (?, ?)", outputs.items())
+
+    def select(self, query: str, *parameters: object) -> list[Any]:
+        with self.transaction() as file:
+            if file:
+                return file.execute(query, parameters).fetchall()
+        return []
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection | None]:
+        """None when there is no file. A fault of the file ends the block, and undoes it."""
+        with self._lock:
             try:
-                if file := self._file():
-                    with file:
-                        file.executemany("INSERT OR REPLACE INTO calls VALUES (?, ?)", outputs.items())
+                if self.path and not self._connection:
+                    self._connection = _connect(self.path)
             except (sqlite3.Error, OSError) as error:
                 self._give_up(error)
-
-    def _file(self) -> sqlite3.Connection | None:
-        if self._path and not self._connection:
-            self._connection = _connect(self._path)
-        return self._connection
+            try:
+                with self._connection or nullcontext():
+                    yield self._connection
+            except sqlite3.Error as error:
+                self._give_up(error)
 
     def _give_up(self, error: Exception) -> None:
-        _log.warning("The cache %s cannot be used (%s); going on without it.", self._path, error)
-        self._path = self._connection = None
+        if self._is_needed:
+            raise SetupError(f"The cache {self.path} cannot be used ({error}); name another in {CACHE_VARIABLE}.")
+        _log.warning("The cache %s cannot be used (%s); going on without it.", self.path, error)
+        self.path = self._connection = None
 
 
 def key_of(model: str, given: object) -> bytes:
@@ -116,7 +141,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     connection.executescript(
         f"""PRAGMA journal_mode = WAL;
         PRAGMA synchronous = NORMAL;
-        CREATE TABLE IF NOT EXISTS calls (key BLOB PRIMARY KEY, output BLOB NOT NULL);
+        {_TABLES}
         PRAGMA user_version = {CACHE_FORMAT};"""
     )
     return connection

@@ -105,9 +105,9 @@ class Calibration(Frozen):
             raise SetupError(f"{path} is no calibration ({describe_invalid(error)}); {_REFIT}.") from None
         except (ValueError, RecursionError):
             raise SetupError(f"{path} is not JSON; {_REFIT}.") from None
-        if differences := list(_differences(calibration.fitted_for, identity(setup))):
+        if changes := list(differences(calibration.fitted_for, identity(setup))):
             raise SetupError(
-                f"{path} was fitted for another judge ({differences[0]}); {_REFIT}, or take it out of the profile."
+                f"{path} was fitted for another judge ({changes[0]}); {_REFIT}, or take it out of the profile."
             )
         return calibration
 
@@ -159,7 +159,7 @@ def identity(setup: Mapping[str, Any]) -> dict[str, Any]:
     llm, settings = setup.get("llm"), setup.get("settings", {})
     return {
         "judge": settings.get("judge"),
-        "llm": llm and {key: value for key, value in llm.items() if key not in ("window", "seed")},
+        "llm": llm and {key: value for key, value in llm.items() if key not in ("window", "seed", "serve")},
         "models": setup.get("models"),
         "thresholds": settings.get("thresholds"),
     }
@@ -234,9 +234,9 @@ def _lowest_score(claims: Iterable[Claim]) -> float | None:
     return min((claim.score for claim in claims if claim.score is not None), default=None)
 
 
-def _differences(fitted: Any, running: Any, place: str = "") -> Iterator[str]:
+def differences(fitted: Any, running: Any, place: str = "") -> Iterator[str]:
     if isinstance(fitted, dict) and isinstance(running, dict):
         for key in running | fitted:
-            yield from _differences(fitted.get(key), running.get(key), f"{place}.{key}".lstrip("."))
+            yield from differences(fitted.get(key), running.get(key), f"{place}.{key}".lstrip("."))
     elif fitted != running:
         yield f"its {place} is {json.dumps(fitted)}, this run's is {json.dumps(running)}"

@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -29,8 +30,7 @@ class ConversionFailed(Exception):
 
 def converted(spec: ModelSpec, job: Job) -> Path:
     """The folder of the model's ONNX form, which is made now if this is its first use."""
-    name = hashlib.sha256(f"{_RECIPE} {job} {store.identify(spec)}".encode()).hexdigest()[:16]
-    folder = cache_home() / "onnx" / name
+    folder = _folder_for(store.identify(spec), job)
     if folder.is_dir():
         return folder
     try:
@@ -44,6 +44,18 @@ def converted(spec: ModelSpec, job: Job) -> Path:
     return folder
 
 
+def is_convertible(identity: str, job: Job) -> bool:
+    """Whether the model is converted, or can be as far as is known without the time of trying."""
+    folder = _folder_for(identity, job)
+    nearest = next(parent for parent in folder.absolute().parents if os.access(parent, os.F_OK))
+    has_room = nearest.is_dir() and os.access(nearest, os.W_OK)
+    return os.access(folder, os.F_OK) or (has_room and not folder.with_suffix(".failed").exists())
+
+
+def _folder_for(identity: str, job: Job) -> Path:
+    return cache_home() / "onnx" / hashlib.sha256(f"{_RECIPE} {job} {identity}".encode()).hexdigest()[:16]
+
+
 def _convert_apart(spec: ModelSpec, job: Job, folder: Path) -> None:
     """In a process of its own, so that this one is not left holding torch and a second copy of the weights."""
     draft = folder.with_suffix(".draft")
@@ -55,6 +67,7 @@ def _convert_apart(spec: ModelSpec, job: Job, folder: Path) -> None:
         command = [sys.executable, "-P", "-m", __name__, named, job, str(draft)]
         child = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
         if child.returncode:
+            folder.with_suffix(".failed").touch()
             raise ConversionFailed(child.stderr.strip().rpartition("\n")[2] or f"status {child.returncode}")
         draft.rename(folder)
     finally:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
+from itertools import groupby, islice
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -14,6 +15,9 @@ Floats = NDArray[np.float32]
 Digest = TypeVar("Digest")
 
 INPUT_NAMES = ("input_ids", "attention_mask", "token_type_ids")
+
+_WIDTH_STEP = 32
+_TOKENS_ON_A_GPU = 8192
 
 
 class Job(StrEnum):
@@ -45,21 +49,32 @@ class Network(Protocol):
         """For each text, what `digest` makes of its output and of these layers' states, which are too big to keep."""
 
 
-def batches(texts: Sequence[Encoding], most_tokens: int, *, padded: bool) -> Iterator[list[int]]:
-    """The texts' positions in groups of like length, the longest first."""
-    batch: list[int] = []
-    for position in sorted(range(len(texts)), key=lambda position: -len(texts[position])):
-        width = len(texts[batch[0]]) if batch else 0
-        if batch and (width * (len(batch) + 1) > most_tokens or (len(texts[position]) < width and not padded)):
+def batches(widths: Sequence[int], most_tokens: int) -> Iterator[list[int]]:
+    """The texts' positions in groups of one width, the widest first."""
+    ordered = sorted(range(len(widths)), key=lambda position: -widths[position])
+    for width, group in groupby(ordered, widths.__getitem__):
+        while batch := list(islice(group, max(1, most_tokens // max(width, 1)))):
             yield batch
-            batch = []
-        batch.append(position)
-    if batch:
-        yield batch
 
 
-def as_inputs(texts: Sequence[Encoding], pad_id: int = 0, *, pad_left: bool = False) -> dict[str, NDArray[np.int64]]:
-    width = max(map(len, texts))
+def fixed_batches(lengths: Sequence[int], window: int, device: str) -> Iterator[tuple[list[int], int]]:
+    """For PyTorch, whose sums go by a batch's shape: positions and a width, in a shape that each text alone decides.
+
+    On a CPU that is one text. On a GPU a batch that is not full repeats its last position.
+    """
+    if device == "cpu":
+        yield from (([position], length) for position, length in enumerate(lengths))
+        return
+    widths = [max(length, min(length + -length % _WIDTH_STEP, window)) for length in lengths]
+    for batch in batches(widths, _TOKENS_ON_A_GPU):
+        width = widths[batch[0]]
+        yield batch + batch[-1:] * (_TOKENS_ON_A_GPU // width - len(batch)), width
+
+
+def as_inputs(
+    texts: Sequence[Encoding], width: int = 0, pad_id: int = 0, *, pad_left: bool = False
+) -> dict[str, NDArray[np.int64]]:
+    width = width or max(map(len, texts))
     inputs = {name: np.zeros((len(texts), width), dtype=np.int64) for name in INPUT_NAMES}
     inputs["input_ids"][:] = pad_id
     for row, text in enumerate(texts):

@@ -55,7 +55,7 @@ class OnnxNetwork:
             self._session = self._session or self._read(self._open)
             pool = ThreadPoolExecutor(runtime.cores())
             try:
-                done = list(pool.map(run_batch, batches(texts, _TOKENS_PER_BATCH, padded=False)))
+                done = list(pool.map(run_batch, batches([len(text) for text in texts], _TOKENS_PER_BATCH)))
             finally:
                 pool.shutdown(cancel_futures=True)
         digests = {position: one for batch in done for position, one in batch.items()}

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from localfact.config import ModelSpec
@@ -26,6 +27,14 @@ def cores() -> int:
     limit = os.environ.get("OMP_NUM_THREADS", "")
     available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return int(limit) if limit.isdigit() and int(limit) else available
+
+
+@cache
+def library_version(name: str) -> str | None:
+    try:
+        return version(name).partition("+")[0]  # "+cpu" only names a build
+    except PackageNotFoundError:  # another packager may name it otherwise
+        return None
 
 
 def first_line(error: Exception) -> str:

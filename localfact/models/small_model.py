@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar, cast
 from localfact.config import ModelSpec
 from localfact.models import runtime, store
 from localfact.models.cache import CallCache
-from localfact.models.conversion import ConversionFailed, converted
+from localfact.models.conversion import ConversionFailed, converted, is_convertible
 from localfact.models.network import Job, Network
 from localfact.models.onnx_network import OnnxNetwork
 
@@ -30,6 +30,14 @@ def load_once(key: Hashable, load: Callable[[], _Loaded]) -> _Loaded:
         return cast(_Loaded, _loaded[key])
 
 
+def runtime_of(identity: str, job: Job) -> str:
+    """What does the arithmetic of the model that `store.identify` names. Each gives slightly other numbers."""
+    if runtime.device() != "cpu":
+        return f"torch {runtime.library_version('torch')} {runtime.device()} float16"
+    library = "onnxruntime" if is_convertible(identity, job) else "torch"
+    return f"{library} {runtime.library_version(library)} cpu float32"
+
+
 class SmallModel:
     job: ClassVar[Job]
 
@@ -38,6 +46,7 @@ class SmallModel:
         self.spec = spec
         self._cache = cache or CallCache()
         self._identity = store.identify(spec)
+        self._runtime = runtime_of(self._identity, self.job)
 
     @property
     def network(self) -> Network:
@@ -51,8 +60,7 @@ class SmallModel:
     def _recall(
         self, question: str, inputs: Sequence[_Input], compute: Callable[[list[_Input]], Sequence[bytes]]
     ) -> list[bytes]:
-        # Half precision on CUDA gives slightly other numbers.
-        return self._cache.recall(f"{_RECIPE} {self._identity} {runtime.device()} {question}", inputs, compute)
+        return self._cache.recall(f"{_RECIPE} {self._identity} {self._runtime} {question}", inputs, compute)
 
     def _load(self) -> Network:
         failure = None

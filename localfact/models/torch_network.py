@@ -10,10 +10,9 @@ from tokenizers import Encoding, Tokenizer
 
 from localfact.config import ModelSpec
 from localfact.models import runtime
-from localfact.models.network import INPUT_NAMES, Digest, Floats, Job, Traits, as_inputs, batches
+from localfact.models.network import INPUT_NAMES, Digest, Floats, Job, Traits, as_inputs, fixed_batches
 
 _LONGEST_PAIR = 512
-_TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 32768}
 
 
 class _Module(torch.nn.Module):  # type: ignore[misc]
@@ -52,12 +51,13 @@ class TorchNetwork:
         self, texts: Sequence[Encoding], digest: Callable[[Encoding, list[Floats]], Digest], layers: Sequence[int] = ()
     ) -> list[Digest]:
         digests = {}
-        for batch in batches(texts, _TOKENS_PER_BATCH[self._device], padded=True):
-            inputs = as_inputs([texts[position] for position in batch], self._pad_id, pad_left=self._pads_left)
+        for batch, width in fixed_batches([len(text) for text in texts], self.traits.window, self._device):
+            inputs = as_inputs([texts[position] for position in batch], width, self._pad_id, pad_left=self._pads_left)
             with self._lock, torch.inference_mode():
                 output, *states = self.module(*(torch.from_numpy(one).to(self._device) for one in inputs.values()))
                 arrays = [tensor.float().cpu().numpy() for tensor in (output, *(states[layer] for layer in layers))]
-            digests |= {at: digest(texts[at], [array[row] for array in arrays]) for row, at in enumerate(batch)}
+            for row, at in enumerate(dict.fromkeys(batch)):
+                digests[at] = digest(texts[at], [array[row] for array in arrays])
         return [digests[position] for position in range(len(texts))]
 
 

@@ -1,5 +1,6 @@
 """Runs untrusted Python. docs/security.md says what this stops and what it does not."""
 
+from localfact.sandbox.masking import masked
 from localfact.sandbox.runner import Outcome, Sandbox
 from localfact.sandbox.session import Fault, Opaque, Session, Step, Stopped
 from localfact.sandbox.testing import CodeStopped, TestFailure, run_tests
@@ -14,5 +15,6 @@ __all__ = [
     "Step",
     "Stopped",
     "TestFailure",
+    "masked",
     "run_tests",
 ]

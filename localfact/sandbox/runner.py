@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from localfact.config import SandboxSettings
 from localfact.errors import LocalfactError
 from localfact.sandbox.launch import Interpreter
+from localfact.sandbox.masking import masked
 from localfact.sandbox.session import Session, StartError, Stopped
 
 Job = TypeVar("Job")
@@ -64,9 +65,11 @@ class Sandbox:
             with self.open() as session:
                 script = session.execute(source, as_main=True)
                 if script.fault:
-                    return Outcome(error=str(script.fault), printed=script.printed)
+                    return Outcome(error=masked(str(script.fault)), printed=script.printed)
                 last = session.step({"json": expression})
-                return Outcome(last.value, str(last.fault) if last.fault else None, script.printed + last.printed)
+                return Outcome(
+                    last.value, masked(str(last.fault)) if last.fault else None, script.printed + last.printed
+                )
         except Stopped as stop:
             return Outcome(error=f"The code {stop}.")
 

@@ -21,6 +21,7 @@ from localfact.sandbox import watch
 from localfact.sandbox.guest.channel import MAX_MESSAGE_BYTES
 from localfact.sandbox.guest.values import decode
 from localfact.sandbox.launch import Interpreter
+from localfact.sandbox.masking import FOLDER_PREFIX
 
 MAX_FILE_BYTES = 16 * 2**20
 MAX_OPEN_FILES = 64
@@ -133,7 +134,7 @@ class Session:
         raise Stopped(_FORGED)
 
     def _start(self, settings: SandboxSettings, interpreter: Interpreter, backend: str) -> None:
-        self._folder = os.path.realpath(tempfile.mkdtemp(prefix="localfact-sandbox-"))
+        self._folder = os.path.realpath(tempfile.mkdtemp(prefix=FOLDER_PREFIX))
         self._cleanup.callback(watch.remove_folder, self._folder)
         self._socket, far_end = socket.socketpair()
         self._cleanup.enter_context(self._socket)

@@ -21,7 +21,7 @@ from localfact.checks.code.static import find_import_fault, find_static_fault
 from localfact.checks.code.syntax import Definition, Import
 from localfact.errors import LocalfactError
 from localfact.models.llm import Failure, Reply, Request
-from localfact.sandbox import Sandbox, Stopped
+from localfact.sandbox import Sandbox, Stopped, masked
 from localfact.types import Cause, Claim, Method, Note, Record, Span, Verdict
 
 _NOTHING_TO_TEST = Ruling(
@@ -154,18 +154,19 @@ class CodeCheck:
     def _report(self, case: _Case) -> Findings:
         program, ruling = case.program, case.ruling
         response = program.record.response
+        notes = [Note(code=note.code, message=masked(note.message)) for note in case.notes]
         if program.entry:
             ruling = replace(ruling, details={"entry_point": program.entry.name, **ruling.details})
         if program.record.claims is not None:
             claims = [self._supplied(text, program, ruling) for text in program.record.claims]
-            return Findings(claims, case.notes)
+            return Findings(claims, notes)
         claims = [_foreign(block, response) for block in program.blocks if block.kind is Kind.FOREIGN]
         if (main := program.main_block) or (not claims and response.strip()):
             span = main.span if main else Span(0, len(response))
             if main and any(block.kind is Kind.FOREIGN and block.span.overlaps(span) for block in program.blocks):
                 claims = []
             claims.append(ruling.as_claim(span.of(response), span))
-        return Findings(sorted(claims, key=lambda claim: claim.start or 0), case.notes)
+        return Findings(sorted(claims, key=lambda claim: claim.start or 0), notes)
 
     def _supplied(self, text: str, program: Program, on_code: Ruling) -> Claim:
         span = locate(text, program.record.response)

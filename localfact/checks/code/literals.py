@@ -65,7 +65,7 @@ def whole_literal(text: str) -> Literal | None:
 
 def spell(value: Any) -> str:
     """Source that gives back a literal's value."""
-    return ast.unparse(_Spell().visit(parse_expression(repr(value)) or ast.Constant(value)))
+    return ast.unparse(_Spell().visit(parse_expression(repr(_in_order(value))) or ast.Constant(value)))
 
 
 class _Spell(ast.NodeTransformer):
@@ -76,9 +76,30 @@ class _Spell(ast.NodeTransformer):
 def show(value: Any) -> str:
     try:
         text = repr(value)
+        text = repr(_in_order(value)) if "{" in text else text
     except (ValueError, RecursionError):
         return "<a value too long to show>"
     return text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "…"
+
+
+def _in_order(value: Any) -> Any:
+    """The value for printing, with its sets sorted: their own order changes with this process's hash seed."""
+    if isinstance(value, set | frozenset) and value:
+        numbers = sorted(one for one in value if isinstance(one, int | float) and one == one)
+        others = sorted(repr(_in_order(one)) for one in value.difference(numbers))
+        text = "{" + ", ".join([*map(repr, numbers), *others]) + "}"
+        return Opaque(text if isinstance(value, set) else f"frozenset({text})")
+    if isinstance(value, Opaque):
+        return Opaque(value.text, _in_order(value.content))
+    if isinstance(value, dict):
+        ordered = value.copy()
+        ordered.clear()
+        for key, item in value.items():
+            ordered[_in_order(key)] = _in_order(item)
+        return ordered
+    if isinstance(value, list | tuple | deque):
+        return getattr(value, "_make", type(value))(map(_in_order, value))
+    return value
 
 
 def same(actual: Any, expected: Any, rounded_to: int | None = None, any_order: bool = False) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from localfact.checks.base import UNDECIDED_SCORE
+from localfact.sandbox import masked
 from localfact.types import Category, Cause, Claim, Evidence, Method, Span, Stance, Verdict
 
 # Set by judgement, not fitted: how often code is right after passing, and after failing, each kind of evidence.
@@ -41,17 +42,19 @@ class Ruling:
             cause=self.cause,
             score=score,
             method=self.method,
-            reason=_encodable(self.reason),
+            reason=_for_results(self.reason),
             evidence=tuple(Evidence(text=quote, stance=stance, source=source) for source, quote in self.quotes),
-            details={key: _encodable(value) for key, value in self.details.items()},
+            details=_for_results(self.details),
         )
 
 
-def _encodable(value: Any) -> Any:
-    """Code can put a lone surrogate in a message, and no JSON Lines file can hold one."""
+def _for_results(value: Any) -> Any:
+    """Code can put a lone surrogate in a message, which no JSON Lines file can hold, or an object's address."""
     if isinstance(value, list):
-        return [_encodable(item) for item in value]
-    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+        return [_for_results(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _for_results(item) for key, item in value.items()}
+    return masked(value.encode(errors="backslashreplace").decode()) if isinstance(value, str) else value
 
 
 def not_run(reason: str, method: Method = Method.NONE) -> Ruling:

@@ -1,12 +1,12 @@
 """Many schema-constrained requests in flight together, each ending as a Reply or a Failure."""
 
 import hashlib
-import json
 import os
 import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +17,10 @@ from localfact.config import LlmSettings
 from localfact.errors import SetupError, describe_invalid
 from localfact.models.cache import CallCache, key_of
 from localfact.models.llm.address import server_root
-from localfact.models.llm.messages import Failure, Reply, Request, Shape, Token
+from localfact.models.llm.journal import digest, outcome_key
+from localfact.models.llm.messages import Failure, Reply, Request, Shape, Token, read_outcome, write_outcome
+from localfact.models.llm.replay import Ledger, Miss, open_ledger
+from localfact.models.llm.served import Served
 
 API_KEY_VARIABLE = "LOCALFACT_LLM_API_KEY"
 
@@ -25,7 +28,6 @@ _GREETING_TIMEOUT = 10.0
 _LONGEST_PAUSE = 30.0
 _TOP_LOGPROBS = 20
 _PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
-_NAMING_THE_MODEL = ("id", "root", "parent", "max_model_len", "meta")
 _OVERFLOW_SIGNS = ("maximum context length", "exceed_context_size_error", "max_model_len", "maximum model length")
 
 
@@ -34,11 +36,35 @@ class _PassingFault(Exception):
 
 
 class LlmClient:
-    """Safe to share among threads. Creating one fails at once when the server is down."""
+    """Safe to share among threads. Creating one fails at once when the server is down.
 
-    def __init__(self, settings: LlmSettings, cache: CallCache | None = None) -> None:
+    With `replayed` it stands for that LLM, answers from the open ledger alone, and opens no socket.
+    """
+
+    def __init__(self, settings: LlmSettings, cache: CallCache | None = None, replayed: Served | None = None) -> None:
         self._settings = settings
         self._cache = cache
+        self._is_replay = replayed is not None
+        self.served = replayed or self._connect()
+        self.model, self.window = self.served.model, self.served.window
+
+    def ask(self, requests: Sequence[Request[Shape]]) -> list[Reply[Shape] | Failure]:
+        """One outcome a request, in order. Never raises for a server's fault."""
+        ledger, served = open_ledger.get(Ledger()), self.served.model_dump()
+        calls = [digest([served, self._body(request)]) for request in requests]
+        new = {call: request for call, request in zip(calls, requests, strict=True) if call not in ledger.outcomes}
+        if self._is_replay:
+            ledger.outcomes |= {call: _replayed(ledger, call, request) for call, request in new.items()}
+        else:
+            pool = ThreadPoolExecutor(self._settings.concurrency)
+            try:
+                ledger.outcomes |= zip(new, pool.map(self._ask_one, new, new.values()), strict=True)
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
+        return [_shaped(ledger.outcomes[call], request) for call, request in zip(calls, requests, strict=True)]
+
+    def _connect(self) -> Served:
+        settings = self._settings
         self.url = server_root(settings.url or "", allow_remote=settings.allow_remote)
         key = os.environ.get(API_KEY_VARIABLE, "").strip()
         self._http = httpx.Client(
@@ -49,19 +75,10 @@ class LlmClient:
             trust_env=False,  # a proxy variable would send checked text elsewhere
         )
         self._slots = threading.BoundedSemaphore(settings.concurrency)
-        served = self._served_model()
-        self.model: str = served["id"]
-        self.window: int | None = served.get("max_model_len")
-        # One name can stand for other weights tomorrow, so all that the server says of them counts.
-        self._identity = json.dumps({key: served.get(key) for key in _NAMING_THE_MODEL})
-
-    def ask(self, requests: Sequence[Request[Shape]]) -> list[Reply[Shape] | Failure]:
-        """One outcome a request, in order. Never raises for a server's fault."""
-        pool = ThreadPoolExecutor(self._settings.concurrency)
-        try:
-            return list(pool.map(self._ask_one, requests))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+        listed = self._served_model()
+        # Two folders that we cannot read may end in the same name, so replies are reused by the whole path.
+        self._root = str(listed.get("root"))
+        return Served.of(listed, settings.serve)
 
     def _served_model(self) -> dict[str, Any]:
         try:
@@ -84,17 +101,16 @@ class LlmClient:
             )
         return served[wanted]
 
-    def _ask_one(self, request: Request[Shape]) -> Reply[Shape] | Failure:
-        key = key_of(self._identity, self._body(request))
-        if self._cache and (kept := self._cache.get(key)):
-            content, tokens = json.loads(kept)
-            return Reply(request.shape.model_validate_json(content), [Token(*token) for token in tokens])
-        outcome = self._with_retries(request)
-        if outcome is None:
-            outcome = self._with_retries(replace(request, max_tokens=2 * request.max_tokens))
-        if self._cache and isinstance(outcome, Reply):
-            self._cache.put({key: json.dumps([outcome.value.model_dump_json(), outcome.tokens]).encode()})
-        return outcome or Failure("The LLM's reply was cut off, also with twice the room.", too_long=True)
+    def _ask_one(self, call: str, request: Request[Shape]) -> str:
+        key, cache = key_of(self._root, call), self._cache
+        if cache and (pointer := cache.get(key)) and (kept := cache.get(pointer)):
+            return kept.decode()
+        outcome = self._with_retries(request) or self._with_retries(replace(request, max_tokens=2 * request.max_tokens))
+        text = write_outcome(outcome or Failure("The LLM's reply was cut off, also with twice the room.", True))
+        if cache and isinstance(outcome, Reply):
+            # Kept under its own digest, where the journal finds it too.
+            cache.put({key: outcome_key(text), outcome_key(text): text.encode()})
+        return text
 
     def _with_retries(self, request: Request[Shape]) -> Reply[Shape] | Failure | None:
         tries = self._settings.retries + 1
@@ -105,7 +121,7 @@ class LlmClient:
                 return self._send(request)
             except _PassingFault as fault:
                 last_fault = fault
-        return Failure(f"The LLM server at {self.url} {last_fault} (tried {tries} times).")
+        return Failure(f"The LLM server {last_fault} (tried {tries} times).")
 
     def _send(self, request: Request[Shape]) -> Reply[Shape] | Failure | None:
         """None when the reply was cut off."""
@@ -152,8 +168,25 @@ class LlmClient:
         }
 
 
+def _replayed(ledger: Ledger, call: str, request: Request[Shape]) -> str:
+    if outcome := ledger.recorded(call):
+        with suppress(ValueError, TypeError):  # an imported reply may not be of this shape
+            _shaped(outcome, request)
+            return outcome
+    ledger.missed = request.prompt
+    raise Miss
+
+
+def _shaped(outcome: str, request: Request[Shape]) -> Reply[Shape] | Failure:
+    kept = read_outcome(outcome)
+    return kept if isinstance(kept, Failure) else Reply(request.shape.model_validate_json(kept.content), kept.tokens)
+
+
 def _tokens(choice: dict[str, Any]) -> list[Token]:
     return [
-        Token(step["token"], {one["token"]: float(one["logprob"]) for one in [*step.get("top_logprobs", []), step]})
+        Token(
+            str(step["token"]),
+            {str(one["token"]): float(one["logprob"]) for one in [*step.get("top_logprobs", []), step]},
+        )
         for step in (choice.get("logprobs") or {}).get("content") or []
     ]

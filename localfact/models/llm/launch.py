@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
@@ -25,16 +27,19 @@ _PRIVATE_ENVIRONMENT = {
 }
 # Some models emit whitespace inside JSON until their budget ends.
 _STRUCTURED_OUTPUTS = {"backend": "xgrammar", "disable_any_whitespace": True}
+_INVARIANCE = "VLLM_BATCH_INVARIANT"
+_RECURRENT_LAYERS = re.compile(
+    r'(?i)mamba|"(?:linear_attention|linear_attn\w*|linear_conv\w*|ssm_\w+|conv_L_cache|hybrid_override_pattern|attn_type_list)"'
+)
 
 
 @dataclass(frozen=True)
 class Launch:
+    environment: Mapping[str, str]
     arguments: tuple[str, ...]
 
     def __str__(self) -> str:
-        return shlex.join(
-            [*(f"{name}={value}" for name, value in _PRIVATE_ENVIRONMENT.items()), "vllm", *self.arguments]
-        )
+        return shlex.join([*(f"{name}={value}" for name, value in self.environment.items()), "vllm", *self.arguments])
 
 
 def plan(profile: Profile) -> Launch:
@@ -58,7 +63,18 @@ def plan(profile: Profile) -> Launch:
         "--structured-outputs-config": json.dumps(_STRUCTURED_OUTPUTS, separators=(",", ":")),
     }
     given = [str(word) for option, value in options.items() if value is not None for word in (option, value)]
-    return Launch(("serve", str(folder or serve.model), *given, *serve.arguments))
+    is_invariant = _allows_invariance(folder) if serve.batch_invariant is None else serve.batch_invariant
+    environment = _PRIVATE_ENVIRONMENT | ({_INVARIANCE: "1"} if is_invariant else {})
+    return Launch(environment, ("serve", str(folder or serve.model), *given, *serve.arguments))
+
+
+def _allows_invariance(folder: Path | None) -> bool:
+    """vLLM refuses to start with batch invariance when some of a model's layers are recurrent."""
+    try:
+        config = (folder / "config.json").read_text(encoding="utf-8", errors="replace") if folder else None
+    except OSError:
+        config = None
+    return config is not None and not _RECURRENT_LAYERS.search(config)
 
 
 def start(profile: Profile) -> NoReturn:
@@ -70,4 +86,5 @@ def start(profile: Profile) -> NoReturn:
     assert profile.llm.serve  # plan() has checked
     store.locate(profile.llm.serve.model)
     key = {"VLLM_API_KEY": value} if (value := os.environ.get(API_KEY_VARIABLE)) else {}
-    os.execve(program, [program, *launch.arguments], {**os.environ, **_PRIVATE_ENVIRONMENT, **key})
+    inherited = {name: value for name, value in os.environ.items() if name != _INVARIANCE}  # the profile decides
+    os.execve(program, [program, *launch.arguments], {**inherited, **launch.environment, **key})

@@ -6,12 +6,12 @@ import math
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -68,6 +68,28 @@ class Failure:
     too_long: bool = False  # the request or its reply did not fit, so a smaller request may succeed
 
 
+class Answer(NamedTuple):
+    """A reply as it is kept, before it is given its shape."""
+
+    content: str
+    tokens: Sequence[Token]
+
+
+_ANSWER, _FAILURE = TypeAdapter(Answer), TypeAdapter(Failure)
+
+
+def write_outcome(outcome: Reply[Any] | Failure) -> str:
+    if isinstance(outcome, Failure):
+        return json.dumps({"failure": asdict(outcome)})
+    return json.dumps({"content": outcome.value.model_dump_json(), "tokens": outcome.tokens})
+
+
+def read_outcome(text: str) -> Answer | Failure:
+    """Raises ValueError or TypeError for what `write_outcome` did not write."""
+    kept = json.loads(text)
+    return _FAILURE.validate_python(kept["failure"]) if "failure" in kept else _ANSWER.validate_python(kept)
+
+
 def _renormalise(token: Token, lead: str, labels: Sequence[str]) -> dict[str, float] | None:
     mass = dict.fromkeys(labels, 0.0)
     for text, logprob in token.alternatives.items():
@@ -80,7 +102,8 @@ def _renormalise(token: Token, lead: str, labels: Sequence[str]) -> dict[str, fl
 
 
 def prompts_digest() -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(_PROMPTS.glob("*.toml")))).hexdigest()[:16]
+    texts = (path.read_text(encoding="utf-8") for path in sorted(_PROMPTS.glob("*.toml")))
+    return hashlib.sha256("".join(texts).encode()).hexdigest()[:16]
 
 
 @cache

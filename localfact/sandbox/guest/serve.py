@@ -9,6 +9,7 @@ from itertools import islice
 from types import ModuleType
 from typing import Any
 
+from .chance import fix_chance
 from .channel import MAX_PRINTED, SOURCE_NAME, Channel, NoInput, Printed, describe, describe_fault
 from .lockdown import lock_down
 from .remote import Peer
@@ -42,6 +43,7 @@ def _furnish(plan: dict[str, Any]) -> Printed:
     sys.argv = ["solution.py"]
     sys.dont_write_bytecode = True
     site.setquit()
+    fix_chance("code")
     printed = Printed()
     sys.stdin, sys.stdout = io.TextIOWrapper(io.BufferedReader(NoInput()), "utf-8"), printed.stream
     return printed
@@ -82,6 +84,7 @@ class _Server:
             case {"tests": _}:
                 from .tester import Tester
 
+                fix_chance("tests")  # else the tests would draw the very numbers that the code draws
                 return Tester(Peer(self._channel, self._printed, wary=True), names).run(**request)
         raise ValueError("unknown request")
 
