@@ -1,5 +1,6 @@
 """One run's LLM calls as a file for a colleague. docs/reproducing.md describes it."""
 
+import codecs
 import hashlib
 import json
 from collections import defaultdict
@@ -107,7 +108,7 @@ def import_calls(journal: Journal, path: Path) -> tuple[list[Run], int]:
 def _checked_lines(file: BinaryIO, path: Path) -> Iterator[Any]:
     """Raises ValueError at the end, unless the last line holds the checksum of the others."""
     checksum = hashlib.sha256()
-    if _MARK.encode() not in (line := file.readline())[:100]:
+    if _MARK.encode() not in (line := file.readline().removeprefix(codecs.BOM_UTF8))[:100]:
         raise LocalfactError(f"{path} holds no calls; give a file that `localfact cache export` wrote.")
     if (version := json.loads(line)["format"]) > EXPORT_FORMAT:
         raise LocalfactError(f"{path} has format {version}, newer than this release reads; upgrade localfact.")

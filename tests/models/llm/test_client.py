@@ -135,4 +135,9 @@ def test_replies_are_kept_by_what_the_server_serves_and_failures_are_not(scripte
         [outcome] = LlmClient(LlmSettings(url=server.url, retries=0), CallCache(calls_file)).ask([request()])
         return isinstance(outcome, Failure) or outcome.value.queries, len(server.calls)
 
-    assert [ask(), ask(), ask(), ask(models={"data": [{"id": "another"}]})] == [(True, 1), (["a"], 1), (["a"], 0), (["a"], 1)]
+    assert [ask(), ask(), ask(), ask(models={"data": [{"id": "another"}]})] == [
+        (True, 1),
+        (["a"], 1),
+        (["a"], 0),
+        (["a"], 1),
+    ]

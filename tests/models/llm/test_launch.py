@@ -37,4 +37,23 @@ def test_the_server_starts_with_the_local_weights_and_the_key_off_its_command_li
     arguments, seen = json.loads(subprocess.check_output(command, cwd=tmp_path, env=environment))
     assert arguments[1:3] == ["serve", str(tmp_path)]
     assert "secret" not in arguments
-    assert (seen["VLLM_API_KEY"], seen["DO_NOT_TRACK"]) == ("secret", "1")
+    assert (seen["VLLM_API_KEY"], seen["DO_NOT_TRACK"], seen["VLLM_BATCH_INVARIANT"]) == ("secret", "1", "1")
+
+
+@pytest.mark.parametrize(
+    ("config", "setting", "is_on"),
+    [
+        ({"model_type": "qwen3", "layer_types": ["full_attention", "sliding_attention"]}, None, True),
+        ({"text_config": {"layer_types": ["linear_attention", "full_attention"]}}, None, False),
+        ({"model_type": "jamba", "mamba_d_state": 16}, None, False),
+        ({"model_type": "qwen3"}, False, False),
+        ({"model_type": "mamba2"}, True, True),
+    ],
+)
+def test_batch_invariance_is_on_where_the_model_allows_it(run_cli, tmp_path, config, setting, is_on):
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    (tmp_path / "model.safetensors").touch()
+    own = {"extends": "cpu", "llm": {"serve": {"model": {"path": "."}, "batch_invariant": setting}}}
+    (tmp_path / "models.yaml").write_text(json.dumps({"profiles": {"own": own}}))
+    status, out, _ = run_cli("llm", "serve", "--config", tmp_path / "models.yaml", "--dry-run")
+    assert (status, "VLLM_BATCH_INVARIANT=1" in out) == (0, is_on)
