@@ -63,5 +63,5 @@ profiles:
         model: {name: google/gemma-4-31B-it, revision: main}
         max_model_len: 32768
         gpu_memory_utilization: 0.85
-        batch_invariant: false  # nothing shows that vLLM has it for this model in FP8
+        batch_invariant: false  # on an H100 vLLM gives this model FlashAttention 4, which it turns off for invariance
         arguments: [--quantization, fp8]

@@ -50,7 +50,7 @@ class TorchNetwork:
     def run(
         self, texts: Sequence[Encoding], digest: Callable[[Encoding, list[Floats]], Digest], layers: Sequence[int] = ()
     ) -> list[Digest]:
-        digests = {}
+        digests: dict[int, Digest] = {}
         for batch, width in fixed_batches([len(text) for text in texts], self.traits.window, self._device):
             inputs = as_inputs([texts[position] for position in batch], width, self._pad_id, pad_left=self._pads_left)
             with self._lock, torch.inference_mode():
