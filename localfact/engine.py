@@ -170,7 +170,7 @@ class FactChecker:
             score=None if verdict is Verdict.ERROR else min(scores, default=None),
             error=RecordError(message=problem, line=row.line) if problem else None,
             claims=tuple(claims),
-            notes=tuple(note for found in findings.values() for note in found.notes),
+            notes=(*row.notes, *(note for found in findings.values() for note in found.notes)),
             signature=self._signature,
             input=row.fields,
         )

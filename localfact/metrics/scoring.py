@@ -132,7 +132,7 @@ class ScoreRun(Iterator[Scores]):
             metrics=values,
             error=RecordError(message=failure, line=sheet.row.line) if failure else None,
             details=sheet.details,
-            notes=tuple(dict.fromkeys([*reasons, *sheet.notes])),
+            notes=tuple(dict.fromkeys([*reasons, *sheet.row.notes, *sheet.notes])),
             signature=self.signature,
             input=sheet.row.fields,
         )

@@ -1,131 +1,203 @@
-"""Reading rows from JSON Lines, a JSON document, or a text that is itself the response."""
+"""From a file or standard input to rows: unpack it, tell its form by its content, and hand it to that reader."""
 
-import codecs
 import io
-import json
 import re
 import sys
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
 from typing import IO
 
 from localfact.errors import LocalfactError
+from localfact.records import parquet
+from localfact.records.columns import Columns, listing
+from localfact.records.compression import as_reader, unpack
+from localfact.records.delimited import Layout, layout_of, read_delimited
+from localfact.records.encodings import UNDECODED, decode_stream
+from localfact.records.json_text import NOT_TEXT, read_json
+from localfact.records.reading import Item, Reading
 from localfact.records.rows import Row, parse_row
+from localfact.records.scanner import FILLER
+from localfact.records.tables import no_header
+from localfact.records.workbooks import read_workbook
 from localfact.types import Category
 
-_WHOLE_TEXTS = {".txt": None, ".md": None, ".bib": Category.SCIENTIFIC}
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
-_UNDECODED = re.compile(r"[\udc80-\udcff]")
-_BETWEEN_VALUES = re.compile(r"[\s,]*")
-_NO_DATA = re.compile(r"(?:```\w*|(?:#|//)[^{]*)\s*")
-_NOT_UTF8 = "is not UTF-8 text; save the file as UTF-8."
+_FORMS = "JSON Lines, JSON, CSV, TSV, XLSX, Parquet, text or Markdown"
+_TEXT_SUFFIXES = {".txt", ".text", ".md", ".markdown", ".bib"}
+_COMPRESSION_SUFFIXES = {".gz", ".bz2", ".xz", ".zst", ".zstd"}
+_SEEKING_READERS = {b"PK\x03\x04": read_workbook, parquet.MAGIC: parquet.read_parquet}
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_MAGIC_LENGTH = 8
+_HEAD = 1 << 16
+_MOST_HELD = 1000
+_STARTS_AS_JSON = re.compile(r'\{\s*["}]|\[\s*(?:\{|\[\s*\{|\]\s*$)')
+_A_RECORD_LINE = re.compile(r'^[ \t]*\{\s*"', re.M)
+_KEY = re.compile(r'"([^"\\\n]{1,80})"\s*:|(?<=[\[,])\s*"(\w{1,80})"')
+_COLUMN_NAME = re.compile(r"[^\s.!?:]*(?:[ .][^\s.!?:]+){0,3}")
+_USUAL_NAMES = Columns()
 
 
-def read_rows(path: Path | None) -> Iterator[Row]:
+def read_rows(
+    path: Path | None, columns: Columns = _USUAL_NAMES, warn: Callable[[str], None] = lambda warning: None
+) -> Iterator[Row]:
     """The rows of a file, or of standard input. A file with none to read is refused before any is returned."""
-    name = str(path or "Standard input")
+    reading = Reading(str(path or "Standard input"), columns, warn)
     try:
-        stream = _as_text(path.open("rb") if path else sys.stdin.buffer)
+        with path.open("rb") if path else nullcontext(sys.stdin.buffer) as file:
+            yield from _refusing_other_files(_items(file, path, reading), reading)
     except OSError as error:
-        raise LocalfactError(f"Cannot read {name} ({error.strerror}); check the path.") from None
-    with stream:
-        opening = _up_to_text(stream, name)
-        lines: Iterator[str] = chain(opening, stream)
-        if path and path.suffix.lower() in _WHOLE_TEXTS and not opening[-1].lstrip().startswith('{"'):
-            yield _whole_text(path, "".join(lines))
+        raise LocalfactError(f"Cannot read {reading.name} ({error.strerror}); check the path.") from None
+
+
+def _items(file: IO[bytes], path: Path | None, reading: Reading) -> Iterator[Item]:
+    packed, faults = _Counted(file), list[str]()
+    head, rest, was_compressed = unpack(as_reader(packed), _MAGIC_LENGTH, faults.append)
+    rest = _limited(rest, packed, reading)
+    if head.startswith(_OLD_EXCEL):
+        raise reading.refusal("is an old or password-protected Office file; save it as .xlsx or .csv")
+    reader = next((reader for magic, reader in _SEEKING_READERS.items() if head.startswith(magic)), None)
+    if reader and file.seekable() and not was_compressed:
+        yield from reader(file, reading)
+    elif reader:
+        with tempfile.TemporaryFile() as copy:
+            copy.writelines(chain([head], rest))
+            yield from reader(copy, reading)
+    else:
+        line = 0
+        for item in _text_items(_whole_line_ends(decode_stream(head, rest, reading.remark)), path, reading, faults):
+            line = item.line
+            yield item
+        if faults:
+            yield Item(line + 1, "", f"The file {faults[0]}, so rows are missing from here on; copy it again.")
+
+
+class _Counted(Iterator[bytes]):
+    def __init__(self, file: IO[bytes]) -> None:
+        self._read = file.read1 if isinstance(file, io.BufferedIOBase) else file.read
+        self.size = 0
+
+    def __next__(self) -> bytes:
+        if not (chunk := self._read(_HEAD)):
+            raise StopIteration
+        self.size += len(chunk)
+        return chunk
+
+
+def _limited(chunks: Iterator[bytes], packed: _Counted, reading: Reading) -> Iterator[bytes]:
+    size = 0
+    for chunk in chunks:
+        reading.limit_unpacking(packed.size, size := size + len(chunk))
+        yield chunk
+
+
+def _whole_line_ends(chunks: Iterator[str]) -> Iterator[str]:
+    """No chunk ends between CR and LF."""
+    held = ""
+    for chunk in chunks:
+        text = held + chunk
+        held = "\r" if text.endswith("\r") else ""
+        yield text.removesuffix("\r")
+    yield held
+
+
+def _text_items(chunks: Iterator[str], path: Path | None, reading: Reading, faults: list[str]) -> Iterator[Item]:
+    name = Path(path.stem) if path and path.suffix.lower() in _COMPRESSION_SUFFIXES else path
+    suffix = name.suffix.lower() if name else ""
+    head = ""
+    for chunk in chunks:
+        head += chunk
+        if len(head) >= _HEAD or (head.startswith('{"') and "}\n" in head):  # a pipe of records must not be waited for
+            break
+    head = head.lstrip("\ufeff")
+    chunks = chain([head], chunks)
+    may_be_prose = not reading.columns.mapped and (suffix in _TEXT_SUFFIXES or not suffix)
+    if not head.strip() and len(head) < _HEAD:
+        raise reading.refusal(f"{faults[0]}; copy it again" if faults else f"is empty; give it {_FORMS}")
+    if _is_json(head, reading.columns, suffix, may_be_prose=may_be_prose):
+        return read_json(chunks, reading)
+    layout = layout_of(head, reading.columns)
+    if layout.header is not None and (not may_be_prose or _is_plainly_a_table(layout, reading.columns, suffix)):
+        return read_delimited(chunks, layout, reading)
+    if "\0" in head or head.startswith("%PDF"):
+        raise reading.refusal(f"is in no form that can be checked; give {_FORMS}")
+    if may_be_prose and (suffix or not _is_plainly_a_table(layout, reading.columns, suffix)):
+        return _whole_text(chunks, name, reading)
+    if _A_RECORD_LINE.search(head) or head.lstrip().startswith(("{", "[")):
+        return read_json(chunks, reading)
+    if suffix in (".csv", ".tsv") or _is_plainly_a_table(layout, reading.columns, suffix):
+        raise no_header(layout.rows, reading)
+    raise reading.refusal(f"holds no records; give {_FORMS}, and end a text's name in .txt")
+
+
+def _is_json(head: str, columns: Columns, suffix: str, *, may_be_prose: bool) -> bool:
+    """An answer may itself be JSON, or hold some."""
+    start = FILLER.match(head).end()  # type: ignore[union-attr]
+    starts_so = bool(_STARTS_AS_JSON.match(head, start))
+    if not may_be_prose:
+        return starts_so
+    has_response = columns.has_response(chain.from_iterable(_KEY.findall(head)))
+    if suffix:
+        return starts_so and has_response and not head[:start].strip()
+    lines = [line for line in head.splitlines() if line.strip()]
+    mostly_records = 2 * len(_A_RECORD_LINE.findall(head)) >= len(lines) and "```" not in head
+    return (starts_so and (has_response or not head[:start].strip())) or (has_response and mostly_records)
+
+
+def _is_plainly_a_table(layout: Layout, columns: Columns, suffix: str) -> bool:
+    """Prose has commas too, and Markdown has tables of questions and answers."""
+    above = layout.header or 0
+    header, *body = [row for row in layout.rows[above:] if row] or [[]]
+    if not body or (above and suffix in (".md", ".markdown")) or (layout.separator == "|" and not header[0].strip()):
+        return False
+    if len(columns.fields_among(header)) > 1 and layout.header is not None:
+        return True
+    if len(header) == 1:
+        return not suffix and not above and header[0].lower() == "response"
+    is_regular = all(len(row) == len(header) for row in body[:-1] or body)
+    are_names = all(_COLUMN_NAME.fullmatch(name) for name in header)
+    return is_regular and are_names and not layout.is_padded and (not above or layout.separator == "\t")
+
+
+def _whole_text(chunks: Iterator[str], name: Path | None, reading: Reading) -> Iterator[Item]:
+    parts, length = [], 0
+    for chunk in chunks:
+        parts.append(chunk)
+        reading.limit_row(length := length + len(chunk), 1)
+    text = "".join(parts)
+    fields = {"id": name.name} if name and name.suffix else {}
+    category = {"category": Category.SCIENTIFIC.value} if name and name.suffix.lower() == ".bib" else {}
+    yield Item(1, text, NOT_TEXT) if UNDECODED.search(text) else Item(1, {**fields, "response": text, **category})
+
+
+def _refusing_other_files(items: Iterator[Item], reading: Reading) -> Iterator[Row]:
+    """Hold rows back until they show that this is a file of records, with the columns that --map names."""
+    columns, held, numbered = reading.columns, list[Row](), enumerate(items, 1)
+    lacking, names = columns.not_in({}), dict[str, None]()
+    is_recognised = False
+    for number, item in numbered:
+        held.append(row := _row(item, number, columns))
+        is_recognised |= not row.is_unrecognised
+        if isinstance(item.value, dict) and lacking:
+            lacking &= columns.not_in(item.value)
+            names |= dict.fromkeys(item.value)
+        if is_recognised and not lacking:
+            yield from chain(held, (_row(item, number, columns) for number, item in numbered))
             return
-        # Records pasted from a chat come in a fence, and hand-made files have comments. Neither can be JSON.
-        lines = ("\n" if _NO_DATA.fullmatch(line) else line for line in lines)
-        opening = _up_to_text(lines, name)
-        first, lines = opening[-1].strip(), chain(opening, lines)
-        if first.startswith("[") or first == "{":
-            yield from _document("".join(lines), name)
-        else:
-            yield from _refusing_other_formats(_json_lines(lines), name)
+        if number == _MOST_HELD:
+            break
+    if not held:
+        raise reading.refusal("has no rows; give it at least one record")
+    if lacking and names:
+        raise reading.refusal(f"has no column {listing(sorted(lacking))} among {listing(names)}; correct --map")
+    first = next((row for row in held if "raw" not in row.fields), held[0])
+    raise LocalfactError(f"{reading.name}, line {first.line}: {first.problem}")
 
 
-def _up_to_text(lines: Iterator[str], name: str) -> list[str]:
-    opening = []
-    for line in lines:
-        opening.append(line)
-        if line.strip():
-            return opening
-    raise LocalfactError(f"{name} is empty; give it one JSON record a line.")
-
-
-def _as_text(binary: IO[bytes]) -> IO[str]:
-    buffered = io.BufferedReader(binary)  # type: ignore[type-var]
-    head = buffered.peek(4)[:4]
-    encoding = next((encoding for mark, encoding in _MARKS if head.startswith(mark)), "utf-8-sig")
-    errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
-    return io.TextIOWrapper(buffered, encoding, errors, newline="")
-
-
-def _whole_text(path: Path, text: str) -> Row:
-    if _UNDECODED.search(text):
-        raise LocalfactError(f"{path} {_NOT_UTF8}")
-    category = _WHOLE_TEXTS[path.suffix.lower()]
-    return parse_row({"id": path.name, "response": text, **({"category": category} if category else {})}, 1, 1)
-
-
-def _json_lines(lines: Iterator[str]) -> Iterator[Row]:
-    # Files joined end to end have a byte-order mark on later lines too.
-    texts = ((line, text.lstrip("\ufeff").strip()) for line, text in enumerate(lines, 1))
-    for number, (line, text) in enumerate(((line, text) for line, text in texts if text), 1):
-        if _UNDECODED.search(text):
-            problem = f"The line {_NOT_UTF8}"
-        else:
-            try:
-                value = json.loads(text, strict=False)
-            except (ValueError, RecursionError) as error:
-                problem = f"The line is not JSON ({_describe(error)}); write one whole record a line."
-            else:
-                yield parse_row(value, number, line)
-                continue
-        raw = text.encode(errors="surrogateescape").decode(errors="backslashreplace")
-        yield Row(str(number), line, {"raw": raw}, problem=problem)
-
-
-def _refusing_other_formats(rows: Iterator[Row], name: str) -> Iterator[Row]:
-    """Hold back unreadable rows until one shows that this is a file of records at all."""
-    held = []
-    for row in rows:
-        held.append(row)
-        if "raw" not in row.fields or str(row.fields["raw"]).startswith("{"):
-            yield from chain(held, rows)
-            return
-    raise LocalfactError(f"{name} holds no JSON records; give JSON Lines, a JSON list, or a .txt, .md or .bib file.")
-
-
-def _document(text: str, name: str) -> Iterator[Row]:
-    """A JSON list of records, or records that each take several lines."""
-    if _UNDECODED.search(text):
-        raise LocalfactError(f"{name} {_NOT_UTF8}")
-    body = text.rstrip()
-    is_list = body.lstrip().startswith("[") and body.endswith("]")
-    position, end = (body.index("[") + 1, len(body) - 1) if is_list else (0, len(body))
-    decoder, rows, line, counted = json.JSONDecoder(strict=False), list[Row](), 1, 0
-    while (position := _BETWEEN_VALUES.match(body, position).end()) < end:  # type: ignore[union-attr]
-        line, counted = line + body.count("\n", counted, position), position
-        try:
-            value, position = decoder.raw_decode(body, position)
-        except (ValueError, RecursionError) as error:
-            if any(row.startswith('{"') and row.endswith("}") for row in body.splitlines()[1:]):
-                return _refusing_other_formats(_json_lines(io.StringIO(text, newline="")), name)
-            raise LocalfactError(f"{name} is broken JSON from line {line} on ({_describe(error)}); mend it.") from None
-        rows.append(parse_row(value, len(rows) + 1, line))
-    if not rows:
-        raise LocalfactError(f"{name} is an empty list; give it at least one record.")
-    return iter(rows)
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, json.JSONDecodeError):
-        return f"{error.msg.removesuffix(' at')} at column {error.colno}"
-    return "it is too deeply nested, or holds too long a number"
+def _row(item: Item, number: int, columns: Columns) -> Row:
+    if item.problem is None:
+        return parse_row(item.value, number, item.line, columns, in_cells=item.in_cells)
+    raw = UNDECODED.sub(lambda run: ascii(run[0].encode(errors="surrogateescape"))[2:-1], str(item.value).strip())
+    fields = {"raw": raw.encode(errors="replace").decode()}
+    return Row(str(number), item.line, fields, problem=item.problem, is_unrecognised=True)

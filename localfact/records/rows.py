@@ -1,69 +1,130 @@
 """One row of input, checked and split into what a checker may see and what is only copied to the result."""
 
 import json
-import math
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic import ValidationError
 
 from localfact.errors import describe_invalid
-from localfact.types import Category, Record
+from localfact.records.cells import DEEPEST, as_json, structure_in
+from localfact.records.chats import chat_in, is_chat, last_exchange, reply_text
+from localfact.records.columns import ColumnError, Columns, listing
+from localfact.types import Category, Note, Record
 
-_DEEPEST = 100
 _FURTHER_RESPONSE = re.compile(r"response[ _]?([2-9]|[1-9]\d{1,3})")
+_USUAL_NAMES = Columns()
 
 
 @dataclass(frozen=True)
 class Row:
-    """Either `record` or `problem` is set."""
+    """Either `record` or `problem` is set. `fields` has the record's under their own names, and all the others."""
 
     id: str
     line: int | None
     fields: dict[str, Any]
     record: Record | None = None
     problem: str | None = None
+    notes: tuple[Note, ...] = ()
+    is_unrecognised: bool = False  # nothing shows that it is a record at all
 
 
-def parse_row(value: object, number: int, line: int | None = None) -> Row:
+def parse_row(
+    value: object, number: int, line: int | None = None, columns: Columns = _USUAL_NAMES, *, in_cells: bool = False
+) -> Row:
     """Never raises: a row that cannot be checked carries its problem."""
     try:
-        fields = _as_json(value, _DEEPEST)
+        fields = as_json(value)
     except RecursionError:
-        return Row(str(number), line, {}, problem=f"The row nests deeper than {_DEEPEST} levels; flatten it.")
+        return Row(str(number), line, {}, problem=f"The row nests deeper than {DEEPEST} levels; flatten it.")
+    fields = {"messages": fields} if is_chat(fields) else fields
     if not isinstance(fields, dict):
         problem = 'The row is not a JSON object; write it like {"response": "..."}.'
-        return Row(str(number), line, {"raw": fields}, problem=problem)
-    given = number if fields.get("id") is None else fields["id"]
-    name = str(int(given) if isinstance(given, float) and given.is_integer() else given)
+        return Row(str(number), line, {"raw": fields}, problem=problem, is_unrecognised=True)
     try:
-        return Row(name, line, fields, record=_record(fields))
-    except ValidationError as error:
-        return Row(name, line, fields, problem=f"Mend the row's fields: {describe_invalid(error)}.")
+        names = list(fields)
+        fields = columns.rename(fields)
+        _open_cells(fields, in_cells=in_cells, is_context_text=not in_cells and "context" in names)
+        notes = _from_chat(fields)
+        if "response" not in fields:
+            raise ColumnError(f"There is no `response` among {listing(names)}; name it with --map response=COLUMN.")
+        return Row(_name(fields, number), line, fields, _record(fields), notes=notes)
     except ValueError as error:
-        return Row(name, line, fields, problem=str(error))
+        problem = f"Mend the row's fields: {describe_invalid(error)}." if isinstance(error, ValidationError) else error
+        return Row(_name(fields, number), line, fields, None, str(problem), (), isinstance(error, ColumnError))
+
+
+def _name(fields: dict[str, Any], number: int) -> str:
+    given = number if fields.get("id") in (None, "") else fields["id"]
+    return str(int(given) if isinstance(given, float) and given.is_integer() else given)
+
+
+def _open_cells(fields: dict[str, Any], *, in_cells: bool, is_context_text: bool) -> None:
+    """Turn what was written out as text, or spread over columns, back into lists and objects."""
+    for name in fields.keys() & {"claims", "samples", "messages", "gold"}:
+        fields[name] = structure_in(fields[name])
+    if "context" in fields and not is_context_text:
+        context = structure_in(fields["context"])
+        if not isinstance(context, list) or all(isinstance(one, str | dict | list) for one in context):
+            fields["context"] = context
+    if labels := {name: fields.pop(name) for name in list(fields) if name.startswith("gold.")}:
+        gold = {name.removeprefix("gold."): structure_in(value) for name, value in labels.items() if value is not None}
+        if isinstance(whole := fields.get("gold") or {}, dict):
+            fields["gold"] = {**whole, **gold} or None
+    if not in_cells:
+        return
+    if isinstance(claims := fields.get("claims"), str) and not claims.lstrip().startswith("["):
+        fields["claims"] = [claim.strip() for claim in claims.splitlines() if claim.strip()]
+    if isinstance(samples := fields.get("samples"), str) and not samples.lstrip().startswith("["):
+        fields["samples"] = [samples]
+    if fields.get("response", "") is None and not fields.get("messages"):
+        fields["response"] = ""
+
+
+def _from_chat(fields: dict[str, Any]) -> tuple[Note, ...]:
+    """Fill in the response, prompt and context from a log's messages and replies."""
+    if "response" not in fields and (text := reply_text({"choices": fields.get("choices")})):
+        fields["response"] = text
+    elif chat := is_chat(response := fields.get("response")) and last_exchange(response).response:
+        fields["response"] = chat
+    elif text := reply_text(response):
+        fields["response"] = text
+    messages = chat_in(fields.get("messages")) or chat_in(fields.get("request"))
+    if not isinstance(prompt := fields.get("prompt"), str) and (asked := chat_in(prompt)):
+        messages = fields["messages"] = messages or asked
+        fields["prompt"] = None
+    if not messages:
+        if "response" not in fields and "messages" in fields:
+            raise ValueError('The row\'s `messages` is no chat; write it like [{"role": "user", "content": "..."}].')
+        return ()
+    exchange = last_exchange(messages, fields.get("response"))
+    if fields.get("response") is None and exchange.response is None:
+        raise ValueError("The row's `messages` hold no text of the assistant; log its answer too.")
+    for name, text in (("prompt", exchange.prompt), ("response", exchange.response)):
+        if text is not None and fields.get(name) is None:
+            fields[name] = text
+    if exchange.tool_results:
+        fields.setdefault("context", exchange.tool_results)
+    message = f"Only the assistant's last turn is checked; it has {exchange.earlier_answers} before that."
+    return (Note(code="earlier_turns", message=message),) if exchange.earlier_answers else ()
 
 
 def _record(fields: dict[str, Any]) -> Record:
-    known: dict[str, Any] = {}
-    for key, value in fields.items():
-        # A "Context" that was passed over would change the check without a word.
-        name = key.strip().lower()
-        if name in Record.model_fields and value is not None and (key == name or name not in fields):
-            known[name] = value
+    for name in fields.keys() & {"response", "prompt", "reference", "model"}:
+        fields[name] = _as_text(fields[name])
+    known = {name: fields[name] for name in Record.model_fields if fields.get(name) is not None}
     if "response" not in known:
         raise ValueError("The row has no `response`; put the text to check there.")
-    for name in ("response", "prompt", "reference"):
-        if name in known:
-            known[name] = _number_as_text(known[name])
-    if "model" in known:
-        known["model"] = str(known["model"])
+    for name in known.keys() & {"prompt", "model"}:
+        known[name] = known[name] if isinstance(known[name], str) else json.dumps(known[name], ensure_ascii=False)
     known["samples"] = _samples(known.get("samples", []), fields)
     if category := str(known.pop("category", "")).strip().lower():
         if category not in list(Category):
-            raise ValueError(f"The category '{category}' is unknown; use one of {', '.join(Category)}.")
+            raise ValueError(
+                f"The category '{category}' is unknown; use one of {', '.join(Category)}, "
+                "or pass the column over with `--map category=`."
+            )
         known["category"] = category
     record = Record.model_validate(known)
     if record.category is Category.GROUNDED and record.context is None:
@@ -83,24 +144,8 @@ def _samples(listed: object, fields: dict[str, Any]) -> object:
         if (found := _FURTHER_RESPONSE.fullmatch(key.strip().lower()))
     }
     further = [numbered[number] for number in sorted(numbered) if numbered[number] not in (None, "")]
-    return ["" if sample is None else _number_as_text(sample) for sample in listed + further] or None
+    return ["" if sample is None else _as_text(sample) for sample in listed + further] or None
 
 
-def _number_as_text(value: object) -> object:
-    return json.dumps(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
-
-
-def _as_json(value: object, depth: int) -> Any:
-    """The value as it can be written to a results file."""
-    if depth < 0:
-        raise RecursionError
-    if isinstance(value, Mapping):
-        return {_as_json(str(key), depth): _as_json(item, depth - 1) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_as_json(item, depth - 1) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None  # a data frame's empty cell
-    if value is None or isinstance(value, int | float):
-        return value
-    # Half of a surrogate pair, as in a log cut inside an emoji, becomes one mark, so that offsets hold.
-    return str(value).encode(errors="replace").decode()
+def _as_text(value: object) -> object:
+    return json.dumps(value) if isinstance(value, int | float) else value

@@ -114,6 +114,9 @@ class Problems:
             self._remarks.add(what)
             self._warn(f"{self._name}, first at line {line}: {what}." if line else f"{self._name} {what}.")
 
+    def remark_on_file(self, what: str) -> None:
+        self.remark(None, what)
+
     def stop_early(self, why: str) -> None:
         """The rest of the source is missing. The first cause is the root one, so only it is reported."""
         if self.postponed is not None:

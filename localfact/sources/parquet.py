@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from localfact.records.parquet import MAGIC, open_table
 from localfact.sources.batches import Records
 from localfact.sources.documents import Document, Problems, Unreadable
 from localfact.sources.jsonl import row_document
@@ -12,11 +13,10 @@ from localfact.sources.wiki.extracted import WIKIPEDIA_ADDRESS
 
 _COLUMNS = {"id", "url", "title", "text", "date"}
 _ROWS_AT_ONCE = 200
-_BUFFER = 1 << 20
 
 
 def recognises(head: bytes) -> bool:
-    return head.startswith(b"PAR1")
+    return head.startswith(MAGIC)
 
 
 def read(stream: Stream, problems: Problems) -> Records:
@@ -33,13 +33,11 @@ def _parse(file: str, record: tuple[int, dict[str, Any]], problems: Problems) ->
 
 
 def _rows(stream: Stream, problems: Problems) -> Iterator[tuple[int, tuple[int, dict[str, Any]]]]:
-    from pyarrow import ArrowException, parquet
+    from pyarrow import ArrowException
 
-    # An open file, because pyarrow would take some names for addresses.
     with stream.as_file() as path, path.open("rb") as file:
         try:
-            # With a buffer, it reads a page at a time and not a whole row group.
-            table = parquet.ParquetFile(file, buffer_size=_BUFFER, pre_buffer=False)
+            table = open_table(file)
         except (ArrowException, OSError):
             raise Unreadable("is a Parquet file that is cut short or damaged", "download it again") from None
         columns = [name for name in table.schema_arrow.names if name.strip().lower() in _COLUMNS]

@@ -14,21 +14,14 @@ from pathlib import Path
 from typing import IO, Any
 
 from localfact.errors import LocalfactError
-from localfact.sources.compression import decompress, is_compressed
+from localfact.records.compression import as_reader, unpack, with_head
+from localfact.records.encodings import wide_encoding
 from localfact.sources.documents import Problems, Unreadable
 
-_CHUNK = 1 << 16
 _HEAD = 1 << 18
-_MOST_LAYERS = 3
 _LARGEST_DOCUMENT = 128 << 20
 _COMPRESSION_SUFFIX = re.compile(r"(?:\.(?:gz|bz2|xz|zstd?))+$", re.I)
 TAR = re.compile(rb".{257}ustar[\0 ]", re.S)
-_WIDE_ENCODINGS = (
-    (re.compile(rb"\xff\xfe\0\0|\0\0\xfe\xff"), "utf-32"),
-    (re.compile(rb"\xff\xfe|\xfe\xff"), "utf-16"),
-    (re.compile(rb"(?:[^\0]\0){2}"), "utf-16-le"),
-    (re.compile(rb"(?:\0[^\0]){2}"), "utf-16-be"),
-)
 XML_ENCODING = re.compile(rb"""\A(\s*<\?xml[^>]{0,80}?encoding\s*=\s*["'])([\w.-]+)""")
 
 
@@ -98,28 +91,18 @@ def open_stream(path: Path, problems: Problems, name: str | None = None, *, is_n
 def as_stream(
     file: io.BufferedIOBase, name: str, problems: Problems, *, is_named: bool = False, path: Path | None = None
 ) -> Stream:
-    head, rest = _peek(decompress(file, b"", problems))
-    for _ in range(_MOST_LAYERS):  # a web server may compress a compressed file again
-        if is_compressed(head):
-            path = None
-            head, rest = _peek(decompress(io.BufferedReader(_Chunks(chain([head], rest)), _CHUNK), head, problems))
+    head, rest, was_compressed = unpack(file, _HEAD, problems.stop_early)
+    path = None if was_compressed else path
     if not TAR.match(head):
-        head, rest = _peek(_as_utf8(head, rest))
+        head, rest = with_head(_as_utf8(head, rest), _HEAD)
     content = _Digested(chain([head], rest))
-    stream = Stream(name, head, io.BufferedReader(_Chunks(content), _CHUNK), content.digest, is_named, path)
+    stream = Stream(name, head, as_reader(content), content.digest, is_named, path)
     stream.unpacked = lambda: content.size
     return stream
 
 
-def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
-    head = b""
-    while len(head) < _HEAD and (chunk := next(chunks, None)) is not None:
-        head += chunk
-    return head, chunks
-
-
 def _as_utf8(head: bytes, rest: Iterator[bytes]) -> Iterator[bytes]:
-    encoding = next((name for pattern, name in _WIDE_ENCODINGS if pattern.match(head)), None)
+    encoding = wide_encoding(head)
     if encoding is None:
         yield head.removeprefix(codecs.BOM_UTF8)
         yield from rest
@@ -159,20 +142,3 @@ class _Digested(Iterator[bytes]):
         for _ in self:
             pass
         return self._hash.hexdigest()
-
-
-class _Chunks(io.RawIOBase):
-    def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks = filter(None, chunks)
-        self._waiting = memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if not self._waiting:
-            self._waiting = memoryview(next(self._chunks, b""))
-        size = min(len(buffer), len(self._waiting))
-        buffer[:size] = self._waiting[:size]
-        self._waiting = self._waiting[size:]
-        return size

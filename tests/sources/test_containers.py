@@ -10,7 +10,7 @@ import tracemalloc
 import pytest
 
 from localfact.errors import LocalfactError
-from localfact.sources.compression import zstd
+from localfact.records.compression import zstd
 from localfact.sources.reader import SourceReader
 from tests.sources.samples import PICTURE, folder_of, lines_of, pdf, put, read_all, tar, zipped
 from tests.support.dumps import dump, json_lines, page, write

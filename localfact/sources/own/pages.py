@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from lxml.html import defs
 
+from localfact.records.encodings import decode
 from localfact.sources.documents import Block, Document, Problems
 from localfact.sources.html import Page, read_page
 from localfact.sources.lines import has_words, tidy
-from localfact.sources.own.encodings import decode
 from localfact.sources.own.naming import title_of
 from localfact.sources.streams import Stream
 
@@ -49,12 +49,12 @@ def is_html(head: bytes) -> bool:
 def read_html(stream: Stream, problems: Problems) -> Iterator[Document]:
     declared = _CHARSET.search(stream.head)
     yield from _document(
-        stream, read_page(decode(stream.whole(), problems, declared[1].decode() if declared else None))
+        stream, read_page(decode(stream.whole(), problems.remark_on_file, declared[1].decode() if declared else None))
     )
 
 
 def read_markdown(stream: Stream, problems: Problems) -> Iterator[Document]:
-    text = re.sub(r"\r+\n?", "\n", decode(stream.whole(), problems))
+    text = re.sub(r"\r+\n?", "\n", decode(stream.whole(), problems.remark_on_file))
     title, fields = None, []
     if matter := _FRONT_MATTER.match(text):
         text = text[matter.end() :]

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from localfact.records.encodings import decode
 from localfact.sources.documents import Document, Problems
 from localfact.sources.lines import has_words, tidy
 from localfact.sources.outline import Outline
-from localfact.sources.own.encodings import decode
 from localfact.sources.own.naming import page_source, title_of
 from localfact.sources.own.wrapping import BULLET, SENTENCE_END, Joiner, runs_on
 from localfact.sources.streams import Stream
@@ -24,7 +24,7 @@ _FULL = 0.8
 def read(stream: Stream, problems: Problems) -> Iterator[Document]:
     outline, page, has_pages = Outline(), 1, b"\f" in stream.head
     while piece := _piece(stream):
-        for number, text in enumerate(decode(piece, problems).split("\f")):
+        for number, text in enumerate(decode(piece, problems.remark_on_file).split("\f")):
             page += bool(number)
             _add(outline, _LINE_END.split(text))
             if blocks := outline.take():

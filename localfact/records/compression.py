@@ -10,9 +10,8 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from typing import Protocol
-
-from localfact.sources.documents import Problems
+from itertools import chain
+from typing import Any, Protocol
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -20,6 +19,7 @@ else:
     from backports import zstd
 
 _CHUNK = 1 << 16
+_MOST_LAYERS = 3
 _GZIP = b"\x1f\x8b"
 _LARGEST_WINDOW = 31  # as `zstd --long=31` writes
 
@@ -44,22 +44,43 @@ _DECODERS: dict[re.Pattern[bytes], Callable[[], _Decoder]] = {
 }
 
 
-def is_compressed(head: bytes) -> bool:
+def unpack(file: io.BufferedIOBase, size: int, stop: Callable[[str], None]) -> tuple[bytes, Iterator[bytes], bool]:
+    """The content's first `size` bytes or more, the rest, and whether it was compressed. `stop` is told of a fault."""
+    head, rest = with_head(_decompress(file, b"", stop), size)
+    was_compressed = _is_compressed(head)
+    for _ in range(_MOST_LAYERS):  # a web server may compress a compressed file again
+        if _is_compressed(head):
+            head, rest = with_head(_decompress(as_reader(chain([head], rest)), head, stop), size)
+    return head, rest, was_compressed
+
+
+def with_head(chunks: Iterator[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
+    head = b""
+    while len(head) < size and (chunk := next(chunks, None)) is not None:
+        head += chunk
+    return head, chunks
+
+
+def as_reader(chunks: Iterator[bytes]) -> io.BufferedReader:
+    return io.BufferedReader(_Chunks(chunks), _CHUNK)
+
+
+def _is_compressed(head: bytes) -> bool:
     return head.startswith(_GZIP) or any(magic.match(head) for magic in _DECODERS)
 
 
-def decompress(file: io.BufferedIOBase, head: bytes, problems: Problems) -> Iterator[bytes]:
+def _decompress(file: io.BufferedIOBase, head: bytes, stop: Callable[[str], None]) -> Iterator[bytes]:
     """The content of a file that starts with `head`. With no head, its bytes as they are."""
     decoder = next((decoder for magic, decoder in _DECODERS.items() if magic.match(head)), None)
     reader = gzip.GzipFile(fileobj=file) if head.startswith(_GZIP) else file
     try:
         yield from _streams(file, decoder) if decoder else iter(lambda: reader.read1(_CHUNK), b"")
     except EOFError:
-        problems.stop_early("is cut short inside its compressed stream")
+        stop("is cut short inside its compressed stream")
     except tarfile.ReadError:
-        problems.stop_early("is cut short")
+        stop("is cut short")
     except (OSError, lzma.LZMAError, zlib.error, zstd.ZstdError, zipfile.BadZipFile) as error:
-        problems.stop_early(f"is damaged ({error})")
+        stop(f"is damaged ({error})")
 
 
 def _streams(file: io.BufferedIOBase, new_decoder: Callable[[], _Decoder]) -> Iterator[bytes]:
@@ -76,3 +97,20 @@ def _streams(file: io.BufferedIOBase, new_decoder: Callable[[], _Decoder]) -> It
                 raise EOFError
             yield decoder.decompress(data, _CHUNK)
         data = decoder.unused_data
+
+
+class _Chunks(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = filter(None, chunks)
+        self._waiting = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not self._waiting:
+            self._waiting = memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(self._waiting))
+        buffer[:size] = self._waiting[:size]
+        self._waiting = self._waiting[size:]
+        return size

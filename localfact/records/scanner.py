@@ -1,0 +1,88 @@
+"""A window that moves over JSON text, so that a list of any length is read an element at a time."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from localfact.records.reading import LONGEST_ROW, Reading
+
+# Records pasted from a chat come in a fence, hand-made files have comments, and joined files have byte-order marks.
+FILLER = re.compile(r"(?:[\s,\ufeff\x1a\x1e]++|```\w*+|(?:#|//)(?![^\r\n]*\{\")[^\r\n]*+)*+")
+_LONGEST_TOKEN = 12  # that is no string: an error so near the window's end may be none
+_DECODER = json.JSONDecoder(strict=False)
+
+
+class TooLong(Exception):
+    pass
+
+
+class Scanner:
+    def __init__(self, chunks: Iterator[str], reading: Reading) -> None:
+        self._chunks = chunks
+        self._reading = reading
+        self._text = ""
+        self._position = 0
+        self.line = 1
+        self.indent: str | None = ""  # of the current line; None once it has had more than white space
+
+    def next_mark(self) -> str:
+        """Move to what comes next, and give its first character; "" at the end."""
+        while (end := FILLER.match(self._text, self._position).end()) == len(self._text):  # type: ignore[union-attr]
+            self.take(max(0, self._text.rfind("\n", self._position) + 1 - self._position))
+            if not self._extend():
+                return ""
+        self.take(end - self._position)
+        if self._text[end] in "`/" and len(self._text) - end < _LONGEST_TOKEN and self._extend():
+            return self.next_mark()
+        return self._text[self._position]
+
+    def ahead(self, count: int) -> str:
+        """At most so many characters. It does not wait for more than the current line."""
+        while len(self._text) - self._position < count and not self._text.endswith("\n") and self._extend():
+            pass
+        return self._text[self._position : self._position + count]
+
+    def peek(self, longest: int = LONGEST_ROW, skip: int = 0) -> tuple[Any, int]:
+        """The value that starts `skip` characters on, and its length. Raises ValueError or RecursionError."""
+        while True:
+            start = self._position + skip
+            try:
+                value, end = _DECODER.raw_decode(self._text, start)
+                if len(self._text) - end > _LONGEST_TOKEN or self._text[start] in '{["' or not self._extend():
+                    self._reading.limit_row(end - start, self.line)
+                    return value, end - start
+            except json.JSONDecodeError as error:
+                is_cut = error.msg.startswith("Unterminated") or len(self._text) - error.pos < _LONGEST_TOKEN
+                if is_cut and len(self._text) - start > longest and longest < LONGEST_ROW:
+                    raise TooLong from None
+                if not (is_cut and self._extend()):
+                    raise
+
+    def take(self, count: int) -> str:
+        taken = self._text[self._position : self._position + count]
+        self._position += len(taken)
+        self.line += taken.count("\n") + taken.count("\r") - taken.count("\r\n")
+        last = max(taken.rfind("\n"), taken.rfind("\r"))
+        before, rest = ("", taken[last + 1 :]) if last >= 0 else (self.indent, taken)
+        self.indent = None if before is None or rest.strip() else before + rest
+        return taken
+
+    def take_until(self, pattern: re.Pattern[str]) -> str:
+        """Up to a match beyond the first character, or to the end."""
+        while not (found := pattern.search(self._text, self._position + 1)) and self._extend():
+            pass
+        return self.take((found.start() if found else len(self._text)) - self._position)
+
+    def _extend(self) -> bool:
+        """Doubling keeps the cost of decoding a long value again and again linear."""
+        parts = [self._text[self._position :]]
+        self._reading.limit_row(len(parts[0]), self.line)
+        wanted = min(len(parts[0]), LONGEST_ROW - len(parts[0]))
+        for chunk in filter(None, self._chunks):
+            parts.append(chunk)
+            if (wanted := wanted - len(chunk)) <= 0:
+                break
+        if len(parts) > 1:
+            self._text, self._position = "".join(parts), 0
+        return len(parts) > 1
