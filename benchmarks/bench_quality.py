@@ -172,9 +172,10 @@ def _run(
     options: Options, name: str, examples: Sequence[Example], checker: FactChecker, wanted: Sequence[bool] | None = None
 ) -> Run:
     file = ResultsFile(options.work / "results" / f"{name}.jsonl", overwrite=True, source=None)
+    file.begin(checker.signature, checker.describe())
     llm = checker.describe()["llm"]
     run = run_set(as_text(llm["model"]) if llm else "`cpu`", examples, checker, wanted, file.add)
-    file.finish(checker.signature, checker.describe())
+    file.finish()
     return run
 
 

@@ -7,16 +7,17 @@ from typer import Option
 
 from localfact.cli import options
 from localfact.cli.display import show
-from localfact.cli.output import ResultsFile
-from localfact.cli.run import Input, deliver
+from localfact.cli.run import Input, delivery
 from localfact.cli.summary import Summary, parse_bars
 from localfact.cli.terminal import err
 from localfact.errors import LocalfactError
-from localfact.records import parse_row
+from localfact.records import Columns, parse_row
+from localfact.types import Result
 
 
 def check(
     source: options.InputArgument = None,
+    mapped: options.MapOption = None,
     text: Annotated[str | None, Option(metavar="T", help="Check this response instead of a file.")] = None,
     prompt: Annotated[str | None, Option(metavar="Q", help="With --text: the question that it answers.")] = None,
     context: Annotated[str | None, Option(metavar="C", help="With --text: the text it must be faithful to.")] = None,
@@ -29,6 +30,7 @@ def check(
     samples: options.SamplesOption = None,
     output: options.OutputOption = None,
     overwrite: options.OverwriteOption = False,
+    resume: options.ResumeOption = False,
     as_json: options.JsonOption = False,
     limit: options.LimitOption = None,
     no_cache: options.NoCacheOption = False,
@@ -43,7 +45,10 @@ def check(
     if text is None and (prompt is not None or context is not None):
         raise LocalfactError("--prompt and --context go with --text; in a file, make them fields of each record.")
     fields = {name: value for name, value in (("prompt", prompt), ("context", context)) if value is not None}
-    given = Input(iter([parse_row({**fields, "response": text}, 1)])) if source is None else Input.open(source, limit)
+    if source is None:
+        given = Input.of(parse_row({**fields, "response": text}, 1))
+    else:
+        given = Input.open(source, Columns.parse(mapped or []), limit, to_resume=resume)
     checker = FactChecker(
         index,
         profile=profile,
@@ -54,12 +59,11 @@ def check(
         samples=samples,
         cache=not no_cache,
     )
-    results = ResultsFile(output, overwrite=overwrite, source=given.path) if output else None
 
     summary = Summary()
-    for result in deliver(checker.check_many(given.rows), given, results, show, as_json=as_json):
-        summary.add(result)
-    if results:
-        results.finish(checker.signature, checker.describe())
+    with delivery(given, Result, output, overwrite=overwrite, resume=resume) as run:
+        results = checker.check_many(run.rows)
+        for result in run.deliver(results, checker.signature, checker.describe(), None if as_json else show):
+            summary.add(result)
     err.print(str(summary))
     raise typer.Exit(summary.status(bars))

@@ -15,14 +15,15 @@ from typer import Argument, Option
 
 from localfact.cli import options
 from localfact.cli.output import ResultsFile, require_free, write_private
+from localfact.cli.progress import record_progress
 from localfact.cli.summary import Summary, parse_bars
-from localfact.cli.terminal import err, plain, progress_bars, warn
+from localfact.cli.terminal import err, plain, warn
 from localfact.config import Profile, load_profile
 from localfact.errors import LocalfactError
 from localfact.evaluation.labels import Example, read_examples, with_gold_claims
 from localfact.evaluation.outcomes import Flag
 from localfact.evaluation.runs import Run, read_run, run_set
-from localfact.records import read_rows
+from localfact.records import Columns, read_rows
 from localfact.types import Result
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ def evaluate(
     source: Annotated[str, Argument(metavar="SET", help="Records with `gold`, - for standard input, or builtin.")],
     second: Annotated[Path | None, Argument(metavar="[B]", help="After --results A: results to compare with.")] = None,
     results: Annotated[Path | None, Option(metavar="A", help="Score these saved results instead of running.")] = None,
+    mapped: options.MapOption = None,
     by: Annotated[list[str] | None, Option(metavar="FIELD", help="Break down by a field; may be repeated.")] = None,
     flag: Annotated[Flag, Option(help="Which verdicts count as finding an error.")] = Flag.AUTO,
     gold_claims: Annotated[bool, Option("--gold-claims", help="Judge the labelled claims; extract none.")] = False,
@@ -98,7 +100,8 @@ def evaluate(
     if save_calibration:
         _require_own_file(save_calibration, [path, results, output, config], overwrite=overwrite)
     # Saved results may cover rows beyond the limit.
-    examples = read_examples(islice(read_rows(path), None if results else limit), source)
+    rows = read_rows(path, Columns.parse(mapped or []), warn)
+    examples = read_examples(islice(rows, None if results else limit), source)
     runs = [read_run(saved, examples, source) for saved in (results, second) if saved]
     examples, runs = examples[:limit], [replace(run, results=run.results[:limit]) for run in runs]
     examples = with_gold_claims(examples) if gold_claims else examples
@@ -155,17 +158,18 @@ def _run(
     file: ResultsFile | None = None,
     wanted: Sequence[bool] | None = None,
 ) -> Run:
-    with progress_bars(transient=True) as progress:
-        task = progress.add_task("Records", total=len(examples) if wanted is None else sum(wanted))
+    if file:
+        file.begin(checker.signature, checker.describe())
+    with record_progress(len(examples) if wanted is None else sum(wanted)) as advance:
 
         def keep(result: Result) -> None:
             if file:
                 file.add(result)
-            progress.advance(task)
+            advance()
 
         run = run_set(name, examples, checker, wanted, keep)
     if file:
-        file.finish(checker.signature, checker.describe())
+        file.finish()
     return run
 
 

@@ -11,7 +11,11 @@ ProfileOption = Annotated[str | None, Option("--profile", metavar="P", help="A p
 ConfigOption = Annotated[Path | None, Option("--config", metavar="F", help="Your own models.yaml.")]
 
 InputArgument = Annotated[
-    str | None, Argument(metavar="INPUT", help="JSON Lines, JSON, a .txt, .md or .bib file, or - for standard input.")
+    str | None,
+    Argument(metavar="INPUT", help="JSON Lines, JSON, CSV, TSV, XLSX, Parquet, text or Markdown; - is standard input."),
+]
+MapOption = Annotated[
+    list[str] | None, Option("--map", metavar="FIELD=COLUMN", help="Read a field from this column; may be repeated.")
 ]
 LimitOption = Annotated[int | None, Option("--limit", min=1, metavar="N", help="Take the first N records only.")]
 
@@ -34,4 +38,5 @@ NoCacheOption = Annotated[bool, Option("--no-cache", help="Neither read nor writ
 
 OutputOption = Annotated[Path | None, Option("-o", "--out", metavar="OUT.jsonl", help="Write results here.")]
 OverwriteOption = Annotated[bool, Option("--overwrite", help="Replace the output file if it exists.")]
+ResumeOption = Annotated[bool, Option("--resume", help="Finish the output file, and retry its errors.")]
 JsonOption = Annotated[bool, Option("--json", help="Print results as JSON Lines.")]

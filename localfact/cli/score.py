@@ -9,12 +9,12 @@ from rich.console import Console
 from typer import Option
 
 from localfact.cli import options
-from localfact.cli.output import ResultsFile
-from localfact.cli.run import Input, deliver
+from localfact.cli.run import Input, delivery
 from localfact.cli.summary import SOME_RECORDS_FAILED
 from localfact.cli.terminal import err, out, plain
 from localfact.config import load_profile
 from localfact.errors import LocalfactError
+from localfact.records import Columns
 from localfact.report.distribution import Distribution, Entry, distributions, suspects, worst
 from localfact.types import Metric, Scores
 
@@ -26,6 +26,7 @@ _RESCALED_BAR = 0.1
 
 def score(
     source: options.InputArgument = None,
+    mapped: options.MapOption = None,
     metrics: Annotated[
         str | None, Option(metavar="A,B", help=f"The default is all: {', '.join(Metric)}. `bertscore` is its three.")
     ] = None,
@@ -38,6 +39,7 @@ def score(
     llm_model: options.LlmModelOption = None,
     output: options.OutputOption = None,
     overwrite: options.OverwriteOption = False,
+    resume: options.ResumeOption = False,
     as_json: options.JsonOption = False,
     limit: options.LimitOption = None,
     no_cache: options.NoCacheOption = False,
@@ -54,18 +56,17 @@ def score(
     if source is None:
         raise LocalfactError("Name what to score: a file, or - for standard input.")
     bars = dict(map(_parse_bar, below or []))
-    given = Input.open(source, limit)
+    if resume and idf:
+        raise LocalfactError("--idf weighs each record by all the others, so it cannot resume; use --overwrite.")
+    given = Input.open(source, Columns.parse(mapped or []), limit, to_resume=resume)
     checker = FactChecker(
         profile=profile, config=config, llm=llm, llm_model=llm_model, samples=samples, cache=not no_cache
     )
-    run = checker.score_many(given.rows, metrics, idf=idf, rescale=rescale)
-    if absent := [name for name in bars if name not in run.metrics]:
-        raise LocalfactError(f"--below names {absent[0]}, which is not being computed; add it to --metrics.")
-    file = ResultsFile(output, overwrite=overwrite, source=given.path) if output else None
-
-    entries = [Entry.of(line) for line in deliver(run, given, file, _show, as_json=as_json)]
-    if file:
-        file.finish(run.signature, run.setup)
+    with delivery(given, Scores, output, overwrite=overwrite, resume=resume) as lines:
+        run = checker.score_many(lines.rows, metrics, idf=idf, rescale=rescale)
+        if absent := [name for name in bars if name not in run.metrics]:
+            raise LocalfactError(f"--below names {absent[0]}, which is not being computed; add it to --metrics.")
+        entries = list(map(Entry.of, lines.deliver(run, run.signature, run.setup, None if as_json else _show)))
     console = err if as_json else out
     for distribution in distributions(entries):
         _draw(console, distribution)

@@ -139,6 +139,8 @@ def _setup_and_time(path: Path, results: Sequence[Result]) -> tuple[dict[str, An
     try:
         run = json.loads(path.with_suffix(".run.json").read_bytes())
         if {result.signature for result in results} == {run["signature"]}:
+            if run.get("resumed") or not run["finished"]:  # so its times say nothing of speed
+                return dict(run["setup"]), []
             elapsed = datetime.fromisoformat(run["finished"]) - datetime.fromisoformat(run["started"])
             return dict(run["setup"]), [(int(run["input"]["records"]), elapsed.total_seconds())]
     except (OSError, ValueError, LookupError, TypeError):

@@ -18,6 +18,7 @@ from localfact.errors import SetupError, describe_invalid
 from localfact.models.cache import CallCache, key_of
 from localfact.models.llm.address import server_root
 from localfact.models.llm.messages import Failure, Reply, Request, Shape, Token
+from localfact.models.llm.outage import Outage
 
 API_KEY_VARIABLE = "LOCALFACT_LLM_API_KEY"
 
@@ -31,6 +32,10 @@ _OVERFLOW_SIGNS = ("maximum context length", "exceed_context_size_error", "max_m
 
 class _PassingFault(Exception):
     """Worth another try."""
+
+
+class _NoAnswer(_PassingFault):
+    """The fault is the server's, not the model's."""
 
 
 class LlmClient:
@@ -48,6 +53,7 @@ class LlmClient:
             limits=httpx.Limits(max_connections=settings.concurrency),
             trust_env=False,  # a proxy variable would send checked text elsewhere
         )
+        self._outage = Outage()
         self._slots = threading.BoundedSemaphore(settings.concurrency)
         served = self._served_model()
         self.model: str = served["id"]
@@ -97,14 +103,18 @@ class LlmClient:
         return outcome or Failure("The LLM's reply was cut off, also with twice the room.", too_long=True)
 
     def _with_retries(self, request: Request[Shape]) -> Reply[Shape] | Failure | None:
-        tries = self._settings.retries + 1
+        if not (tries := self._outage.tries(self._settings.retries + 1)):
+            return Failure("The LLM server has stopped answering, and was not asked; restart it.")
         for attempt in range(tries):
             if attempt:
                 time.sleep(min(self._settings.backoff_seconds * 2 ** (attempt - 1), _LONGEST_PAUSE))
+            sent = time.monotonic()
             try:
                 return self._send(request)
             except _PassingFault as fault:
                 last_fault = fault
+        if isinstance(last_fault, _NoAnswer):
+            self._outage.failed(time.monotonic() - sent)
         return Failure(f"The LLM server at {self.url} {last_fault} (tried {tries} times).")
 
     def _send(self, request: Request[Shape]) -> Reply[Shape] | Failure | None:
@@ -113,11 +123,12 @@ class LlmClient:
             with self._slots:
                 answer = self._http.post("v1/chat/completions", json=self._body(request))
         except httpx.TimeoutException:
-            raise _PassingFault(f"did not answer in {self._settings.timeout_seconds:g} s") from None
+            raise _NoAnswer(f"did not answer in {self._settings.timeout_seconds:g} s") from None
         except httpx.HTTPError:
-            raise _PassingFault("refused or dropped the connection") from None
+            raise _NoAnswer("refused or dropped the connection") from None
         if answer.status_code in _PASSING_STATUSES:
-            raise _PassingFault(f"answered with status {answer.status_code}")
+            raise _NoAnswer(f"answered with status {answer.status_code}")
+        self._outage.answered()
         if not answer.is_success:
             if any(sign in answer.text for sign in _OVERFLOW_SIGNS):
                 return Failure("The text does not fit the LLM's context window.", too_long=True)
