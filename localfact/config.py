@@ -1,5 +1,6 @@
 """Profiles: which models to use and how to judge, read from models.yaml."""
 
+import os
 from enum import StrEnum
 from os import PathLike
 from pathlib import Path
@@ -8,10 +9,12 @@ from typing import Any, Literal, Self
 import yaml
 from pydantic import Field, ValidationError, model_validator
 
+from localfact import installation
 from localfact.errors import LocalfactError, describe_invalid
 from localfact.types import Frozen, Metric
 
 CONFIG_FORMAT = 1
+CONFIG_VARIABLE = "LOCALFACT_CONFIG"
 
 
 class JudgeKind(StrEnum):
@@ -107,6 +110,7 @@ class Profile(Frozen):
     reranker: ModelSpec | None = None
     nli: tuple[NliSpec, ...] = Field(min_length=1)
     bertscore: tuple[BertScoreSpec, ...] = ()
+    indexes: tuple[str, ...] = ()  # the folders to search when the caller names none
     judge: JudgeKind | None = None
     thresholds: Thresholds = Thresholds()
     calibration: str | None = None  # the path of a file that `localfact eval --save-calibration` wrote
@@ -118,6 +122,12 @@ class Profile(Frozen):
     sampling: SamplingSettings = SamplingSettings()
     suspect_below: dict[Metric, float | None] = Field(default_factory=dict)
 
+    def models(self) -> list[tuple[str, ModelSpec]]:
+        """Each with its role."""
+        roles = [("embedder", self.embedder), ("reranker", self.reranker), *(("nli", spec) for spec in self.nli)]
+        roles += [*(("bertscore", spec) for spec in self.bertscore), ("llm", self.llm.serve and self.llm.serve.model)]
+        return [(role, spec) for role, spec in roles if spec]
+
 
 class _ConfigFile(Frozen):
     format: int = CONFIG_FORMAT
@@ -126,13 +136,17 @@ class _ConfigFile(Frozen):
 
 
 def load_profile(name: str | None = None, config: str | PathLike[str] | None = None) -> Profile:
-    """Read a profile from the user's file, which may extend the shipped profiles, or else from those."""
-    paths = [Path(config), _shipped_path()] if config is not None else [_shipped_path()]
+    """Read a profile from the user's file, an installed bundle's or the shipped one. Each may extend the next."""
+    if config is None and os.environ.get(CONFIG_VARIABLE):
+        config = Path(os.environ[CONFIG_VARIABLE]).expanduser()
+    paths = [Path(path) for path in (config, installation.config(), _shipped_path()) if path is not None]
     files = [_read(path) for path in paths]
     own = list(files[0].profiles)
-    name = name or files[0].default or (own[0] if len(own) == 1 else files[-1].default or "")
+    name = (
+        name or files[0].default or (own[0] if len(own) == 1 else next(file.default for file in files if file.default))
+    )
     try:
-        return Profile.model_validate({**_resolve(name, files), "name": name})
+        return Profile.model_validate({"indexes": installation.indexes(), **_resolve(name, files), "name": name})
     except ValidationError as error:
         raise LocalfactError(f"Mend the profile '{name}' in {paths[0]}: {describe_invalid(error)}.") from None
 
@@ -147,7 +161,9 @@ def _read(path: Path) -> _ConfigFile:
     try:
         content = yaml.safe_load(path.read_bytes())
     except OSError as error:
-        raise LocalfactError(f"Cannot read {path} ({error.strerror}); check the path given to --config.") from None
+        raise LocalfactError(
+            f"Cannot read {path} ({error.strerror}); check the path given to --config or in {CONFIG_VARIABLE}."
+        ) from None
     except yaml.YAMLError as error:
         raise LocalfactError(f"Mend the YAML in {path}: {' '.join(str(error).split())}.") from None
     if not isinstance(content, dict):
@@ -170,6 +186,10 @@ def _anchor_paths(node: Any, folder: Path) -> Any:
     for key in ("path", "calibration"):
         if isinstance(node.get(key), str):
             anchored[key] = str((folder / Path(node[key]).expanduser()).resolve())
+    indexes = [node["indexes"]] if isinstance(node.get("indexes"), str) else node.get("indexes")
+    if isinstance(indexes, list) and all(isinstance(one, str) for one in indexes):
+        # Links stay as they are: an index goes by the name of the folder that was given.
+        anchored["indexes"] = [str(folder.absolute() / Path(one).expanduser()) for one in indexes]
     return anchored
 
 

@@ -38,9 +38,9 @@ class FactChecker:
     """Checks responses. One checker can serve many threads, and works inside a running event loop.
 
     Args:
-        index: The folder of an index, or several; the first decides where they disagree.
+        index: The folder of an index, or several; the first decides where they disagree. The default is the profile's.
         profile: The name of a profile.
-        config: A models.yaml of your own.
+        config: A models.yaml of your own. The default is the one that LOCALFACT_CONFIG names.
         llm: The address of an OpenAI-compatible server on this machine.
         llm_model: Which model to use, when the server has several.
         judge: "nli", "llm" or "cascade". The default is "llm" with an LLM, else "nli".
@@ -71,7 +71,7 @@ class FactChecker:
             raise LocalfactError("--replay reads the LLM's calls from the cache; leave out --no-cache.")
         settings = _with_llm(load_profile(profile, config), llm, llm_model, judge, replay=replay)
         settings = _with_samples(settings, samples, replay=replay)
-        folders = [index] if isinstance(index, str | PathLike) else index or []
+        folders = [index] if isinstance(index, str | PathLike) else settings.indexes if index is None else index
         indexes = [Index.open(Path(folder)) for folder in folders]
         calls = CallCache(calls_file() if cache else None, is_needed=replay)
         earlier = run_to_replay(calls, settings, describe_settings(settings)) if replay else None

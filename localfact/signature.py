@@ -21,14 +21,14 @@ from localfact.types import Metric
 
 _PACKAGE = Path(__file__).parent
 # These only carry records in and results out. Anything else, also a package that is added later, counts.
-_DOORS = {"cli", "server", "compat.py", "report", "evaluation", "airgap"}
+_DOORS = {"cli", "server", "compat.py", "report", "evaluation", "airgap", "installation.py"}
 _LIBRARIES = (
     "faiss-cpu numpy onnxruntime pydantic pyflakes pylatexenc rapidfuzz regex sentence-transformers sympy tantivy "
     "tokenizers torch transformers"
 ).split()
 _METRIC_LIBRARIES = ("bert-score", "sacrebleu")
 # Named by their content elsewhere in the set-up, or deciding nothing.
-_NOT_SETTINGS = {"name", "embedder", "reranker", "nli", "llm", "bertscore", "suspect_below", "calibration", "year"}
+_NOT_SETTINGS = set("name embedder reranker nli llm bertscore indexes calibration year suspect_below".split())
 
 
 def sign(setup: object) -> str:

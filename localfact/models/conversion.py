@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from localfact import installation
 from localfact.config import ModelSpec
 from localfact.errors import LocalfactError
 from localfact.models import runtime, store
@@ -28,11 +29,15 @@ class ConversionFailed(Exception):
     """The model still runs in PyTorch."""
 
 
+def find(spec: ModelSpec, job: Job) -> Path | None:
+    return next((folder for folder in _places(store.identify(spec), job) if folder.is_dir()), None)
+
+
 def converted(spec: ModelSpec, job: Job) -> Path:
     """The folder of the model's ONNX form, which is made now if this is its first use."""
-    folder = _folder_for(store.identify(spec), job)
-    if folder.is_dir():
+    if folder := find(spec, job):
         return folder
+    folder = _place_to_write(store.identify(spec), job)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with folder.with_suffix(".lock").open("w") as lock:
@@ -46,14 +51,22 @@ def converted(spec: ModelSpec, job: Job) -> Path:
 
 def is_convertible(identity: str, job: Job) -> bool:
     """Whether the model is converted, or can be as far as is known without the time of trying."""
-    folder = _folder_for(identity, job)
+    if any(os.access(place, os.F_OK) for place in _places(identity, job)):
+        return True
+    folder = _place_to_write(identity, job)
     nearest = next(parent for parent in folder.absolute().parents if os.access(parent, os.F_OK))
-    has_room = nearest.is_dir() and os.access(nearest, os.W_OK)
-    return os.access(folder, os.F_OK) or (has_room and not folder.with_suffix(".failed").exists())
+    return nearest.is_dir() and os.access(nearest, os.W_OK) and not folder.with_suffix(".failed").exists()
 
 
-def _folder_for(identity: str, job: Job) -> Path:
-    return cache_home() / "onnx" / hashlib.sha256(f"{_RECIPE} {job} {identity}".encode()).hexdigest()[:16]
+def _place_to_write(identity: str, job: Job) -> Path:
+    *shared, own = _places(identity, job)
+    return next((place for place in shared if os.access(place.parent, os.W_OK)), own)
+
+
+def _places(identity: str, job: Job) -> list[Path]:
+    """An installation keeps one copy for all its users."""
+    name = hashlib.sha256(f"{_RECIPE} {job} {identity}".encode()).hexdigest()[:16]
+    return [home / "onnx" / name for home in (installation.folder(), cache_home()) if home]
 
 
 def _convert_apart(spec: ModelSpec, job: Job, folder: Path) -> None:
