@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: install demo test test-llm lint bench
+.PHONY: install demo test test-llm lint bench docs
 
 install: .venv/installed
 	$(BIN)/localfact models pull
@@ -28,6 +28,9 @@ bench: install
 	$(if $(DATA),,$(error Name the folder of public data: make bench DATA=../shared/data))
 	$(BIN)/python benchmarks/bench.py '$(DATA)' $(if $(LLM),--llm '$(LLM)') $(if $(ONLY),--only '$(ONLY)') \
 		$(if $(ROWS),--rows '$(ROWS)') $(if $(filter no,$(VECTORS)),--no-vectors)
+
+docs: .venv/installed
+	$(BIN)/python scripts/cli-reference > docs/cli.md
 
 lint: .venv/installed
 	$(BIN)/ruff check .
