@@ -40,7 +40,7 @@ import json, sys
 from localfact import FactChecker
 checker = FactChecker(sys.argv[1])
 for record in reversed(json.load(sys.stdin)):
-    print(checker.check(**record).model_dump_json())
+    print(next(checker.check_many([record])).model_dump_json())
 """
 
 
