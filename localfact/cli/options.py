@@ -13,7 +13,11 @@ ConfigOption = Annotated[
 ]
 
 InputArgument = Annotated[
-    str | None, Argument(metavar="INPUT", help="JSON Lines, JSON, a .txt, .md or .bib file, or - for standard input.")
+    str | None,
+    Argument(metavar="INPUT", help="JSON Lines, JSON, CSV, TSV, XLSX, Parquet, text or Markdown; - is standard input."),
+]
+MapOption = Annotated[
+    list[str] | None, Option("--map", metavar="FIELD=COLUMN", help="Read a field from this column; may be repeated.")
 ]
 LimitOption = Annotated[int | None, Option("--limit", min=1, metavar="N", help="Take the first N records only.")]
 
@@ -33,7 +37,11 @@ SamplesOption = Annotated[
 ]
 
 NoCacheOption = Annotated[bool, Option("--no-cache", help="Neither read nor write model calls on disk.")]
+ReplayOption = Annotated[
+    bool, Option("--replay", help="Take the LLM's replies from the cache, with no server; fail if one is missing.")
+]
 
 OutputOption = Annotated[Path | None, Option("-o", "--out", metavar="OUT.jsonl", help="Write results here.")]
 OverwriteOption = Annotated[bool, Option("--overwrite", help="Replace the output file if it exists.")]
+ResumeOption = Annotated[bool, Option("--resume", help="Finish the output file, and retry its errors.")]
 JsonOption = Annotated[bool, Option("--json", help="Print results as JSON Lines.")]

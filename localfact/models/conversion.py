@@ -30,15 +30,14 @@ class ConversionFailed(Exception):
 
 
 def find(spec: ModelSpec, job: Job) -> Path | None:
-    return next((folder for folder in _places(spec, job) if folder.is_dir()), None)
+    return next((folder for folder in _places(store.identify(spec), job) if folder.is_dir()), None)
 
 
 def converted(spec: ModelSpec, job: Job) -> Path:
     """The folder of the model's ONNX form, which is made now if this is its first use."""
     if folder := find(spec, job):
         return folder
-    *shared, own = _places(spec, job)
-    folder = next((place for place in shared if os.access(place.parent, os.W_OK)), own)
+    folder = _place_to_write(store.identify(spec), job)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with folder.with_suffix(".lock").open("w") as lock:
@@ -50,9 +49,23 @@ def converted(spec: ModelSpec, job: Job) -> Path:
     return folder
 
 
-def _places(spec: ModelSpec, job: Job) -> list[Path]:
+def is_convertible(identity: str, job: Job) -> bool:
+    """Whether the model is converted, or can be as far as is known without the time of trying."""
+    if any(os.access(place, os.F_OK) for place in _places(identity, job)):
+        return True
+    folder = _place_to_write(identity, job)
+    nearest = next(parent for parent in folder.absolute().parents if os.access(parent, os.F_OK))
+    return nearest.is_dir() and os.access(nearest, os.W_OK) and not folder.with_suffix(".failed").exists()
+
+
+def _place_to_write(identity: str, job: Job) -> Path:
+    *shared, own = _places(identity, job)
+    return next((place for place in shared if os.access(place.parent, os.W_OK)), own)
+
+
+def _places(identity: str, job: Job) -> list[Path]:
     """An installation keeps one copy for all its users."""
-    name = hashlib.sha256(f"{_RECIPE} {job} {store.identify(spec)}".encode()).hexdigest()[:16]
+    name = hashlib.sha256(f"{_RECIPE} {job} {identity}".encode()).hexdigest()[:16]
     return [home / "onnx" / name for home in (installation.folder(), cache_home()) if home]
 
 
@@ -67,6 +80,7 @@ def _convert_apart(spec: ModelSpec, job: Job, folder: Path) -> None:
         command = [sys.executable, "-P", "-m", __name__, named, job, str(draft)]
         child = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
         if child.returncode:
+            folder.with_suffix(".failed").touch()
             raise ConversionFailed(child.stderr.strip().rpartition("\n")[2] or f"status {child.returncode}")
         draft.rename(folder)
     finally:
