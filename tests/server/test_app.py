@@ -57,9 +57,9 @@ def test_scores(client):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_text_survives_as_windows_sends_it(client, encoding):
-    body = '{"response": "Итак,\n2 + 2 = 5 \\ud83d", "category": "math", "cell": NaN}'.encode(encoding)
+    body = '{"response": "Итак,\n2 + 2 = 5. \\ud83d", "category": "math", "cell": NaN}'.encode(encoding)
     line = client.post("/v1/check", content=body, headers=JSON).json()
-    assert (line["verdict"], line["input"]["response"]) == ("refuted", "Итак,\n2 + 2 = 5 ?")
+    assert (line["verdict"], line["input"]["response"]) == ("refuted", "Итак,\n2 + 2 = 5. ?")
 
 
 @pytest.mark.parametrize(
@@ -181,7 +181,7 @@ def test_a_failure_is_logged_by_its_place_and_not_its_message(monkeypatch, caplo
 
     checker = FactChecker()
     monkeypatch.setattr(checker, "check_many", broken)
-    caplog.handler.setFormatter(WithoutText())
+    monkeypatch.setattr(caplog.handler, "formatter", WithoutText())
     assert refusal(client_of(checker=checker).post("/v1/check", json={"response": "SECRET"})) == status
     logging.getLogger("library").warning("Cannot parse SECRET")
     assert "in broken" in caplog.text and fault.__name__ in caplog.text and "library" in caplog.text
