@@ -73,7 +73,7 @@ class Batcher:
             if len(lane.workers) < _WORKERS_PER_LANE:
                 lane.workers.add(asyncio.create_task(self._drain(key, lane)))
         try:
-            return await asyncio.gather(*(ticket.outcome for ticket in tickets))
+            return list(await asyncio.gather(*(ticket.outcome for ticket in tickets)))
         finally:
             for queue in queues.values():
                 queue.clear()
