@@ -27,7 +27,7 @@ _FEWEST_WORDS_OF_PROSE = 4
 
 def route(record: Record, checks: Mapping[Category, Check]) -> dict[Category, Record]:
     """Each check gets the record with the other checks' parts blanked out, so that offsets hold."""
-    if named := _by_fields(record):
+    if named := category_by_fields(record):
         return {named: record}
     parts: dict[Category, Record] = {}
     rest, taken = record, list[Span]()
@@ -60,7 +60,7 @@ def _span(claim: Claim) -> Span:
     return Span(claim.start or 0, claim.end or 0)
 
 
-def _by_fields(record: Record) -> Category | None:
+def category_by_fields(record: Record) -> Category | None:
     if record.category not in (None, Category.MIXED):
         return record.category
     if record.tests or record.entry_point not in (None, "", "null"):

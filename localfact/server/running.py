@@ -19,6 +19,8 @@ from localfact.models.pairs import Nli
 from localfact.models.shelf import Shelf
 from localfact.models.small_model import load_once
 
+_TRIAL = ("The server is starting.", "It will be ready soon.")
+
 
 class Port:
     """Taken before the models load, so that a clash is told at once. Until `serve` it refuses connections."""
@@ -73,14 +75,17 @@ class _Server(uvicorn.Server):
 
 
 def load_models(profile: Profile, indexes: Sequence[Path], warn: Callable[[str], None]) -> None:
-    """Weights are shared by the whole process. A trial check would not do: the cache could answer it."""
+    """Run each model once, past the cache: weights are mapped, and are read from disk only when they are used."""
     shelf = Shelf(profile)
     built_with = [vectors.embedder for folder in indexes if (vectors := Manifest.read(folder.expanduser()).vectors)]
-    embedders = [shelf.embedder(spec) for spec in (profile.embedder, *built_with)]
-    for model in filter(None, [*embedders, shelf.reranker(), *map(Nli, profile.nli)]):
-        _ = model.network
+    for embedder in (profile.embedder, *built_with):
+        shelf.embedder(embedder).embed(_TRIAL)
+    if reranker := shelf.reranker():
+        reranker.score([_TRIAL])
+    for nli in profile.nli:
+        Nli(nli).judge([_TRIAL])
     for spec in profile.bertscore:
         try:
-            load_once((BertScorer, spec), partial(BertScorer, spec))
+            load_once((BertScorer, spec), partial(BertScorer, spec)).score([_TRIAL])
         except SetupError as error:
             warn(f"/v1/score cannot give BERTScore. {error}")

@@ -9,6 +9,7 @@ from typing import TypeVar
 from fastapi import HTTPException, Request
 from starlette.requests import ClientDisconnect
 
+from localfact.checks.routing import category_by_fields
 from localfact.engine import FactChecker
 from localfact.errors import LocalfactError
 from localfact.records import Row
@@ -37,7 +38,7 @@ class Service:
 
 
 def _kind(row: Row) -> str | None:
-    return row.record.category if row.record else "unreadable"
+    return category_by_fields(row.record) if row.record else "unreadable"
 
 
 async def _while_connected(request: Request, work: Awaitable[_Outcome]) -> _Outcome:
