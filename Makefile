@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: install demo test test-llm lint bench docs
+.PHONY: install demo test test-llm test-air-gap lint bench docs
 
 install: .venv/installed
 	$(BIN)/localfact models pull
@@ -22,6 +22,11 @@ test: install
 test-llm: install
 	$(if $(LLM),,$(error Name the server: make test-llm LLM=http://127.0.0.1:8000))
 	$(BIN)/pytest -q -m llm --llm '$(LLM)' $(if $(RECORD),--record)
+
+# Installs a real bundle with the network cut, in the new folder DIR. Optional: PYTHON=/usr/bin/python3.
+test-air-gap: install
+	$(if $(DIR),,$(error Name a new folder to work in: make test-air-gap DIR=/tmp/gap))
+	PYTHON='$(PYTHON)' scripts/cross-the-gap '$(DIR)'
 
 # Rewrites the measured sections of docs/figures.md. Optional: LLM=URL, ONLY=step,step, ROWS=N, VECTORS=no.
 bench: install

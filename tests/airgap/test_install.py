@@ -112,7 +112,13 @@ def test_indexes_alone_replace_and_add_and_keep_the_order(update, target):
         install.install(bundle := update(name, text), target, print)
     assert list(Record.read(target).indexes) == ["wiki", "notes"]
     assert Index.open(target / "indexes/wiki").fingerprint == Manifest.read(bundle).indexes[0].fingerprint
-    assert sorted(path.name for path in target.iterdir()) == ["bin", "indexes", "installation.json", "manifests", "onnx"]
+    assert sorted(path.name for path in target.iterdir()) == [
+        "bin",
+        "indexes",
+        "installation.json",
+        "manifests",
+        "onnx",
+    ]
 
 
 def test_indexes_alone_need_an_installation(update, tmp_path):

@@ -33,7 +33,7 @@ def completion(value, finish_reason="stop", logprobs=None):
 class LlmServer:
     """`script(call)` gives the LLM's reply as a dict, or (status, body), or DROP."""
 
-    def __init__(self, script, models=MODELS):
+    def __init__(self, script, models=MODELS, port=0):
         self.calls = []
         owner = self
 
@@ -61,7 +61,7 @@ class LlmServer:
         class Server(ThreadingHTTPServer):
             request_queue_size = 128
 
-        self._server = Server(("127.0.0.1", 0), Handler)
+        self._server = Server(("127.0.0.1", port), Handler)
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
