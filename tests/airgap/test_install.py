@@ -156,6 +156,20 @@ def test_an_index_that_was_changed_here_is_not_replaced(update, target, tmp_path
         install.install(bundle, target, print)
 
 
+def test_an_edited_profile_is_never_lost(example, target, monkeypatch):
+    monkeypatch.setattr(install, "_install_packages", lambda *_: None)
+    seal(example, Manifest.read(example), machine=HERE)
+    install.install(example, target, print)
+    (target / "models.yaml").write_text("edited")
+    install.install(example, target, print)
+    assert (target / "models.yaml").read_text() == "edited"
+
+    (example / "models.yaml").write_text("newer")
+    seal(example, Manifest.read(example))
+    install.install(example, target, print)
+    assert [path.read_text() for path in sorted(target.glob("models*.yaml"))] == ["edited", "newer"]
+
+
 def test_an_installed_index_keeps_its_embedder(example, target):
     manifest = Manifest.read(example)
     moved = replace(manifest, indexes=[], models=[replace(manifest.models[0], folder="models/example--embedder/new")])

@@ -8,11 +8,12 @@ import venv
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 
 from . import machine
 from .changes import Changes, changing
-from .manifest import CALIBRATION, CONFIG, BundleError, Manifest, copy, holds, require_inside, verified
+from .manifest import CALIBRATION, CONFIG, BundleError, Manifest, copy, describe, holds, require_inside, verified
 from .record import RECORD, Record
 
 PROGRAM = "bin/localfact"
@@ -113,8 +114,12 @@ def _apply(bundle: Path, manifest: Manifest, changes: Changes, tell: Tell) -> No
         if index.folder in staged:
             _localfact(target, "index", "info", str(changes.staging / index.folder))
     if CONFIG in staged and (target / CONFIG).exists() and not before.is_as_written(target, CONFIG):
-        copy(target / CONFIG, kept := changes.set_aside(f"models-before-{manifest.sha256[:8]}.yaml"))
-        tell(f"The bundle's {CONFIG} replaces one that was edited here, which is kept as {kept}.")
+        if before.written.get(CONFIG) == asdict(manifest.files[CONFIG]):
+            staged.remove(CONFIG)  # the bundle has nothing new to set against the edits
+        else:
+            kept = changes.set_aside(f"models-edited-{describe(target / CONFIG).sha256[:8]}.yaml")
+            copy(target / CONFIG, kept)
+            tell(f"The bundle's {CONFIG} replaces one that was edited here, which is kept as {kept}.")
     for name in staged:
         changes.put(name)
     changes.set_aside(RECORD).write_text(before.after(manifest).as_json(), encoding="utf-8")
