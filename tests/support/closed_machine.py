@@ -19,7 +19,8 @@ _NETWORK_FILES = {
 }
 _ADDRESS = re.compile(r"\{sa_family=(AF_\w+), ([^}]*)\}")
 _HOST_AND_PORT = re.compile(r'htons\((\d+)\).*?"([^"]+)"')
-_NAME_CACHE = "/var/run/nscd"  # glibc asks it for users' names too; here it is never running
+# System libraries try these for a user's name and for a UUID. Here they are hidden, so nothing answers.
+_LOCAL_DAEMONS = ("/var/run/nscd", "/run/uuidd")
 
 
 class ClosedMachine:
@@ -36,7 +37,8 @@ class ClosedMachine:
         """From an empty environment. Gives the finished process, and the addresses that it turned to."""
         closed = ["bwrap", "--dev-bind", "/", "/", "--unshare-user", "--unshare-net", "--die-with-parent"]
         closed += ["--uid", "0", "--gid", "0", "--cap-add", "ALL"]
-        closed += ["--tmpfs", os.path.realpath(_NAME_CACHE)] * Path(_NAME_CACHE).exists()
+        for daemon in filter(Path.exists, map(Path, _LOCAL_DAEMONS)):
+            closed += ["--tmpfs", daemon.resolve()]
         for name in _NETWORK_FILES:
             closed += ["--ro-bind", self.folder / name, Path("/etc", name).resolve()]
         trace = self.folder / "trace"
@@ -52,11 +54,12 @@ class ClosedMachine:
 
 
 def _addresses(trace):
+    """All but netlink, which speaks to this kernel only."""
     found = set()
     for family, address in _ADDRESS.findall(trace):
         if family in ("AF_INET", "AF_INET6"):
             port, host = _HOST_AND_PORT.search(address).groups()
             found.add((host, int(port)))
-        elif family != "AF_NETLINK" and _NAME_CACHE not in address:  # netlink speaks to this kernel only
+        elif family != "AF_NETLINK" and not any(f'"{daemon}/' in address for daemon in _LOCAL_DAEMONS):
             found.add((family, address))
     return found
