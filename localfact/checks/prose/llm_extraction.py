@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from pydantic import BaseModel, Field
 
 from localfact.checks.prose.layout import without_markup
+from localfact.checks.prose.referents import opening_pronoun
 from localfact.checks.prose.statement import Statement
 from localfact.models.llm import Failure, LlmClient, Request
 from localfact.text.values import compare
@@ -87,10 +88,12 @@ def _anchor(window: _Window, claims: Sequence[str], result: Refined) -> None:
             for one, text in zip(window.statements, written, strict=True)
         ]
         home = max(range(len(written)), key=lambda number: sum(overlaps[number]))
-        if overlaps[home][1] and _is_faithful(claim, window.statements[home].text, surroundings):
-            kept[home].append(claim)
-        else:
+        sentence = window.statements[home].text
+        if not (overlaps[home][1] and _is_faithful(claim, sentence, surroundings)):
             result.notes.append(Note(code="llm_claim_dropped", message=f"The response does not say: {claim}"))
+        # A claim that says "it" where the rules know of what would be looked up without its subject.
+        elif opening_pronoun(sentence) or not opening_pronoun(claim):
+            kept[home].append(claim)
     for statement, text, own in zip(window.statements, written, kept, strict=True):
         result.statements += [replace(statement, text=claim, extractor="llm") for claim in own]
         if statement.text not in own and not _covers(own, statement.text, text):

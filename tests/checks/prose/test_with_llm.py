@@ -121,6 +121,12 @@ def test_a_detail_that_the_llm_left_out_is_still_checked(checker_with):
     assert [claim.text for claim in result.claims] == [BUILT, response]
 
 
+def test_a_claim_that_keeps_its_pronoun_gives_way_to_the_resolved_sentence(checker_with):
+    checker, _ = checker_with(claims={"claims": [BUILT, "It had two wheels."]})
+    result = checker.check(f"{BUILT} It had two wheels.", context=CONTEXT)
+    assert [claim.text for claim in result.claims] == [BUILT, "The Dunmore mill had two wheels."]
+
+
 def test_a_long_response_is_extracted_in_windows(checker_with):
     sentences = [f"Wheel {number} was oiled and turned freely all through the summer." for number in range(40)]
     checker, server = checker_with()
