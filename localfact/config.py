@@ -125,7 +125,8 @@ class Profile(Frozen):
     def models(self) -> list[tuple[str, ModelSpec]]:
         """Each with its role."""
         roles = [("embedder", self.embedder), ("reranker", self.reranker), *(("nli", spec) for spec in self.nli)]
-        roles += [*(("bertscore", spec) for spec in self.bertscore), ("llm", self.llm.serve and self.llm.serve.model)]
+        roles += [("bertscore", spec) for spec in self.bertscore]
+        roles.append(("llm", self.llm.serve.model if self.llm.serve else None))
         return [(role, spec) for role, spec in roles if spec]
 
 

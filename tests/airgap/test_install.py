@@ -10,12 +10,15 @@ from types import SimpleNamespace
 
 import pytest
 
+from localfact import installation
 from localfact.airgap.create import create
 from localfact.airgap.installer import install, machine
 from localfact.airgap.installer.changes import changing
 from localfact.airgap.installer.manifest import BundleError, Machine, Manifest, describe, entries
 from localfact.airgap.installer.record import Record
 from localfact.index import Index, build_index
+from localfact.models import conversion
+from localfact.models.network import Job
 from tests.support.bundles import seal
 
 HERE = Machine("{}.{}".format(*sys.version_info), platform.machine(), "2.17", None)
@@ -168,6 +171,16 @@ def test_an_edited_profile_is_never_lost(example, target, monkeypatch):
     seal(example, Manifest.read(example))
     install.install(example, target, print)
     assert [path.read_text() for path in sorted(target.glob("models*.yaml"))] == ["edited", "newer"]
+
+
+def test_a_model_is_converted_once_for_all_of_an_installations_users(target, profile, tmp_path, monkeypatch):
+    monkeypatch.setattr(installation, "folder", lambda: target)
+    monkeypatch.setattr(conversion, "_convert_apart", lambda spec, job, folder: folder.mkdir())
+    (target / "onnx").mkdir()
+    for user in ("one", "other"):
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / user))
+        assert conversion.converted(profile.embedder, Job.EMBED).parent == target / "onnx"
+        assert not (tmp_path / user).exists()
 
 
 def test_an_installed_index_keeps_its_embedder(example, target):

@@ -36,7 +36,7 @@ LINES = [
     "index info own",
     "index verify own",
     "index search own Curie",
-    "check records.jsonl -o plain.jsonl --limit 1 --no-cache",
+    "check records.jsonl -o plain.jsonl --no-cache",
     "check records.jsonl -o plain.jsonl --resume",
     f"check answers.jsonl --index own -o judged.jsonl {LLM}",
     "cache export judged.jsonl -o calls.jsonl",
@@ -106,14 +106,13 @@ def bundle(tmp_path, profile, small_index, localfact_wheel, monkeypatch):
 
 def test_nothing_leaves(bundle, tmp_path, profile):
     machine, target = ClosedMachine(tmp_path), tmp_path / "target"
-    # The embedder is converted there. The two classifiers would take minutes, so they are lent.
-    for spec in (profile.reranker, *profile.nli):
-        lent = conversion.converted(spec, Job.CLASSIFY)
+    # Converting them all would take minutes, so they are lent, and every_command.py converts one again.
+    for spec, job in [(profile.embedder, Job.EMBED), (profile.reranker, Job.CLASSIFY), (*profile.nli, Job.CLASSIFY)]:
+        lent = conversion.converted(spec, job)
         (machine.home / ".cache/localfact/onnx").mkdir(parents=True, exist_ok=True)
         (machine.home / ".cache/localfact/onnx" / lent.name).symlink_to(lent)
     done, addresses = machine.run(sys.executable, "-S", bundle / "install.py", target)
     assert (done.returncode, addresses) == (0, set())
-    assert len(list(target.glob("onnx/*/model.onnx"))) == 1
     shutil.rmtree(bundle)
 
     shutil.copytree(Path(localfact.__file__).parent / "cli/demo_data", tmp_path, dirs_exist_ok=True)
@@ -126,7 +125,7 @@ def test_nothing_leaves(bundle, tmp_path, profile):
 
     outcome = json.loads((tmp_path / "outcome.json").read_text())
     assert dict(zip(LINES, outcome["statuses"], strict=True)) == dict.fromkeys(LINES, 0)
-    assert outcome["llm_calls"] > 5
+    assert (done.returncode, outcome["llm_calls"] > 5, (tmp_path / "converted/model.onnx").exists()) == (0, True, True)
     # The second is the test's own visit to `serve`.
     assert addresses == {("127.0.0.1", LLM_PORT), ("127.0.0.1", SERVE_PORT)}
 

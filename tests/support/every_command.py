@@ -11,6 +11,9 @@ from pathlib import Path
 import httpx
 
 from localfact.cli import main
+from localfact.config import load_profile
+from localfact.models import conversion
+from localfact.models.network import Job
 from tests.support.bundles import obedient
 from tests.support.closed_machine import LLM_PORT, SERVE_PORT
 from tests.support.llm_server import LlmServer
@@ -45,3 +48,6 @@ if __name__ == "__main__":
     server = LlmServer(obedient, port=LLM_PORT)
     statuses = [run(line) for line in json.loads(Path(sys.argv[1]).read_text())]
     Path("outcome.json").write_text(json.dumps({"statuses": statuses, "llm_calls": len(server.calls)}))
+    # What a first use does in a process of its own.
+    Path("converted").mkdir()
+    conversion._convert(load_profile().embedder, Job.EMBED, Path("converted"))
