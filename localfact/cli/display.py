@@ -24,7 +24,7 @@ def show(result: Result) -> None:
     for claim in result.claims:
         _show_claim(claim)
     for note in result.notes:
-        out.print(f"  note, {note.code}: {plain(note.message)}", style="dim")
+        out.print(f"  note, {plain(note.code)}: {plain(note.message)}", style="dim")
     out.print()
 
 

@@ -1,26 +1,43 @@
 """`localfact report`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
+import typer
 from typer import Argument, Option
 
-from localfact.cli.output import write_private
-from localfact.cli.terminal import err, plain
+from localfact.cli import options
+from localfact.cli.output import require_free, write_private
+from localfact.cli.summary import SOME_RECORDS_FAILED
+from localfact.cli.terminal import err, plain, warn
 from localfact.errors import LocalfactError
 
 
 def report(
-    sources: Annotated[list[Path], Argument(metavar="SCORES...", help="Files that `localfact score -o` wrote.")],
-    output: Annotated[Path, Option("-o", "--out", metavar="OUT.html", help="Write the page here.")],
+    sources: Annotated[list[Path], Argument(metavar="RESULTS...", help="Files that `check -o` or `score -o` wrote.")],
+    output: Annotated[Path, Option("-o", "--out", metavar="OUT.html|.csv|.md", help="Write the report here.")],
+    overwrite: options.OverwriteOption = False,
 ) -> None:
-    """Draw each metric's histogram in one self-contained HTML page."""
-    from localfact.report.scores_page import scores_page
+    """Turn results into a page to review and label, a spreadsheet, or Markdown, with a leaderboard by model."""
+    from localfact.report.audit import Audit
+    from localfact.report.markdown import as_markdown
+    from localfact.report.review import as_html
+    from localfact.report.spreadsheet import as_csv
 
-    if output.suffix.lower() not in (".html", ".htm"):
-        raise LocalfactError(f"A report like {output.name} is not supported yet; name a file that ends in .html.")
-    page = scores_page(sources)
-    if output.exists() and any(output.samefile(source) for source in sources):
+    write = {".html": as_html, ".htm": as_html, ".csv": as_csv, ".md": as_markdown}.get(output.suffix.lower())
+    if write is None:
+        raise LocalfactError(f"There is no report like {output.name}; name a file that ends in .html, .csv or .md.")
+    if output.exists() and any(source.exists() and output.samefile(source) for source in sources):
         raise LocalfactError(f"{output} is an input; name another file with -o.")
-    write_private(output, page, "w")
+    require_free(output, overwrite=overwrite)
+    audit = Audit(sources)
+    text = write(audit)
+    with suppress(OSError):
+        output.unlink()  # an old file would keep its permissions
+    write_private(output, text, "w")
+    for warning in audit.warnings:
+        warn(warning)
     err.print(f"Wrote {plain(str(output))}")
+    if any(file.unreadable for file in audit.files):
+        raise typer.Exit(SOME_RECORDS_FAILED)

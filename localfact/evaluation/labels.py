@@ -45,6 +45,7 @@ class _GoldCitation(_Label):
 class _WrittenGold(_Label):
     factual: bool | None = None
     claims: tuple[GoldClaim, ...] | None = None
+    partial: bool | None = None  # other claims of the response are unlabelled
     citations: tuple[_GoldCitation, ...] | None = None
     spans: tuple[Span, ...] | None = None
     wrong: str | None = None
@@ -132,8 +133,9 @@ def _complete(written: _WrittenGold, response: str | None) -> Gold | None:
                 raise ValueError(f"the offsets {start} to {end} do not lie in a response of {len(response)} characters")
     factual = written.factual
     if factual is None and (claims or spans is not None):
-        factual = not spans and all(claim.factual for claim in claims)
-    if factual is None and not written.verdicts:
+        is_wrong = bool(spans) or not all(claim.factual for claim in claims)
+        factual = False if is_wrong else None if written.partial else True
+    if factual is None and not claims and not written.verdicts:
         return None
     if factual is False and not spans:
         spans = None  # the errors are somewhere, but not marked

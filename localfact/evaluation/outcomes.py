@@ -95,9 +95,12 @@ def counterparts(gold: Gold, response: str, result: Result) -> list[list[int] | 
     if not any(spans):
         spans = [_find(claim.text, response) for claim in gold.claims]
     ours = [span_of(claim) for claim in result.claims]
-    return [
+    overlapping = [
         [number for number, own in enumerate(ours) if own and own.overlaps(span)] if span else None for span in spans
     ]
+    # A label that was given to one of these very claims says nothing of its neighbours.
+    same = {(claim.text, span_of(claim)): [number] for number, claim in enumerate(result.claims)}
+    return [same.get((claim.text, claim.span), near) for claim, near in zip(gold.claims, overlapping, strict=True)]
 
 
 def span_of(claim: Claim) -> Span | None:

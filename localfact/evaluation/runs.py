@@ -4,17 +4,17 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import ValidationError
-
-from localfact.errors import LocalfactError, describe_invalid
+from localfact.errors import LocalfactError
 from localfact.evaluation.labels import Example
 from localfact.records import Row, parse_row
-from localfact.types import RESULT_FORMAT, Result
+from localfact.records.results import Unreadable, read_results, read_run_file
+from localfact.types import Result
 
 if TYPE_CHECKING:
     from localfact.engine import FactChecker
@@ -107,40 +107,20 @@ def _has_its_claims(example: Example, checked: Row) -> bool:
 
 
 def _read_results(path: Path) -> Iterator[tuple[int, Result]]:
-    try:
-        with path.open("rb") as file:
-            for line, text in enumerate(file, 1):
-                if text.strip():
-                    yield line, _parse(text, f"Line {line} of {path}")
-    except OSError as error:
-        raise LocalfactError(f"Cannot read {path} ({error.strerror}); check the path.") from None
-
-
-def _parse(text: bytes, place: str) -> Result:
-    try:
-        fields = json.loads(text)
-    except (ValueError, RecursionError):
-        raise LocalfactError(f"{place} is not JSON; give a whole file that `localfact check -o` wrote.") from None
-    if not isinstance(fields, dict) or "verdict" not in fields:
-        raise LocalfactError(f"{place} holds no verdict; give a file that `localfact check -o` or `eval -o` wrote.")
-    if isinstance(version := fields.get("format"), int) and version > RESULT_FORMAT:
-        raise LocalfactError(f"{place} has format {version}, newer than this release reads; upgrade localfact.")
-    try:
-        result = Result.model_validate(fields)
-    except ValidationError as error:
-        raise LocalfactError(f"{place} is damaged ({describe_invalid(error)}); check the set again.") from None
-    if result.score is not None and not 0 <= result.score <= 1:
-        raise LocalfactError(f"{place} is damaged (its score is no probability); check the set again.")
-    return result
+    for line, result in read_results(path):
+        if not isinstance(result, Result):
+            why = result.why if isinstance(result, Unreadable) else "holds no verdict"
+            raise LocalfactError(
+                f"Line {line} of {path} {why}; give a whole file that `localfact check -o` or `eval -o` wrote."
+            )
+        yield line, result
 
 
 def _setup_and_time(path: Path, results: Sequence[Result]) -> tuple[dict[str, Any] | None, list[tuple[int, float]]]:
     """From the run file, if there is one and it speaks of these results."""
-    try:
-        run = json.loads(path.with_suffix(".run.json").read_bytes())
-        if {result.signature for result in results} == {run["signature"]}:
+    run = read_run_file(path)
+    if not isinstance(run, Unreadable) and {result.signature for result in results} == {run["signature"]}:
+        with suppress(ValueError, LookupError, TypeError):
             elapsed = datetime.fromisoformat(run["finished"]) - datetime.fromisoformat(run["started"])
-            return dict(run["setup"]), [(int(run["input"]["records"]), elapsed.total_seconds())]
-    except (OSError, ValueError, LookupError, TypeError):
-        pass
+            return run["setup"], [(int(run["input"]["records"]), elapsed.total_seconds())]
     return None, []

@@ -1,1 +1,1 @@
-"""What is made of finished results: distributions, lists of suspects, and the page that draws them."""
+"""What is made of finished results: factuality, distributions, the leaderboard, and the pages that show them."""

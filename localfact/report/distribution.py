@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from statistics import fmean, median
 from typing import NamedTuple, Self
 
+from localfact.records import parse_row
 from localfact.types import Metric, Scores
 
 _OPENING_CHARACTERS = 100
@@ -27,7 +28,8 @@ class Entry:
 
     @classmethod
     def of(cls, scores: Scores) -> Self:
-        response = str(next((value for key, value in scores.input.items() if key.strip().lower() == "response"), ""))
+        record = parse_row(scores.input, 0).record
+        response = record.response if record else ""
         opening = response[:_OPENING_CHARACTERS] + "…" * (len(response) > _OPENING_CHARACTERS)
         reasons = [note.message for note in scores.notes if note.code == "not_computed"]
         return cls(scores.id, scores.metrics, opening, reasons, scores.error is not None)
@@ -53,6 +55,12 @@ class Distribution:
 def distributions(entries: Sequence[Entry]) -> list[Distribution]:
     names = dict.fromkeys(name for entry in entries for name in entry.metrics)
     return [_distribution(name, entries) for name in names]
+
+
+def score_bins(scores: Sequence[float]) -> list[Bin]:
+    """The whole scale from 0 to 1, so that two runs' charts can be compared."""
+    counts = _counts(scores, 1 / _MOST_BINS)
+    return [Bin(step / _MOST_BINS, (step + 1) / _MOST_BINS, counts[step]) for step in range(_MOST_BINS)]
 
 
 def worst(entries: Sequence[Entry], metric: str, count: int) -> list[Entry]:
@@ -86,6 +94,10 @@ def _bins(values: Sequence[float]) -> list[Bin]:
     """Round edges that cover just the values: BERTScore, for one, keeps to a tenth of its scale."""
     spread = max(values) - min(values)
     width = next((width for width in _BIN_WIDTHS if spread <= _MOST_BINS * width), None) or spread / _MOST_BINS
-    # A bin holds its lower edge, and a perfect score goes in the bin that ends at 1.
-    counts = Counter(math.floor(round(value / width, 9)) - (value == 1) for value in values)
+    counts = _counts(values, width)
     return [Bin(step * width, (step + 1) * width, counts[step]) for step in range(min(counts), max(counts) + 1)]
+
+
+def _counts(values: Sequence[float], width: float) -> Counter[int]:
+    """A bin holds its lower edge, and a perfect score goes in the bin that ends at 1."""
+    return Counter(math.floor(round(value / width, 9)) - (round(value, 10) == 1) for value in values)

@@ -46,7 +46,9 @@ def build_page(
         lstrip_blocks=True,
     )
     environment.filters["data"] = _as_data
-    environment.globals["words"] = _WORDS
+    environment.filters["percent"] = wording.percent
+    environment.filters["number"] = "{:,}".format
+    environment.globals.update(words=_WORDS, count=wording.count)
     html = environment.get_template(template).render(values, style=Markup(style), script=Markup(script), policy=policy)
     # Browsers take this last directive from a header only.
     return Page(html, f"{policy}; frame-ancestors 'none'")

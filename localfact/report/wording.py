@@ -49,3 +49,23 @@ METHODS = {
     Method.SAMPLES: "Judged by agreement with other answers, which is not proof",
 }
 STANCES = {Stance.SUPPORTS: "Supports it", Stance.REFUTES: "Contradicts it", Stance.NEUTRAL: "Related"}
+
+DEFINITION = (
+    "Claim-level factuality is the share of the judged claims that the evidence supports. Response-level factuality "
+    "is the share of responses in which it supports every judged claim. Undecided means neither supported nor refuted, "
+    "and counts against both. The checker is sometimes wrong, so read the evidence before acting on a verdict."
+)
+METRICS_CAVEAT = (
+    "Higher is better. These metrics measure likeness and agreement, not truth: use them to choose what to read first."
+)
+
+
+def percent(share: float | None) -> str:
+    """Only all is 100%, and only none is 0%."""
+    if share is None:
+        return "n/a"
+    return f"{share if share in (0, 1) else min(0.999, max(0.001, share)):.1%}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

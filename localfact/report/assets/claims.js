@@ -21,6 +21,7 @@ function element(spec, attributes, ...children) {
 
 const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const severity = (claim) => WORST_FIRST.indexOf(claim.verdict);
+const isPlaced = ({ start, end }, length) => start != null && start >= 0 && start < end && end <= length;
 const badge = (verdict) => element(`span.badge.${verdict}`, {},
   element("span", { "aria-hidden": true }, `${WORDS.signs[verdict]} `), WORDS.verdicts[verdict]);
 const titled = (title, ...content) => element("div", {}, element("h4", {}, title), content);
@@ -75,7 +76,7 @@ function claimDetail(claim, number, total) {
 
 /** One response. `record` is a result, with its `prompt`, `response` and `context` at the top level. */
 class Card {
-  /** `extras` may add nodes: `header` and `record` are lists, and `claim(number)` gives those of a claim. */
+  /** `extras` may add nodes to the `header`, the `record` and each `claim(number)`, and may listen `onSelect(card)`. */
   constructor(record, title, extras = {}) {
     this.record = record;
     this.extras = extras;
@@ -118,7 +119,7 @@ class Card {
   highlighted(response) {
     const characters = Array.from(response); // offsets count code points
     const placed = this.claims.map(({ start, end }, number) => ({ start, end, number }))
-      .filter(({ start, end }) => start != null && start >= 0 && start < end && end <= characters.length);
+      .filter((claim) => isPlaced(claim, characters.length));
     const edges = [...new Set([0, characters.length, ...placed.flatMap(({ start, end }) => [start, end])])].sort((a, b) => a - b);
     return edges.slice(1).map((end, n) => {
       const text = characters.slice(edges[n], end).join("");
@@ -143,5 +144,13 @@ class Card {
     // A screen reader reads out a change of claim, but not every card as it appears.
     if (this.side.isConnected) this.side.setAttribute("aria-live", "polite");
     this.side.replaceChildren(detail);
+    this.extras.onSelect?.(this);
+  }
+
+  /** For paper, where nothing can be selected. */
+  showFindings() {
+    this.side.replaceChildren(...this.claims.flatMap((claim, n) => (claim.verdict === "supported" ? [] : claimDetail(claim, n, this.claims.length))));
+    for (const pin of this.pins) pin.removeAttribute("aria-pressed");
+    for (const { mark } of this.marks) mark.classList.remove("selected");
   }
 }

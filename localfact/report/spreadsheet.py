@@ -1,0 +1,71 @@
+"""The report as CSV: a row a claim, in the order of the input."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+
+from localfact.report.audit import Audit, Response
+from localfact.report.visible import visible
+from localfact.types import Claim
+
+_COLUMNS = (
+    "file id model response_verdict response_score claim_number claim verdict cause score calibrated category method "
+    "reason correction evidence sources start end error notes prompt response signature"
+).split()
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+_LONGEST_CELL = 32_767  # Excel's limit, in UTF-16 units; it spills a longer cell into rows of its own
+_CUT = " [cut to fit a cell; the results file has all of it]"
+
+
+def as_csv(audit: Audit) -> str:
+    text = io.StringIO()
+    text.write("\ufeff")  # without it Excel takes the file for the local code page
+    writer = csv.writer(text)
+    writer.writerow(map(_cell, _COLUMNS + audit.metric_names))
+    for response in audit.responses:
+        metrics = [response.metrics.get(name) for name in audit.metric_names]
+        writer.writerows(map(_cell, [*map(row.get, _COLUMNS), *metrics]) for row in _rows(response))
+    return text.getvalue()
+
+
+def _rows(response: Response) -> Iterator[dict[str, object]]:
+    line, result, record = response.line, response.result, response.row.record
+    shared: dict[str, object] = {
+        "file": response.file,
+        "id": line.id,
+        "model": response.model,
+        "response_verdict": result and result.verdict,
+        "response_score": result and result.score,
+        "category": result and result.category,
+        "error": line.error and f"Line {line.error.line}: " * bool(line.error.line) + line.error.message,
+        "notes": "\n".join(note.message for note in response.notes),
+        "prompt": record and record.prompt,
+        "response": record and record.response,
+        "signature": line.signature,
+    }
+    if not (result and result.claims):
+        yield shared
+        return
+    for number, claim in enumerate(result.claims, 1):
+        yield {**shared, "claim_number": number, **_claim_cells(claim)}
+
+
+def _claim_cells(claim: Claim) -> dict[str, object]:
+    return {
+        **dict(claim),
+        "claim": claim.text,
+        "evidence": "\n".join(f"{one.stance}: {one.text}" for one in claim.evidence),
+        "sources": "\n".join(", ".join(filter(None, [one.title, one.section, one.source])) for one in claim.evidence),
+    }
+
+
+def _cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = visible(value)
+    if _FORMULA.match(text):
+        text = f"'{text}"
+    if len(units := text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
+        return units[: 2 * (_LONGEST_CELL - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
+    return text
