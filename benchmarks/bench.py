@@ -115,6 +115,7 @@ STEPS = {
         "Code, with an LLM", beside_the_llm("code_verdicts", "--solutions", "--set", "code-factool"), takes_llm=True
     ),
     "sandbox": Step("The sandbox", lambda o: script(o, "sandbox"), takes_rows=False),
+    "report_scale": Step("A large report", lambda o: script(o, "report_scale"), takes_rows=False),
     "citations": Step("Citations", lambda o: script(o, "citations", o.data), takes_rows=False),
     "catalogue_scale": Step("A large catalogue", catalogue_scale),
     "consistency_metrics": Step("Metrics", consistency_metrics, takes_llm=True),

@@ -89,7 +89,7 @@ class Audit:
 
 
 def _responses(file: ResultsFile) -> Iterator[Response]:
-    seen: Counter[str] = Counter()
+    seen: Counter[tuple[str, type]] = Counter()
     for number, line in file.lines:
         if isinstance(line, Unreadable):
             error = RecordError(message=f"Line {number} of {file.name} {line.why}.")
@@ -104,10 +104,14 @@ def _responses(file: ResultsFile) -> Iterator[Response]:
             )
         row = parse_row(line.input, number)
         # By content, as `eval` pairs them: ids are often mere row numbers, which other files use too.
-        content = row.record.model_dump_json(exclude={"model"}) if row.record else json.dumps(row.fields or file.name)
+        content = (
+            row.record.model_dump_json(exclude={"model"}, exclude_defaults=True)
+            if row.record
+            else json.dumps(row.fields or file.name)
+        )
         digest = hashlib.sha256(content.encode()).hexdigest()[:20]
-        seen[digest] += 1
-        yield Response(file.name, f"{digest}-{seen[digest]}", row, line)
+        seen[digest, type(line)] += 1
+        yield Response(file.name, f"{digest}-{seen[digest, type(line)]}", row, line)
 
 
 def _joined(lines: Sequence[Response]) -> list[Response]:

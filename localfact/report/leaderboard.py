@@ -14,8 +14,8 @@ from localfact.types import Verdict
 
 EXPLANATION = (
     "The ranges are 95% intervals, found by resampling whole responses, since the claims of one response tend to be "
-    "right or wrong together. Where two overlap, the order may be chance; under about 30 responses they are too narrow. "
-    "Models are comparable only if they answered the same questions."
+    "right or wrong together. Where two overlap, the order may be chance; under about 30 responses they are too "
+    "narrow. Models are comparable only if they answered the same questions."
 )
 
 

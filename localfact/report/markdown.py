@@ -81,7 +81,7 @@ def _findings(audit: Audit) -> Iterator[str]:
         if error := response.line.error:
             yield f"Error{f' in line {error.line}' * bool(error.line)}: {_text(error.message)}"
         yield "\n".join(map(_claim, _doubted(response)))
-        yield from (f"Note: {_text(note.message)}" for note in response.notes)
+        yield from (f"Note ({_text(note.code)}): {_text(note.message)}" for note in response.notes)
 
 
 def _doubted(response: Response) -> list[Claim]:

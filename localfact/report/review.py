@@ -42,7 +42,7 @@ def _response(response: Response) -> dict[str, Any]:
         "file": response.file,
         "model": response.model,
         "claims": result and list(map(_claim, result.claims)),
-        "notes": [{"message": note.message} for note in response.notes],
+        "notes": [dict(note) for note in response.notes],
         "metrics": {name: value for name, value in response.metrics.items() if value is not None},
         # These two stay text, because JavaScript would round long numbers and reorder keys.
         "record" if record else "unread": _json(known) if line.signature else None,

@@ -39,7 +39,7 @@ def _rows(response: Response) -> Iterator[dict[str, object]]:
         "response_score": result and result.score,
         "category": result and result.category,
         "error": line.error and f"Line {line.error.line}: " * bool(line.error.line) + line.error.message,
-        "notes": "\n".join(note.message for note in response.notes),
+        "notes": "\n".join(f"{note.code}: {note.message}" for note in response.notes),
         "prompt": record and record.prompt,
         "response": record and record.response,
         "signature": line.signature,

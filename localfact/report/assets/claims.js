@@ -4,6 +4,7 @@
 const byId = (id) => document.getElementById(id);
 const WORDS = JSON.parse(byId("words").textContent);
 const WORST_FIRST = Object.keys(WORDS.verdicts);
+const ROUTINE_NOTES = ["not_a_claim", "not_computed", "target", "drawn_sample"]; // folded away
 const LONG_TEXT = 600; // characters, beyond which a text other than the answer scrolls in a box
 
 /** `spec` is a tag and its classes, as in "p.quiet". Children that are null, false or empty are left out. */
@@ -26,6 +27,7 @@ const badge = (verdict) => element(`span.badge.${verdict}`, {},
   element("span", { "aria-hidden": true }, `${WORDS.signs[verdict]} `), WORDS.verdicts[verdict]);
 const titled = (title, ...content) => element("div", {}, element("h4", {}, title), content);
 const folded = (title, ...content) => element("details", {}, element("summary", {}, title), content);
+const noteLine = ({ code, message }) => element("p.fine", {}, `Note (${code.replaceAll("_", " ")}): `, element("bdi", {}, message));
 const joined = (parts) => parts.filter(Boolean).map((part, n) => [n > 0 && " · ", element("bdi", {}, part)]);
 
 function quoted(value) {
@@ -97,12 +99,14 @@ class Card {
     const { prompt, response, context, error, notes = [], category } = this.record;
     const answer = element(`div.text.answer${category === "code" ? ".code" : ""}`, { dir: "auto" }, this.highlighted(response ?? ""));
     const unplaced = this.claims.map((claim, n) => !answer.contains(this.pins[n]) && element("p", {}, this.pins[n], " ", element("bdi", {}, claim.text)));
+    const routine = notes.filter((note) => ROUTINE_NOTES.includes(note.code));
     return element("div.stack", {},
       error && element("p.notice", {}, error.line && `Line ${error.line} of the input: `, error.message),
       prompt && titled("Question", quoted(prompt)),
       response != null && titled("Answer", answer, response.trim() === "" && element("p.quiet", {}, "The answer is empty.")),
       unplaced.some(Boolean) && titled("Claims with no place in the text", unplaced),
-      notes.map((note) => element("p.fine", {}, `Note: ${note.message}`)),
+      notes.filter((note) => !routine.includes(note)).map(noteLine),
+      routine.length > 0 && folded(count(routine.length, "note"), routine.map(noteLine)),
       context && folded("Source text", quoted(context)),
       this.extras.record);
   }

@@ -26,15 +26,15 @@ const withRecord = (response) => ({ ...JSON.parse(response.record ?? "{}"), ...r
 
 function makeCard(response, { canLabel }) {
   const record = withRecord(response);
-  const { samples, reference, tests, entry_point } = record;
+  const { id = "", samples, reference, tests, entry_point } = record;
   const others = Object.entries({ samples, reference, tests, entry_point, ...response.others }).filter(([, value]) => value);
   const figures = [
-    response.score != null && `score ${response.score.toFixed(2)}`,
+    response.score != null && `Score of the whole answer: ${response.score.toFixed(2)}`,
     ...Object.entries(response.metrics).map(([name, value]) => `${name} ${value.toFixed(2)}`),
     severalFiles && response.file,
   ];
   canLabel &&= Boolean(response.record);
-  const card = new Card(record, `Response ${response.id ?? ""}`, {
+  const card = new Card(record, /^\d*$/.test(id) ? `Response ${id}` : id, {
     header: canLabel && labelButtons(response, WHOLE, "The whole answer is really:"),
     claim: (number) => (canLabel ? [labelButtons(response, response.claims[number].key, "This claim is really:")] : []),
     onSelect: showCardLabels,
