@@ -4,6 +4,7 @@
 const byId = (id) => document.getElementById(id);
 const WORDS = JSON.parse(byId("words").textContent);
 const WORST_FIRST = Object.keys(WORDS.verdicts);
+const ROUTINE_NOTES = ["not_a_claim", "not_computed", "target", "drawn_sample"]; // folded away
 const LONG_TEXT = 600; // characters, beyond which a text other than the answer scrolls in a box
 
 /** `spec` is a tag and its classes, as in "p.quiet". Children that are null, false or empty are left out. */
@@ -21,10 +22,12 @@ function element(spec, attributes, ...children) {
 
 const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const severity = (claim) => WORST_FIRST.indexOf(claim.verdict);
+const isPlaced = ({ start, end }, length) => start != null && start >= 0 && start < end && end <= length;
 const badge = (verdict) => element(`span.badge.${verdict}`, {},
   element("span", { "aria-hidden": true }, `${WORDS.signs[verdict]} `), WORDS.verdicts[verdict]);
 const titled = (title, ...content) => element("div", {}, element("h4", {}, title), content);
 const folded = (title, ...content) => element("details", {}, element("summary", {}, title), content);
+const noteLine = ({ code, message }) => element("p.fine", {}, `Note (${code.replaceAll("_", " ")}): `, element("bdi", {}, message));
 const joined = (parts) => parts.filter(Boolean).map((part, n) => [n > 0 && " · ", element("bdi", {}, part)]);
 
 function quoted(value) {
@@ -75,7 +78,7 @@ function claimDetail(claim, number, total) {
 
 /** One response. `record` is a result, with its `prompt`, `response` and `context` at the top level. */
 class Card {
-  /** `extras` may add nodes: `header` and `record` are lists, and `claim(number)` gives those of a claim. */
+  /** `extras` may add nodes to the `header`, the `record` and each `claim(number)`, and may listen `onSelect(card)`. */
   constructor(record, title, extras = {}) {
     this.record = record;
     this.extras = extras;
@@ -96,12 +99,14 @@ class Card {
     const { prompt, response, context, error, notes = [], category } = this.record;
     const answer = element(`div.text.answer${category === "code" ? ".code" : ""}`, { dir: "auto" }, this.highlighted(response ?? ""));
     const unplaced = this.claims.map((claim, n) => !answer.contains(this.pins[n]) && element("p", {}, this.pins[n], " ", element("bdi", {}, claim.text)));
+    const routine = notes.filter((note) => ROUTINE_NOTES.includes(note.code));
     return element("div.stack", {},
       error && element("p.notice", {}, error.line && `Line ${error.line} of the input: `, error.message),
       prompt && titled("Question", quoted(prompt)),
       response != null && titled("Answer", answer, response.trim() === "" && element("p.quiet", {}, "The answer is empty.")),
       unplaced.some(Boolean) && titled("Claims with no place in the text", unplaced),
-      notes.map((note) => element("p.fine", {}, `Note: ${note.message}`)),
+      notes.filter((note) => !routine.includes(note)).map(noteLine),
+      routine.length > 0 && folded(count(routine.length, "note"), routine.map(noteLine)),
       context && folded("Source text", quoted(context)),
       this.extras.record);
   }
@@ -118,7 +123,7 @@ class Card {
   highlighted(response) {
     const characters = Array.from(response); // offsets count code points
     const placed = this.claims.map(({ start, end }, number) => ({ start, end, number }))
-      .filter(({ start, end }) => start != null && start >= 0 && start < end && end <= characters.length);
+      .filter((claim) => isPlaced(claim, characters.length));
     const edges = [...new Set([0, characters.length, ...placed.flatMap(({ start, end }) => [start, end])])].sort((a, b) => a - b);
     return edges.slice(1).map((end, n) => {
       const text = characters.slice(edges[n], end).join("");
@@ -143,5 +148,13 @@ class Card {
     // A screen reader reads out a change of claim, but not every card as it appears.
     if (this.side.isConnected) this.side.setAttribute("aria-live", "polite");
     this.side.replaceChildren(detail);
+    this.extras.onSelect?.(this);
+  }
+
+  /** For paper, where nothing can be selected. */
+  showFindings() {
+    this.side.replaceChildren(...this.claims.flatMap((claim, n) => (claim.verdict === "supported" ? [] : claimDetail(claim, n, this.claims.length))));
+    for (const pin of this.pins) pin.removeAttribute("aria-pressed");
+    for (const { mark } of this.marks) mark.classList.remove("selected");
   }
 }
