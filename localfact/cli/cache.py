@@ -1,5 +1,6 @@
 """`localfact cache`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,8 @@ from localfact.cli.output import require_free, write_private
 from localfact.cli.terminal import err, plain
 from localfact.errors import LocalfactError
 from localfact.models import cache
+from localfact.records.results import Unreadable, read_results
+from localfact.types import Result, Scores
 
 app = typer.Typer(help="Manage the model calls that are kept on disk.", no_args_is_help=True)
 
@@ -27,7 +30,7 @@ def export(
     from localfact.models.llm.journal import Journal
     from localfact.models.llm.transfer import Export
 
-    calls = Export(Journal(cache.CallCache(cache.calls_file(), is_needed=True)), results)
+    calls = Export(Journal(cache.CallCache(cache.calls_file(), is_needed=True)), results, _lines(results))
     output = output or results.with_suffix(".calls.jsonl")
     if output.exists() and any(output.samefile(own) for own in (results, cache.calls_file())):
         raise LocalfactError(f"{output} is in use by this command; name another file with -o.")
@@ -35,6 +38,15 @@ def export(
     for number, line in enumerate(calls.lines()):
         write_private(output, line, "a" if number else "w")
     err.print(plain(f"Wrote {output} (records: {calls.records}, LLM calls: {calls.calls}). It holds checked text."))
+
+
+def _lines(results: Path) -> Iterator[tuple[int, Result | Scores]]:
+    for number, line in read_results(results):
+        if isinstance(line, Unreadable):
+            raise LocalfactError(
+                f"Line {number} of {results} {line.why}; give a whole file that `check`, `score` or `eval` wrote."
+            )
+        yield number, line
 
 
 @app.command("import")

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from localfact.cli.output import Fingerprint, ResultsFile
 from localfact.errors import LocalfactError
 from localfact.records import Row
-from localfact.types import Result, Scores
+from localfact.types import RESULT_FORMAT, Result, Scores
 
 Line = TypeVar("Line", Result, Scores)
 
@@ -119,9 +119,12 @@ def _whole_lines(path: Path) -> Iterator[bytes]:
 def _read_run(path: Path) -> dict[str, Any]:
     """The lines carry their signature and input too, so a run file that is lost costs little."""
     try:
-        return dict(json.loads(path.read_bytes()))
+        run = dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
+    if isinstance(version := run.get("format"), int) and version > RESULT_FORMAT:
+        raise LocalfactError(f"{path} has format {version}, newer than this release reads; upgrade localfact.")
+    return run
 
 
 def _may_improve(line: Result | Scores) -> bool:

@@ -30,8 +30,9 @@ def digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
 
-def line_digests(line: Mapping[str, Any]) -> tuple[str, str]:
-    """Of a line of results or scores, as JSON gives it."""
+def line_digests(text: str) -> tuple[str, str]:
+    """Of the record in a line of results or scores, and of the whole line."""
+    line = json.loads(text)
     return digest(line["input"]), digest(line)
 
 

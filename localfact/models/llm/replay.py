@@ -1,6 +1,5 @@
 """Noting a run's LLM calls batch by batch, and repeating a run from those notes."""
 
-import json
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
@@ -60,14 +59,14 @@ class Recorder:
         # Asked of the ledger, since a check may have turned the exception into a claim.
         if ledger.missed:
             raise self._miss(ledger.missed, records, signature)
-        digests = [line_digests(json.loads(line.model_dump_json())) for line in lines]
+        digests = [line_digests(line.model_dump_json()) for line in lines]
         self._journal.note([self._run], [Batch(self._run.signature, signature, digests, ledger.outcomes)])
         return lines
 
     def _miss(self, prompt: str, records: Sequence[tuple[str, Mapping[str, Any]]], signature: str) -> Miss:
         ids = [id for id, fields in records if not self._journal.calls_for([fields], signature)]
-        first, last = (ids or [id for id, _ in records])[0], (ids or [id for id, _ in records])[-1]
-        where = f"record {first}" if first == last else f"one of the records from {first} to {last}"
+        ids = ids or [id for id, _ in records]
+        where = f"record {ids[0]}" if len(ids) == 1 else f"one of the records from {ids[0]} to {ids[-1]}"
         return Miss(
             f"The cache lacks the LLM's reply to a `{prompt}` call for {where}, so the replay stops; give the original "
             "input and options, `localfact cache import` that run's calls, or leave out --replay."

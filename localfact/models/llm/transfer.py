@@ -4,7 +4,7 @@ import codecs
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
@@ -14,7 +14,7 @@ from localfact.errors import LocalfactError
 from localfact.models.llm.journal import Batch, Journal, Run, line_digests
 from localfact.models.llm.messages import read_outcome
 from localfact.models.llm.served import Served
-from localfact.types import Frozen
+from localfact.types import Frozen, Result, Scores
 
 EXPORT_FORMAT = 1
 _MARK = "localfact_calls"
@@ -44,10 +44,12 @@ class _Header(Frozen):
 class Export:
     """The calls behind a file of results or scores, and no others. Making one proves that they are all there."""
 
-    def __init__(self, journal: Journal, results: Path) -> None:
+    def __init__(self, journal: Journal, results: Path, numbered: Iterable[tuple[int, Result | Scores]]) -> None:
         self._journal = journal
         self.calls = 0  # written so far
-        lines = list(_read_results(results))
+        lines = [(number, line_digests(line.model_dump_json(exclude_unset=True))) for number, line in numbered]
+        if not lines:
+            raise LocalfactError(f"{results} is empty; give a file that `check`, `score` or `eval` wrote with -o.")
         self.records = len(lines)
         own = {record for _, (record, _) in lines}
         chosen: dict[tuple[int, str], list[tuple[str, str]]] = defaultdict(list)
@@ -128,18 +130,3 @@ def _batch(content: object, header: _Header) -> Batch:
     for outcome in calls.values():
         read_outcome(outcome)
     return Batch(line.run, line.signature, line.lines, calls)
-
-
-def _read_results(path: Path) -> Iterator[tuple[int, tuple[str, str]]]:
-    advice, number = "give a file that `check`, `score` or `eval` wrote with -o", 0
-    try:
-        with path.open("rb") as file:
-            texts = [(number, text) for number, text in enumerate(file, 1) if text.strip()]
-        for number, text in texts:
-            yield number, line_digests(json.loads(text))
-    except OSError as error:
-        raise LocalfactError(f"Cannot read {path} ({error.strerror}); check the path.") from None
-    except (ValueError, LookupError, TypeError, RecursionError):
-        raise LocalfactError(f"Line {number} of {path} is no result; {advice}.") from None
-    if not texts:
-        raise LocalfactError(f"{path} is empty; {advice}.")

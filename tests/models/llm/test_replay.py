@@ -184,7 +184,7 @@ def test_what_cannot_be_exported_is_refused(cli, run_cli, echo, tmp_path):
     (tmp_path / "empty").touch()
     for arguments, message in [
         (["unkept.jsonl"], "holds no LLM calls"),
-        (["in.jsonl"], "is no result"),
+        (["in.jsonl"], "holds no verdict"),
         (["empty"], "is empty"),
         (["absent"], "Cannot read"),
         (["out.jsonl", "-o", "in.jsonl"], "--overwrite"),
@@ -230,3 +230,17 @@ def test_a_live_run_does_not_take_a_colleagues_word(cli, run_cli, scripted_llm, 
     colleague()
     run_cli("cache", "import", "out.calls.jsonl")
     assert draw(cli, ["Ours"], "--llm", server.url)[1] != theirs
+
+
+def test_a_resumed_run_is_exported_as_it_ended(cli, run_cli, scripted_llm, colleague, tmp_path):
+    whims, records = Whims(), [mill(1913), mill(1950)]
+    broken = scripted_llm(
+        lambda call: (503, "") if call.prompt == "judge" and "1950" in str(call.data) else whims(call)
+    )
+    assert cli("check", records, "--llm", broken.url)[0] == 3
+    options = ("--config", "models.yaml", "-o", "out.jsonl", "--llm", scripted_llm(whims).url, "--resume")
+    assert run_cli("check", "in.jsonl", *options)[0] == 0
+    assert run_cli("cache", "export", "out.jsonl")[0] == 0
+    colleague()
+    run_cli("cache", "import", "out.calls.jsonl")
+    assert cli("check", records, "--replay", out="again.jsonl")[1] == (tmp_path / "out.jsonl").read_bytes()
