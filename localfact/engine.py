@@ -87,7 +87,7 @@ class FactChecker:
             self._calibration = Calibration.load(Path(settings.calibration), self._setup)
             self._setup["calibration"] = self._calibration.model_dump(mode="json", exclude={"fitted_for"})
         self._signature = sign(self._setup)
-        run = client and Run(self._signature, self._setup, earlier.address if earlier else str(client.url))
+        run = Run(self._signature, self._setup, earlier.address if earlier else str(client.url)) if client else None
         self._recorder = Recorder(calls, run, replay=replay)
         if earlier and (changes := list(differences(earlier.setup, self._setup))):
             _log.warning("The replay's signature is not the recorded run's: %s.", "; ".join(changes[:3]))

@@ -17,7 +17,8 @@ def notes(line, code):
 
 
 def score(url, record=RECORD, samples=3, **options):
-    return next(FactChecker(llm=url, samples=samples, **options).score_many([record], "self_similarity"))
+    checker = FactChecker(llm=url, samples=samples, cache=False, **options)  # else one server answers for the next
+    return next(checker.score_many([record], "self_similarity"))
 
 
 @pytest.mark.parametrize(
@@ -73,7 +74,9 @@ def test_a_few_failed_draws_are_noted_and_many_are_an_error(scripted_llm):
     scores = score(failing(2))
     assert scores.metrics == {"self_similarity": None}
     assert scores.error.message.startswith("Only 1 of 3")
-    assert FactChecker(llm=failing(3), samples=3).check(**RECORD, category="consistency").verdict == "error"
+    assert (
+        FactChecker(llm=failing(3), samples=3, cache=False).check(**RECORD, category="consistency").verdict == "error"
+    )
 
 
 def test_check_draws_samples_and_quotes_them(scripted_llm):
