@@ -11,21 +11,17 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from localfact.types import Cause, Claim, Evidence, Result, Verdict, overall_verdict
 
 CLAIMS = 5
 VERDICTS = [Verdict.SUPPORTED] * 8 + [Verdict.REFUTED, Verdict.UNVERIFIED]
-# Each is timed inside the page, up to the next painted frame.
-TIMED = """async (action) => {
-  const start = performance.now();
-  action();
-  await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  return performance.now() - start;
-}"""
+PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 SEARCH = "search.value = '{}'; search.dispatchEvent(new KeyboardEvent('keydown', {{key: 'Enter'}}))"
 ACTIONS = {
     "turn the page": "next.click()",
@@ -69,6 +65,20 @@ def made_up_result(number: int, chance: random.Random) -> Result:
     )
 
 
+@contextmanager
+def timed(name: str, tab: Page) -> Iterator[None]:
+    """Up to the next painted frame. The page's own CPU time holds on a busy machine, where the wait does not."""
+    session = tab.context.new_cdp_session(tab)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+    start = time.perf_counter()
+    yield
+    tab.evaluate(PAINTED)
+    waited = time.perf_counter() - start
+    metrics = {one["name"]: one["value"] for one in session.send("Performance.getMetrics")["metrics"]}
+    print(f"{name}: {waited:.2f} s, of which {metrics['TaskDuration']:.2f} CPU s in the page's thread")
+    session.detach()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--responses", type=int, default=10_000)
@@ -86,12 +96,11 @@ def main() -> None:
 
         flags = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page()
-        start = time.perf_counter()
-        tab.goto(page.as_uri(), timeout=0)
-        tab.wait_for_selector(".card")
-        print(f"open: {time.perf_counter() - start:.1f} s")
+        with timed("open", tab):
+            tab.goto(page.as_uri(), timeout=0)
         for name, action in ACTIONS.items():
-            print(f"{name}: {tab.evaluate(f'({TIMED})(() => {{ {action} }})'):.0f} ms")
+            with timed(name, tab):
+                tab.evaluate(f"() => {{ {action} }}")
 
 
 if __name__ == "__main__":

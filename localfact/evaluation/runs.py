@@ -120,6 +120,8 @@ def _setup_and_time(path: Path, results: Sequence[Result]) -> tuple[dict[str, An
     """From the run file, if there is one and it speaks of these results."""
     run = read_run_file(path)
     if not isinstance(run, Unreadable) and {result.signature for result in results} == {run["signature"]}:
+        if run.get("resumed") or not run.get("finished"):  # so its times say nothing of speed
+            return run["setup"], []
         with suppress(ValueError, LookupError, TypeError):
             elapsed = datetime.fromisoformat(run["finished"]) - datetime.fromisoformat(run["started"])
             return run["setup"], [(int(run["input"]["records"]), elapsed.total_seconds())]

@@ -56,7 +56,7 @@ function scoreSentence({ score, calibrated }) {
   if (score == null) return "";
   return calibrated
     ? ` Estimated chance that it holds: ${Math.min(99, Math.max(1, Math.round(100 * score)))}%.`
-    : ` Score ${score.toFixed(2)}, from 0 (wrong) to 1 (right).`;
+    : ` Score: ${score.toFixed(2)} out of 1.`;
 }
 
 function claimDetail(claim, number, total) {
