@@ -68,7 +68,7 @@ def warnings_about(files: Sequence[ResultsFile]) -> list[str]:
 
 def _read(path: Path, name: str) -> ResultsFile:
     lines = list(read_results(path))
-    fix = "give a file that `localfact check -o` or `localfact score -o` wrote."
+    fix = "give a JSON Lines file that `localfact check -o` or `localfact score -o` wrote."
     if not lines:
         raise LocalfactError(f"{path} is empty; {fix}")
     file = ResultsFile(name, lines, read_run_file(path))
