@@ -158,11 +158,12 @@ class FactChecker:
     def _result(self, row: Row, findings: Mapping[Category, Findings], problem: str | None) -> Result:
         claims = [claim for found in findings.values() for claim in found.claims]
         if row.record and len(findings) > 1:
-            claims = merge(row.record.response, claims)
+            claims = merge(row.record, claims)
         verdict = Verdict.ERROR if problem else overall_verdict(claims)
         problem = problem or next((claim.reason for claim in claims if claim.verdict is Verdict.ERROR), None)
         scores = [claim.score for claim in claims if claim.score is not None]
-        scores += [found.score for found in findings.values() if found.score is not None and scores]
+        whole = [found for found in findings.values() if len(findings) == 1 or all(c in claims for c in found.claims)]
+        scores += [found.score for found in whole if found.score is not None and scores]
         return Result(
             id=row.id,
             category=Category.MIXED if len(findings) > 1 else next(iter(findings), None),

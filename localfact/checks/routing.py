@@ -1,16 +1,18 @@
 """Which checks a record gets, and which part of it each one sees."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 
-from localfact.checks.base import Check, Resources
+from localfact.checks.base import Check, Resources, locate
 from localfact.checks.citations import CitationCheck
 from localfact.checks.code import CodeCheck
 from localfact.checks.consistency import ConsistencyCheck
 from localfact.checks.math import MathCheck
 from localfact.checks.prose import GroundedCheck, KbqaCheck
 from localfact.text.sentences import split_sentences
-from localfact.text.words import content_words
-from localfact.types import Category, Claim, Record, Span, Verdict
+from localfact.text.verbs import looks_finite
+from localfact.text.words import content_words, find_names
+from localfact.types import Category, Cause, Claim, Record, Span, Verdict
 
 CHECKS: Mapping[Category, Callable[[Resources], Check]] = {
     Category.KBQA: KbqaCheck,
@@ -22,38 +24,55 @@ CHECKS: Mapping[Category, Callable[[Resources], Check]] = {
 }
 # In this order each takes its parts of an answer with no category; `kbqa` gets what is left.
 _BY_CONTENT = (Category.CODE, Category.SCIENTIFIC, Category.MATH)
+_PROSE = (Category.KBQA, Category.GROUNDED)
 _FEWEST_WORDS_OF_PROSE = 4
+_CLAUSE_END = re.compile(r"[,;:] |[()]| (?:and|so|but) ")
+_CALL = re.compile(r"\w\(.*\)")
 
 
 def route(record: Record, checks: Mapping[Category, Check]) -> dict[Category, Record]:
     """Each check gets the record with the other checks' parts blanked out, so that offsets hold."""
     if named := _by_fields(record):
         return {named: record}
+    has_context = record.context not in (None, "")
+    if record.claims is not None:
+        return {Category.GROUNDED: record} if has_context else _by_claim(record, checks)
     parts: dict[Category, Record] = {}
-    rest, taken = record, list[Span]()
+    # A question about a context is no word problem, however many numbers it has.
+    rest, taken = record.model_copy(update={"prompt": ""}) if has_context else record, list[Span]()
     for category in _BY_CONTENT:
         if spans := checks[category].detect(rest):
             parts[category] = rest
             rest, taken = _blanked(rest, spans), taken + spans
+    if has_context:  # which may bear on any part
+        return {**parts, Category.GROUNDED: record}
     if not parts:
         return {Category.KBQA: record}
-    if record.claims is not None:
-        return {next(iter(parts)): record}
     prose = _blanked(record, _used_up(record.response, rest.response, taken))
     return {**parts, Category.KBQA: prose} if checks[Category.KBQA].detect(prose) else parts
 
 
-def merge(response: str, claims: Sequence[Claim]) -> list[Claim]:
-    """The claims of several checks in reading order, less undecided prose that other checks' claims cover."""
-    taken = [_span(claim) for claim in claims if claim.category is not Category.KBQA]
-    covered = _used_up(response, _blank(response, taken), taken)
-    repeats = [
+def merge(record: Record, claims: Sequence[Claim]) -> list[Claim]:
+    """The claims of several checks in order, less those that are undecided where another check has a claim."""
+    if record.claims is not None:
+        by_text = {claim.text: claim for claim in claims}
+        return [by_text[text] for text in record.claims]
+    grounded = [claim for claim in claims if claim.category is Category.GROUNDED]
+    settled = [_span(claim) for claim in grounded if claim.cause is not Cause.NOT_CHECKED]
+    claims = [
         claim
         for claim in claims
-        if (claim.category, claim.verdict) == (Category.KBQA, Verdict.UNVERIFIED)
-        and any(_span(claim).overlaps(sentence) for sentence in covered)
+        if claim.category in _PROSE or claim.cause is not Cause.NOT_CHECKED or not _touches(claim, settled)
     ]
+    taken = [_span(claim) for claim in claims if claim.category not in _PROSE]
+    covered = _used_up(record.response, _blank(record.response, taken), taken)
+    repeats = [claim for claim in claims if claim.category in _PROSE and claim.verdict is Verdict.UNVERIFIED]
+    repeats = [claim for claim in repeats if _touches(claim, covered)]
     return sorted((claim for claim in claims if claim not in repeats), key=_span)
+
+
+def _touches(claim: Claim, spans: Sequence[Span]) -> bool:
+    return any(map(_span(claim).overlaps, spans))
 
 
 def _span(claim: Claim) -> Span:
@@ -61,13 +80,28 @@ def _span(claim: Claim) -> Span:
 
 
 def _by_fields(record: Record) -> Category | None:
-    if record.category not in (None, Category.MIXED):
-        return record.category
+    if record.category is not None:
+        return None if record.category is Category.MIXED else record.category
     if record.tests or record.entry_point not in (None, "", "null"):
         return Category.CODE
-    if record.context not in (None, ""):
-        return Category.GROUNDED
-    return Category.CONSISTENCY if record.samples else None
+    return Category.CONSISTENCY if record.samples and record.context in (None, "") else None
+
+
+def _by_claim(record: Record, checks: Mapping[Category, Check]) -> dict[Category, Record]:
+    """A supplied claim goes to the check whose part of the response it lies in, or else by its own content."""
+    parts = {category: checks[category].detect(record) for category in _BY_CONTENT}
+    claims: dict[Category, list[str]] = {}
+    for text in record.claims or ():
+        span, alone = locate(text, record.response), Record(response=text)
+        fitting = (
+            category
+            for category, spans in parts.items()
+            if (span and any(map(span.overlaps, spans))) or checks[category].detect(alone)
+        )
+        is_about_code = parts[Category.CODE] and _CALL.search(text)
+        claims.setdefault(Category.CODE if is_about_code else next(fitting, Category.KBQA), []).append(text)
+    routed = {category: record.model_copy(update={"claims": tuple(own)}) for category, own in claims.items()}
+    return routed or {Category.KBQA: record}
 
 
 def _used_up(response: str, rest: str, taken: Sequence[Span]) -> list[Span]:
@@ -75,9 +109,23 @@ def _used_up(response: str, rest: str, taken: Sequence[Span]) -> list[Span]:
     return [
         sentence
         for sentence in split_sentences(response)
-        if any(sentence.overlaps(span) for span in taken)
-        and len(content_words(sentence.of(rest))) < _FEWEST_WORDS_OF_PROSE
+        if any(sentence.overlaps(span) for span in taken) and not _states_something(sentence.of(rest))
     ]
+
+
+def _states_something(text: str) -> bool:
+    """A short clause counts if it says something of a name: "Einstein was born in 1879, so ..."."""
+    return len(content_words(text)) >= _FEWEST_WORDS_OF_PROSE or any(
+        len(content_words(clause)) > 1 and any(map(looks_finite, clause.split())) and _has_subject(clause)
+        for clause in _CLAUSE_END.split(text)
+        if "    " not in clause  # else the blanked part is what it speaks of
+    )
+
+
+def _has_subject(clause: str) -> bool:
+    """The first word is capitalised anyway, so it needs a second name or a number beside it."""
+    names = find_names(clause)
+    return len(names) > 1 or (bool(names) and any(map(str.isdigit, clause)))
 
 
 def _blanked(record: Record, spans: Sequence[Span]) -> Record:

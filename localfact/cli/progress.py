@@ -1,9 +1,9 @@
 """How far a run is, and how long it has to go: a bar in a terminal, a line a minute in a log."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from time import monotonic
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
@@ -25,12 +25,12 @@ def record_progress(total: int | None, kept: int = 0) -> Iterator[Callable[[], N
         redirect_stdout=out.is_terminal,
     )
     task = bar.add_task(_status(kept, total, None), total=total, completed=kept)
-    started = logged = time.monotonic()
+    started = logged = monotonic()
     new = 0
 
     def advance() -> None:
         nonlocal new, logged
-        new, now = new + 1, time.monotonic()
+        new, now = new + 1, monotonic()
         # Results come a batch at a time and minutes apart, which defeats rich's estimate from the last seconds.
         seconds_each = (now - started) / new
         bar.update(task, advance=1, description=_status(kept + new, total, seconds_each))

@@ -32,11 +32,13 @@ class Resumption(Generic[Line]):
         self._shape: type[Line] = shape
         self._run = _read_run(file.run_path)
         self._signatures: set[str] = set()
+        self.first: Line | None = None
         self._to_retry = bytearray()  # a flag for each line
         for number, text in enumerate(self._texts(), 1):
             line, row = self._parse(text, number), next(rows, None)
             if row is None or (row.id, row.fields) != (line.id, line.input):
                 raise self._other_input(f"its record {number} is not the one that was checked")
+            self.first = self.first or line
             self._signatures.add(line.signature)
             self._to_retry.append(row.record is not None and _may_improve(line))
         if self._to_retry and self._run.get("input") not in (None, given.as_json()):

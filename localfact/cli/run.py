@@ -17,7 +17,8 @@ from localfact.cli.progress import record_progress
 from localfact.cli.resume import Line, Resumption
 from localfact.cli.terminal import err, out, plain, warn
 from localfact.errors import LocalfactError
-from localfact.records import Columns, Row, read_rows
+from localfact.records import Columns, Row, parse_row, read_rows
+from localfact.types import Result, Scores
 
 INTERRUPTED = 130
 
@@ -60,6 +61,7 @@ class Delivery(Generic[Line]):
         self._given = given
         self._file = file
         self._earlier: Resumption[Line] | None = earlier
+        self.sample: Line | None = earlier.first if earlier else None  # of the earlier lines
         self.rows = earlier.pending(given.rows()) if earlier else given.rows()
 
     def deliver(
@@ -71,10 +73,12 @@ class Delivery(Generic[Line]):
             earlier.require_setup(signature, setup)
             left = given.records - earlier.kept - earlier.retried
             err.print(f"Resuming: {earlier.kept:,} results kept, {earlier.retried:,} to retry, {left:,} still to do.")
+        failed = 0
         if file:
             file.begin(signature, setup, given)
         with record_progress(given.records if given else None, earlier.kept if earlier else 0) as advance:
             for line, is_new in chain(earlier.lines(new) if earlier else (), self._appended(new)):
+                failed += line.error is not None and _was_readable(line)
                 if is_new:
                     advance()
                 if show is None:
@@ -84,6 +88,10 @@ class Delivery(Generic[Line]):
                 yield line
         if file:
             file.finish()
+            if failed and not file.is_device:
+                err.print(
+                    f"Checks failed for {failed:,} of the records; once the cause is mended, --resume retries them."
+                )
 
     def _appended(self, lines: Iterator[Line]) -> Iterator[tuple[Line, bool]]:
         for line in lines:
@@ -115,6 +123,10 @@ def delivery(
                 instead = " in place of --overwrite" if overwrite else ""
                 err.print(plain(f"Stopped; to finish {output}, repeat the command with --resume{instead}."))
             raise typer.Exit(INTERRUPTED) from None
+
+
+def _was_readable(line: Result | Scores) -> bool:
+    return parse_row(line.input, 0).record is not None
 
 
 def _fingerprint(rows: Iterable[Row]) -> Fingerprint:

@@ -66,6 +66,8 @@ def score(
         run = checker.score_many(lines.rows, metrics, idf=idf, rescale=rescale)
         if absent := [name for name in bars if name not in run.metrics]:
             raise LocalfactError(f"--below names {absent[0]}, which is not being computed; add it to --metrics.")
+        if lines.sample and list(lines.sample.metrics) != run.metrics:
+            raise LocalfactError(f"Cannot resume {output} with other metrics; give --metrics as in its run.")
         entries = list(map(Entry.of, lines.deliver(run, run.signature, run.setup, None if as_json else _show)))
     console = err if as_json else out
     for distribution in distributions(entries):

@@ -21,7 +21,7 @@ def warn(message: str) -> None:
     err.print(Text.assemble(("Warning: ", "yellow"), plain(message)))
 
 
-def progress_bars(*, transient: bool = False) -> Progress:
+def progress_bars() -> Progress:
     return Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
@@ -29,7 +29,5 @@ def progress_bars(*, transient: bool = False) -> Progress:
         TimeElapsedColumn(),
         TimeRemainingColumn(),
         console=err,
-        transient=transient,
-        disable=transient and not err.is_terminal,
         redirect_stdout=out.is_terminal,
     )

@@ -12,7 +12,7 @@ from localfact.records.columns import Columns
 from localfact.records.encodings import UNDECODED
 from localfact.records.json_text import NOT_TEXT
 from localfact.records.reading import LONGEST_ROW, Item, Reading
-from localfact.records.tables import ROWS_ABOVE_A_HEADER, find_header, named_rows
+from localfact.records.tables import ROWS_ABOVE_A_HEADER, find_header, named_rows, remark_on_title
 
 _SEPARATORS = "\t,;|"
 _NO_SEPARATOR = "\x1f"  # for a single column, whose commas are text
@@ -40,7 +40,7 @@ def layout_of(head: str, columns: Columns) -> Layout:
                 ends.append(reader.line_num)
         header = find_header(rows, columns)
         if header is None:
-            return Layout(separator, rows, None, 0, False)
+            return Layout(separator, rows, None, 0, f"{separator} " in "".join(lines[:1]))
         return Layout(separator, rows, header, ends[header], f"{separator} " in lines[ends[header] - 1])
 
     def merit(layout: Layout) -> tuple[int, int]:
@@ -53,6 +53,7 @@ def layout_of(head: str, columns: Columns) -> Layout:
 
 def read_delimited(chunks: Iterator[str], layout: Layout, reading: Reading) -> Iterator[Item]:
     header = layout.rows[layout.header or 0]
+    remark_on_title(layout.rows[: layout.header], reading)
     lines = islice(_lines(chunks, reading), layout.body, None)
     return named_rows(header, _rows(lines, layout, len(header)), reading)
 
@@ -85,7 +86,7 @@ def _rows(lines: Iterator[str], layout: Layout, width: int) -> Iterator[Item]:
         return None
 
     while (cells := parse(feed())) != [] or used:
-        problem = None
+        problem, cells = None, [] if cells == ["```"] else cells  # the end of a table pasted from a chat
         if cells is None:
             # The quotation may have swallowed good rows, so only its first line is given up.
             again.extendleft(reversed(used[1:]))

@@ -37,7 +37,7 @@ def decode_stream(head: bytes, rest: Iterator[bytes], remark: Callable[[str], No
         if chunk.isascii():
             yield chunk.decode()
             continue
-        if UNDECODED.search(codecs.getincrementaldecoder("utf-8")(errors).decode(chunk)):
+        if UNDECODED.search(chunk.decode(errors=errors)):
             chunk, _ = with_head(chain([chunk], chunks), _SAMPLE)
         text = codecs.getincrementaldecoder("utf-8")(errors).decode(chunk)
         encoding = "utf-8" if _is_mostly_utf8(text) else _code_page(_whole_lines(chunk), remark)

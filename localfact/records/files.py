@@ -32,9 +32,9 @@ _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _MAGIC_LENGTH = 8
 _HEAD = 1 << 16
 _MOST_HELD = 1000
-_STARTS_AS_JSON = re.compile(r'\{\s*["}]|\[\s*(?:\{|\[\s*\{|\]\s*$)')
+_STARTS_AS_JSON = re.compile(r'\{\s*["\'}]|\[\s*(?:\{|\[\s*\{|\]\s*$)')
 _A_RECORD_LINE = re.compile(r'^[ \t]*\{\s*"', re.M)
-_KEY = re.compile(r'"([^"\\\n]{1,80})"\s*:|(?<=[\[,])\s*"(\w{1,80})"')
+_KEY = re.compile(r'["\']([^"\'\\\n]{1,80})["\']\s*:|(?<=[\[,])\s*"(\w{1,80})"')
 _COLUMN_NAME = re.compile(r"[^\s.!?:]*(?:[ .][^\s.!?:]+){0,3}")
 _USUAL_NAMES = Columns()
 
@@ -152,7 +152,8 @@ def _is_plainly_a_table(layout: Layout, columns: Columns, suffix: str) -> bool:
     if not body or (above and suffix in (".md", ".markdown")) or (layout.separator == "|" and not header[0].strip()):
         return False
     if len(columns.fields_among(header)) > 1 and layout.header is not None:
-        return True
+        is_in_prose = any(cell.startswith("```") for row in layout.rows[1:above] for cell in row)
+        return not is_in_prose and 2 * sum(len(row) == len(header) for row in body) >= len(body) - 1
     if len(header) == 1:
         return not suffix and not above and header[0].lower() == "response"
     is_regular = all(len(row) == len(header) for row in body[:-1] or body)

@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator
 from contextlib import suppress
 from typing import Any
 
+from localfact.records.cells import structure_in
 from localfact.records.chats import is_chat, is_message
 from localfact.records.columns import listing
 from localfact.records.encodings import UNDECODED
@@ -17,6 +18,8 @@ _DECIDED_WHOLE = 1 << 18  # characters; a longer object is read a member at a ti
 _DEEPEST_WRAPPER = 4
 _OPENING = 1000
 _LIST_OF_RECORDS = re.compile(r"\[\s*(?=[\[{])")
+_WRAPPING = re.compile(r"(?:[^\r\n]|[\r\n]++(?!\{))*?:\s*\[(?=\s*\{)")
+_KEYS = re.compile(r'"(\w+)"\s*:')
 _FIRST_KEY = re.compile(r'\{\s*("[^"\n]*")')
 _NEXT_LINE = re.compile(r"[\r\n](?=[^\s}\]]|[ \t]+\{.*\}[ \t]*[\r\n])")
 _UNREADABLE = (ValueError, RecursionError)
@@ -53,7 +56,10 @@ class _Reader:
         except TooLong:
             return False
         except _UNREADABLE:
-            return not re.search(r":\s*\[\s*\{", re.split(r'[\r\n]\{"', self._scanner.ahead(_OPENING))[0])
+            wrapping = _WRAPPING.match(self._scanner.ahead(_OPENING))
+            return not wrapping or bool(
+                self._reading.columns.fields_among(_KEYS.findall(wrapping[0])) - {"id", "model"}
+            )
         return self._is_record(value) and not all(isinstance(member, list | dict) for member in value.values())
 
     def _is_record(self, value: object) -> bool:
@@ -68,7 +74,7 @@ class _Reader:
         with suppress(*_UNREADABLE):
             first, _ = scanner.peek(skip=opening.end())
             return self._is_record(first) if surely else not is_message(first)
-        return not surely or self._reading.columns.has_response(re.findall(r'"(\w+)"\s*:', scanner.ahead(_OPENING)))
+        return not surely or self._reading.columns.has_response(_KEYS.findall(scanner.ahead(_OPENING)))
 
     def _item(self, next_record: re.Pattern[str]) -> Item:
         line = self._scanner.line
@@ -77,7 +83,10 @@ class _Reader:
         except _UNREADABLE as error:
             cause = error.msg.removesuffix(" at") if isinstance(error, json.JSONDecodeError) else None
             cause = cause or "it is too deeply nested, or holds too long a number"
-            return Item(line, self._scanner.take_until(next_record), f"The row is not JSON ({cause}); mend it.")
+            text = self._scanner.take_until(next_record)
+            if text.startswith("{'") and isinstance(printed := structure_in(text.rstrip(", \t")), dict):  # by Python
+                return Item(line, printed)
+            return Item(line, text, f"The row is not JSON ({cause}); mend it.")
         text = self._scanner.take(length)
         return Item(line, text, NOT_TEXT) if UNDECODED.search(text) else Item(line, value)
 
@@ -101,7 +110,8 @@ class _Reader:
         try:
             members = yield from self._members(())
         except _UNREADABLE:
-            text = self._scanner.take_until(_NEXT_LINE)
+            is_next_row = self._scanner.next_mark() == "{" and self._scanner.indent == ""
+            text = "" if is_next_row else self._scanner.take_until(_NEXT_LINE)
             if text.strip() or not self._lists:
                 yield Item(line, text, f"The object is not JSON from line {self._scanner.line} on; mend it.")
             return
@@ -115,9 +125,9 @@ class _Reader:
         """Yields the records of a list among an object's members, and returns the other members."""
         scanner, members = self._scanner, dict[str, Any]()
         scanner.take(1)
-        while scanner.next_mark() != "}":
-            key = self._value()
-            if not isinstance(key, str) or scanner.next_mark() != ":":
+        while (mark := scanner.next_mark()) != "}":
+            key = self._value() if mark == '"' else None
+            if key is None or scanner.next_mark() != ":":
                 raise ValueError
             scanner.take(1)
             mark = scanner.next_mark()

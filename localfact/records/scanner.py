@@ -10,6 +10,9 @@ from localfact.records.reading import LONGEST_ROW, Reading
 # Records pasted from a chat come in a fence, hand-made files have comments, and joined files have byte-order marks.
 FILLER = re.compile(r"(?:[\s,\ufeff\x1a\x1e]++|```\w*+|(?:#|//)(?![^\r\n]*\{\")[^\r\n]*+)*+")
 _LONGEST_TOKEN = 12  # that is no string: an error so near the window's end may be none
+_TRAILING_COMMA = re.compile(r",\s*[}\]]")
+_LONGEST_INDENT = 40
+_MOST_MENDS = 20
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -45,6 +48,7 @@ class Scanner:
 
     def peek(self, longest: int = LONGEST_ROW, skip: int = 0) -> tuple[Any, int]:
         """The value that starts `skip` characters on, and its length. Raises ValueError or RecursionError."""
+        mends = 0
         while True:
             start = self._position + skip
             try:
@@ -53,6 +57,11 @@ class Scanner:
                     self._reading.limit_row(end - start, self.line)
                     return value, end - start
             except json.JSONDecodeError as error:
+                before = max(start, error.pos - _LONGEST_INDENT)
+                comma = _TRAILING_COMMA.search(self._text, before, error.pos + _LONGEST_INDENT)
+                if comma and comma.start() <= error.pos < comma.end() and (mends := mends + 1) < _MOST_MENDS:
+                    self._text = f"{self._text[: comma.start()]} {self._text[comma.start() + 1 :]}"
+                    continue
                 is_cut = error.msg.startswith("Unterminated") or len(self._text) - error.pos < _LONGEST_TOKEN
                 if is_cut and len(self._text) - start > longest and longest < LONGEST_ROW:
                     raise TooLong from None

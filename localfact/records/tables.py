@@ -15,13 +15,23 @@ def names_in(cells: Iterable[object]) -> list[str]:
 
 
 def find_header(rows: Sequence[Sequence[object]], columns: Columns) -> int | None:
-    """The first row that names the response. A lone cell may be a title, so it counts only where no other does."""
+    """The first row that names the response, unless it is a title above the header or a cell of data below one."""
     named = [list(filter(None, names_in(row))) for row in rows]
-    found = [number for number, names in enumerate(named) if columns.has_response(names)]
-    wide = [number for number in found if len(named[number]) > 1]
-    if found and wide and found[0] != wide[0] and len(columns.fields_among(named[wide[0]])) < 2:
-        return found[0]
-    return next(iter(wide or found), None)
+    found = [
+        number
+        for number, names in enumerate(named)
+        if columns.has_response(names)
+        and (len(columns.fields_among(names)) > 1 or all(len(above) < max(len(names), 2) for above in named[:number]))
+    ]
+    if len(found) > 1 and len(named[found[0]]) == 1 < len(named[found[1]]):
+        return found[1]
+    return next(iter(found), None)
+
+
+def remark_on_title(rows: Sequence[Sequence[object]], reading: Reading) -> None:
+    texts = [text for row in rows if (text := " ".join(names_in(row)).strip()) and not text.startswith(("sep=", "```"))]
+    if texts:
+        reading.remark(f"has rows above its header, which are not checked: {listing(texts)}")
 
 
 def no_header(rows: Sequence[Sequence[object]], reading: Reading) -> Exception:

@@ -10,7 +10,7 @@ from typing import IO, Any
 from localfact.errors import LocalfactError
 from localfact.records.columns import listing
 from localfact.records.reading import Item, Reading
-from localfact.records.tables import ROWS_ABOVE_A_HEADER, find_header, named_rows, no_header
+from localfact.records.tables import ROWS_ABOVE_A_HEADER, find_header, named_rows, no_header, remark_on_title
 
 _MOST_ROWS = 1 << 20  # of a sheet, as in Excel
 _LONGEST_CELL = 32767
@@ -46,6 +46,7 @@ def _sheets(file: IO[bytes], book: Any, reading: Reading) -> Iterator[Item]:
         top = list(islice(rows, ROWS_ABOVE_A_HEADER))
         cells = [item.value for item in top if isinstance(item.value, list)]
         if sheet.sheet_state == "visible" and (header := find_header(cells, reading.columns)) is not None:
+            remark_on_title(cells[:header], reading)
             tables[sheet.title] = named_rows(cells[header], chain(top[header + 1 :], rows), reading)
         elif top:
             others[sheet.title] = cells if sheet.sheet_state == "visible" else []

@@ -22,7 +22,7 @@ from localfact.checks.code.syntax import Definition, Import
 from localfact.errors import LocalfactError
 from localfact.models.llm import Failure, Reply, Request
 from localfact.sandbox import Sandbox, Stopped
-from localfact.types import Cause, Claim, Method, Note, Record, Span, Verdict
+from localfact.types import Category, Cause, Claim, Method, Note, Record, Span, Verdict
 
 _NOTHING_TO_TEST = Ruling(
     Verdict.UNVERIFIED,
@@ -161,7 +161,10 @@ class CodeCheck:
             return Findings(claims, case.notes)
         claims = [_foreign(block, response) for block in program.blocks if block.kind is Kind.FOREIGN]
         if (main := program.main_block) or (not claims and response.strip()):
-            span = main.span if main else Span(0, len(response))
+            # With no category named, the prose around a shell command is another check's.
+            other = [block.span for block in program.blocks if block.kind is not Kind.PROSE]
+            is_part = bool(other) and program.record.category is not Category.CODE
+            span = main.span if main else other[0] if is_part else Span(0, len(response))
             if main and any(block.kind is Kind.FOREIGN and block.span.overlaps(span) for block in program.blocks):
                 claims = []
             claims.append(ruling.as_claim(span.of(response), span))

@@ -13,11 +13,14 @@ from localfact.checks.math.rulings import Ruling, unchecked
 from localfact.checks.math.steps import read_steps
 from localfact.models.llm import LlmClient
 from localfact.sandbox import Sandbox
+from localfact.text.sentences import split_sentences
+from localfact.text.words import content_words, find_names
 from localfact.types import Category, Claim, Method, Record, Span, Verdict
 
 _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*([^\s`]*)[^\n`]*\n.*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
 _MATH_FENCES = ("", "math", "latex", "tex", "text", "txt", "plaintext", "markdown")
 _ASKS_FOR_A_NUMBER = re.compile(r"how (?:many|much|long|far|old|fast)|what|calculate|find|сколько|найди|多少|几", re.I)
+_OPENS_A_STEP = re.compile(r"(?:First|Second|Third|Next|Finally|Step|Total|Answer|Let|\w+ing|\w+ly)\b")
 _UNREAD = "This notation is beyond the parser."
 _NO_CALCULATION = "No calculation was found for this number, and the prompt sets no problem."
 _NEEDS_LLM = "Right arithmetic can still answer the wrong question; to solve the problem independently, give --llm."
@@ -57,7 +60,8 @@ class MathCheck:
     def detect(self, record: Record) -> list[Span]:
         work = _by_rule(_without_code(record.response, is_math=False), record.prompt, is_math=False)
         merged: list[Span] = []
-        for span in sorted(ruling.span for ruling in work.rulings):
+        spans = [ruling.span for ruling in work.rulings]
+        for span in sorted(spans + (_working(record) if spans and work.open_answer else [])):
             if merged and span.start <= merged[-1].end:
                 merged[-1] = Span(merged[-1].start, max(span.end, merged[-1].end))
             else:
@@ -82,6 +86,20 @@ class MathCheck:
         for (work, _), ruling in zip(waiting, solved, strict=True):
             work.rulings.append(ruling)
             work.open_answer = None
+
+
+def _working(record: Record) -> list[Span]:
+    """The sentences of a word problem's solution that bring in no name of their own, and so no fact to look up."""
+    known, text = content_words(record.prompt).keys(), record.response
+    return [
+        sentence
+        for sentence in split_sentences(text)
+        if all(
+            content_words(name.of(sentence.of(text))).keys() <= known
+            for name in find_names(sentence.of(text))
+            if not _OPENS_A_STEP.match(sentence.of(text), name.start)
+        )
+    ]
 
 
 def _without_code(text: str, *, is_math: bool) -> str:
