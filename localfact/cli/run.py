@@ -89,9 +89,7 @@ class Delivery(Generic[Line]):
         if file:
             file.finish()
             if failed and not file.is_device:
-                err.print(
-                    f"Checks failed for {failed:,} of the records; once the cause is mended, --resume retries them."
-                )
+                err.print(f"Records whose check failed: {failed:,}; mend the cause, and retry them with --resume.")
 
     def _appended(self, lines: Iterator[Line]) -> Iterator[tuple[Line, bool]]:
         for line in lines:

@@ -48,7 +48,7 @@ def as_json(value: object, depth: int = DEEPEST) -> Any:
         return {as_json(str(key), depth): as_json(item, depth - 1) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [as_json(item, depth - 1) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
+    if (isinstance(value, float) and not math.isfinite(value)) or type(value).__name__ in ("NAType", "NaTType"):
         return None  # a data frame's empty cell
     if value is None or isinstance(value, int | float):
         return value

@@ -57,7 +57,7 @@ def reply_text(value: object) -> str | None:
         return "\n\n".join(filter(None, texts)) if any(text is not None for text in texts) else None
     if not isinstance(value, dict) or value.get("thought") or not (_role(value) or value.get("type") in _TEXT_PARTS):
         return None
-    if isinstance(choices := value.get("choices") or value.get("candidates"), list):
+    if isinstance(choices := value.get("choices") or value.get("candidates"), list) and choices:
         return reply_text(choices[0])
     inner = next((value[key] for key in ("message", "content", "parts", "text", "value") if value.get(key)), None)
     if isinstance(inner, list):

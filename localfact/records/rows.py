@@ -84,12 +84,11 @@ def _open_cells(fields: dict[str, Any], *, in_cells: bool, is_context_text: bool
 
 def _from_chat(fields: dict[str, Any]) -> tuple[Note, ...]:
     """Fill in the response, prompt and context from a log's messages and replies."""
+    logged: Any = fields.get("response")
     if "response" not in fields and (text := reply_text({"choices": fields.get("choices")})):
         fields["response"] = text
-    elif chat := is_chat(response := fields.get("response")) and last_exchange(response).response:
-        fields["response"] = chat
-    elif text := reply_text(response):
-        fields["response"] = text
+    elif text := last_exchange(logged).response if is_chat(logged) else reply_text(logged):
+        fields |= {"response": text, "logged_response": logged}
     messages = chat_in(fields.get("messages")) or chat_in(fields.get("request"))
     if not isinstance(prompt := fields.get("prompt"), str) and (asked := chat_in(prompt)):
         messages = fields["messages"] = messages or asked
@@ -117,7 +116,8 @@ def _record(fields: dict[str, Any]) -> Record:
     if "response" not in known:
         raise ValueError("The row has no `response`; put the text to check there.")
     for name in known.keys() & {"prompt", "model"}:
-        known[name] = known[name] if isinstance(known[name], str) else json.dumps(known[name], ensure_ascii=False)
+        if not isinstance(known[name], str):
+            known[name] = fields[name] = json.dumps(known[name], ensure_ascii=False)
     known["samples"] = _samples(known.get("samples", []), fields)
     if category := str(known.pop("category", "")).strip().lower():
         if category not in list(Category):
