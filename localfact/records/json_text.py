@@ -173,7 +173,7 @@ class _Reader:
             fits = (isinstance(row, list) and len(row) == len(names) for row in data)
             return (dict(zip(names, row, strict=True)) if fit else row for row, fit in zip(data, fits, strict=True))
         if columns and all(isinstance(one, dict) for one in columns):
-            if not self._is_record(members) and any(map(self._is_record, columns)):
+            if not self._is_record(members) and 2 * sum(map(self._is_record, columns)) > len(columns):
                 return (row if key.isdigit() else {"id": key, **row} for key, row in members.items())
             if all(one.keys() == columns[0].keys() for one in columns) and not is_message(columns[0]):
                 return ({name: column[key] for name, column in members.items()} for key in columns[0])

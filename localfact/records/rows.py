@@ -50,9 +50,11 @@ def parse_row(
         if "response" not in fields:
             raise ColumnError(f"There is no `response` among {listing(names)}; name it with --map response=COLUMN.")
         return Row(_name(fields, number), line, fields, _record(fields), notes=notes)
+    except ValidationError as error:
+        return Row(_name(fields, number), line, fields, problem=f"Mend the row's fields: {describe_invalid(error)}.")
     except ValueError as error:
-        problem = f"Mend the row's fields: {describe_invalid(error)}." if isinstance(error, ValidationError) else error
-        return Row(_name(fields, number), line, fields, None, str(problem), (), isinstance(error, ColumnError))
+        is_unrecognised = isinstance(error, ColumnError)
+        return Row(_name(fields, number), line, fields, problem=str(error), is_unrecognised=is_unrecognised)
 
 
 def _name(fields: dict[str, Any], number: int) -> str:

@@ -98,6 +98,7 @@ def zipped(members):
         ("a,b\n1,2\n", "among `a`, `b`; name it with --map"),
         ("text,kind\nWhy?,question\nSo.,answer\n", "among `text`, `kind`"),
         ('{"rows": [{"a": 1, "b": 2}], "n": 1}', "among `a`, `b`; name it with --map"),
+        ('{"inputs": {"question": "?"}, "outputs": {"answer": "a"}}', "among `inputs`, `outputs`"),
         ("answer,output\na,b\n", "any of `answer`, `output`; choose with --map response="),
         ("response,response\na,b\n", "two columns named `response`"),
         (json.dumps({"train": [FINE], "test": [FINE]}), "both `train`, `test`"),
