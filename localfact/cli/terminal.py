@@ -16,7 +16,7 @@ def warn(message: str) -> None:
     err.print(Text.assemble(("Warning: ", "yellow"), plain(message)))
 
 
-def progress_bars(*, transient: bool = False) -> Progress:
+def progress_bars() -> Progress:
     return Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
@@ -24,7 +24,5 @@ def progress_bars(*, transient: bool = False) -> Progress:
         TimeElapsedColumn(),
         TimeRemainingColumn(),
         console=err,
-        transient=transient,
-        disable=transient and not err.is_terminal,
         redirect_stdout=out.is_terminal,
     )
