@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from localfact.cli.output import Fingerprint, ResultsFile
 from localfact.errors import LocalfactError
 from localfact.records import Row
-from localfact.types import Result, Scores
+from localfact.types import RESULT_FORMAT, Result, Scores
 
 Line = TypeVar("Line", Result, Scores)
 
@@ -32,11 +32,13 @@ class Resumption(Generic[Line]):
         self._shape: type[Line] = shape
         self._run = _read_run(file.run_path)
         self._signatures: set[str] = set()
+        self.first: Line | None = None
         self._to_retry = bytearray()  # a flag for each line
         for number, text in enumerate(self._texts(), 1):
             line, row = self._parse(text, number), next(rows, None)
             if row is None or (row.id, row.fields) != (line.id, line.input):
                 raise self._other_input(f"its record {number} is not the one that was checked")
+            self.first = self.first or line
             self._signatures.add(line.signature)
             self._to_retry.append(row.record is not None and _may_improve(line))
         if self._to_retry and self._run.get("input") not in (None, given.as_json()):
@@ -119,9 +121,12 @@ def _whole_lines(path: Path) -> Iterator[bytes]:
 def _read_run(path: Path) -> dict[str, Any]:
     """The lines carry their signature and input too, so a run file that is lost costs little."""
     try:
-        return dict(json.loads(path.read_bytes()))
+        run = dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
+    if isinstance(version := run.get("format"), int) and version > RESULT_FORMAT:
+        raise LocalfactError(f"{path} has format {version}, newer than this release reads; upgrade localfact.")
+    return run
 
 
 def _may_improve(line: Result | Scores) -> bool:
