@@ -134,6 +134,6 @@ def test_nothing_leaves(bundle, tmp_path, profile):
     assert f"{target}/indexes/more" in done.stdout
     # Telemetry that cannot be sent is queued on disk, so nothing of a dependency's may be there either.
     left = {path.relative_to(machine.home).parts[:2] for path in machine.home.rglob("*") if not path.is_dir()}
-    assert left == {(".cache", "localfact")}
+    assert left - {(".cache", "matplotlib")} == {(".cache", "localfact")}  # a list of fonts; bert-score imports it
     private = [*machine.home.glob(".cache/localfact/calls.sqlite*"), *(tmp_path / name for name in WITH_CHECKED_TEXT)]
     assert {stat.S_IMODE(path.stat().st_mode) for path in private} == {0o600}

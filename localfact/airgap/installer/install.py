@@ -149,8 +149,9 @@ def _install_packages(bundle: Path, manifest: Manifest, changes: Changes) -> Non
     venv.create(folder := changes.set_aside(_VENV), symlinks=True)
     (folder / _MARK).touch()
     pip = [str(folder / "bin/python"), "-I", f"{wheels['pip']}/pip", "--isolated", "--disable-pip-version-check"]
-    _run("pip", [*pip, "install", "--no-index", "--no-deps", "--no-cache-dir", "--quiet", *wheels.values()])
-    _run("pip", [*pip, "check"])
+    for step in (["install", "--no-index", "--no-deps", "--no-cache-dir", "--quiet", *wheels.values()], ["check"]):
+        # pip asks any rustc on PATH for its version, and rustup's would try to download a compiler.
+        _run("pip", [*pip, *step], PATH=str(folder / "bin"))
     changes.set_aside(PROGRAM).symlink_to(f"../{_VENV}/{PROGRAM}")
 
 
@@ -158,10 +159,10 @@ def _localfact(target: Path, *arguments: str) -> None:
     _run("The installed localfact", [str(target / PROGRAM), *arguments])
 
 
-def _run(who: str, command: Sequence[str]) -> None:
+def _run(who: str, command: Sequence[str], **variables: str) -> None:
     # The machine's own settings must not bring in other packages, another profile or a download.
     ours = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "PIP_", "LOCALFACT_"))}
-    ours |= {"PIP_CONFIG_FILE": os.devnull, "HF_HUB_OFFLINE": "1"}
+    ours |= {"PIP_CONFIG_FILE": os.devnull, "HF_HUB_OFFLINE": "1", **variables}
     done = subprocess.run(command, env=ours, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     if done.returncode:
         cause = (done.stderr.strip() or done.stdout.strip()).rpartition("\n")[2].rstrip(".")
