@@ -10,5 +10,7 @@ if __name__ == "__main__":
     sys.dont_write_bytecode = True  # which would be extra files in the bundle
     # The bundle comes last, so that a stray file in it cannot stand in for a standard module.
     bundle = __file__.rpartition("/")[0]
-    sys.path[:] = [*sys.path[0 if sys.flags.safe_path else 1 :], bundle]
+    if not sys.flags.safe_path:
+        del sys.path[0]
+    sys.path.append(bundle)
     __import__("installer.install").install.main(bundle)
