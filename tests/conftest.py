@@ -5,9 +5,10 @@ import pytest
 from hypothesis import settings
 
 from localfact.cli import main
-from localfact.config import load_profile
+from localfact.config import CONFIG_VARIABLE, load_profile
 from localfact.models.cache import CACHE_VARIABLE
 from localfact.models.shelf import Shelf
+from tests.support.browser import CHROMIUM, chromium, watched_tab
 from tests.support.corpus import PAGES, index_of
 from tests.support.llm_server import LlmServer, Recording
 
@@ -31,6 +32,7 @@ def pytest_collection_modifyitems(items):
 def _spare_the_users_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(CACHE_VARIABLE, str(tmp_path_factory.mktemp("cache") / "calls.sqlite"))
+        patch.delenv(CONFIG_VARIABLE, raising=False)
         yield
 
 
@@ -94,6 +96,23 @@ def llm_url(request):
 @pytest.fixture(scope="session")
 def small_index(tmp_path_factory, shelf):
     return index_of(PAGES, tmp_path_factory.mktemp("indexes") / "small", shelf)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session: Playwright keeps an event loop running in this thread for as long as it lives."""
+    if not CHROMIUM:
+        pytest.skip("chromium is not on PATH")
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def tab(browser):
+    """A fresh page, which must end with no script error and no breach of its policy. `tab.asked` has its requests."""
+    with watched_tab(browser) as page:
+        yield page
+        assert page.faults == []
 
 
 @pytest.fixture

@@ -32,9 +32,10 @@ _CALL = re.compile(r"\w\(.*\)")
 
 def route(record: Record, checks: Mapping[Category, Check]) -> dict[Category, Record]:
     """Each check gets the record with the other checks' parts blanked out, so that offsets hold."""
-    if named := _by_fields(record):
+    named = category_by_fields(record)
+    has_context = named is Category.GROUNDED
+    if named and (named is record.category or not has_context):
         return {named: record}
-    has_context = record.context not in (None, "")
     if record.claims is not None:
         return {Category.GROUNDED: record} if has_context else _by_claim(record, checks)
     parts: dict[Category, Record] = {}
@@ -79,12 +80,14 @@ def _span(claim: Claim) -> Span:
     return Span(claim.start or 0, claim.end or 0)
 
 
-def _by_fields(record: Record) -> Category | None:
-    if record.category is not None:
-        return None if record.category is Category.MIXED else record.category
+def category_by_fields(record: Record) -> Category | None:
+    if record.category not in (None, Category.MIXED):
+        return record.category
     if record.tests or record.entry_point not in (None, "", "null"):
         return Category.CODE
-    return Category.CONSISTENCY if record.samples and record.context in (None, "") else None
+    if record.context not in (None, ""):
+        return Category.GROUNDED
+    return Category.CONSISTENCY if record.samples else None
 
 
 def _by_claim(record: Record, checks: Mapping[Category, Check]) -> dict[Category, Record]:
