@@ -12,7 +12,9 @@ PERSONAL_PRONOUNS = ("he", "she", "his", "her")
 _OPENING_PHRASE = (
     r"(?:(?:In|On|At|By|From|After|Before|During|Since|As|With|For|When|While|Although|Despite|Following|Born|Between"
     r"|\w+ed|\w+ing)\b(?:[^,]|, \d{4}){0,80}, "
-    r"|(?:In|By|Since|From) \d{4} |(?:\w+ly|Later|Today|Then|Now|There|However),? )?"
+    r"|(?:In|By|Since|From) \d{4} |(?:\w+ly|Later|Today|Then|Now|There|However),? "
+    r"|(?:First|Second|Third|Next|Last|Overall|Meanwhile|Moreover|Furthermore|Also|Besides|Thus|Therefore|Hence|So|Yet"
+    r"|Instead|Still|Nevertheless|Nonetheless|Indeed|Afterwards?|Earlier|Yes|No|Sure|Well), )?"
 )
 _PRONOUN = re.compile(rf"{_OPENING_PHRASE}(?P<pronoun>(?i:he|she|it|they|his|her|its|their))(?P<is>'s)?\b(?!-)")
 _OTHER_PRONOUN = re.compile(

@@ -21,6 +21,8 @@ def claims(response, prompt=""):
         ("## Nadia Ferro\n### Early Life\nShe was born in Turin.", "Nadia Ferro was born in Turin."),
         ("The viaduct opened in 1902. It is likely that steam was used.", "It is likely that steam was used."),
         ("The critic liked the food. They close at ten.", "They close at ten."),
+        ("First, Tom Okoye bought a mill. He sold it.", "Tom Okoye sold it."),
+        ("Nadia Ferro sang opera. Moreover, she taught.", "Moreover, Nadia Ferro taught."),
     ],
 )
 def test_pronouns_are_resolved_unless_in_doubt(response, last):
