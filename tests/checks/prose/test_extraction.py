@@ -22,7 +22,7 @@ def claims(response, prompt=""):
         ("The viaduct opened in 1902. It is likely that steam was used.", "It is likely that steam was used."),
         ("The critic liked the food. They close at ten.", "They close at ten."),
         ("First, Tom Okoye bought a mill. He sold it.", "Tom Okoye sold it."),
-        ("Nadia Ferro sang opera. Moreover, she taught.", "Moreover, Nadia Ferro taught."),
+        ("Nadia Ferro sang opera. Meanwhile, she taught.", "Meanwhile, Nadia Ferro taught."),
     ],
 )
 def test_pronouns_are_resolved_unless_in_doubt(response, last):

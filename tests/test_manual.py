@@ -1,0 +1,57 @@
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from localfact.cli import app
+from tests.support.dumps import dump, page
+
+ROOT = Path(__file__).parents[1]
+README = (ROOT / "README.md").read_text(encoding="utf-8")
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+AGASSI = "'''Andre Agassi''' (born April 29, 1970) is an American tennis player. Agassi won Wimbledon in 1992."
+
+
+def readme_commands(*, on_a_gpu):
+    lines = [line for line in README.splitlines() if line.startswith("localfact ")]
+    return [shlex.split(line, comments=True)[1:] for line in lines if ("--profile gpu" in line) == on_a_gpu]
+
+
+def test_the_readmes_examples_run_and_print_what_it_shows(run_cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("answers.csv").write_text("question,answer\nWhat is 6 times 7?,6 * 7 = 44\n")
+    Path("dumps").mkdir()
+    Path("dumps/enwiki.xml").write_text(dump(page("Andre Agassi", AGASSI)))
+    statuses, printed, _ = zip(*(run_cli(*command) for command in readme_commands(on_a_gpu=False)), strict=True)
+    assert set(statuses) == {0}
+    [shown] = re.findall(r"```text\n(.*?)```", README, re.DOTALL)
+    assert printed[0].split() == shown.split()
+    assert "6 * 7 = 44" in Path("review.html").read_text(encoding="utf-8")
+    assert any("refuted" in text and "1970" in text for text in printed)
+
+
+@pytest.mark.parametrize("words", readme_commands(on_a_gpu=True), ids=" ".join)
+def test_the_readmes_gpu_commands_parse(words):
+    command, words = get_command(app), list(words)
+    while hasattr(command, "commands"):
+        command = command.commands[words.pop(0)]
+    assert command.make_context("localfact", words).params["profile"] == "gpu-24gb"
+
+
+def anchors(path):
+    titles = re.findall(r"^#+ (.+)$", path.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    text = re.sub(r"```.*?```|`[^`\n]*`", "", path.read_text(encoding="utf-8"), flags=re.DOTALL)
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text)
+    targets = [(path.parent / file if file else path, anchor) for file, anchor in links]
+    assert [one for one in targets if not one[0].exists() or (one[1] and one[1] not in anchors(one[0]))] == []
+
+
+def test_the_readme_lists_every_page():
+    assert [path.name for path in PAGES[1:] if f"(docs/{path.name})" not in README.partition("## Manual")[2]] == []
