@@ -15,7 +15,7 @@ AGASSI = "'''Andre Agassi''' (born April 29, 1970) is an American tennis player.
 
 
 def readme_commands(*, on_a_gpu):
-    lines = [line for line in README.splitlines() if line.startswith("localfact ")]
+    lines = re.findall(r"^localfact .*", "".join(re.findall(r"```sh\n(.*?)```", README, re.DOTALL)), re.MULTILINE)
     return [shlex.split(line, comments=True)[1:] for line in lines if ("--profile gpu" in line) == on_a_gpu]
 
 
