@@ -37,7 +37,8 @@ NEGATION = regex.compile(
 )
 
 _CAPITALISED = (
-    r"(?:\p{Lu}\.(?:\p{Lu}\.)*|(?:St|Mt|Dr|Mr|Mrs|Ms)\.|\p{Lu}[\p{L}\p{M}\p{N}]*(?:(?:-|['’](?!s\b))\p{L}+)*)"
+    r"(?:(?:\p{Lu}\.)+(?:\p{Lu}\b)?|(?:St|Mt|Dr|Mr|Mrs|Ms)\."
+    r"|\p{Lu}[\p{L}\p{M}\p{N}]*(?:(?:-|['’](?!s\b))\p{L}+)*)"
 )
 _JOINER = r"(?:of the|of|de|da|del|della|di|du|van der|van|von|bin|ibn|al|la|le|the|&)"
 _LABEL_NUMBER = r"\d{1,3}[A-Za-z]?(?![\w%°]|[.,:/–-]\d)"
