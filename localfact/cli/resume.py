@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from localfact.cli.output import Fingerprint, ResultsFile
 from localfact.errors import LocalfactError
+from localfact.models.calibration import differences
 from localfact.records import Row
 from localfact.types import RESULT_FORMAT, Result, Scores
 
@@ -52,7 +53,7 @@ class Resumption(Generic[Line]):
 
     def require_setup(self, signature: str, setup: Mapping[str, Any]) -> None:
         if self._signatures - {signature}:
-            changed = ", ".join(_differences(self._run.get("setup", setup), json.loads(json.dumps(setup))))
+            changed = "; ".join(differences(self._run.get("setup", setup), json.loads(json.dumps(setup))))
             raise LocalfactError(
                 f"Cannot resume {self._file.path}: the signature has changed{f' ({changed})' if changed else ''}; "
                 f"use the models, indexes and settings of that run, {_START_AGAIN}."
@@ -137,11 +138,3 @@ def _may_improve(line: Result | Scores) -> bool:
         or any(note.code in _FALLBACK_NOTES for note in line.notes)
         or any("queries_failed" in claim.details for claim in claims)
     )
-
-
-def _differences(before: object, after: object, path: str = "") -> Iterator[str]:
-    if isinstance(before, dict) and isinstance(after, dict):
-        for key in sorted(before.keys() | after.keys()):
-            yield from _differences(before.get(key), after.get(key), f"{path}.{key}".lstrip("."))
-    elif before != after:
-        yield path

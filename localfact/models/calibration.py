@@ -234,9 +234,10 @@ def _lowest_score(claims: Iterable[Claim]) -> float | None:
     return min((claim.score for claim in claims if claim.score is not None), default=None)
 
 
-def differences(fitted: Any, running: Any, place: str = "") -> Iterator[str]:
-    if isinstance(fitted, dict) and isinstance(running, dict):
-        for key in running | fitted:
-            yield from differences(fitted.get(key), running.get(key), f"{place}.{key}".lstrip("."))
-    elif fitted != running:
-        yield f"its {place} is {json.dumps(fitted)}, this run's is {json.dumps(running)}"
+def differences(earlier: Any, running: Any, place: str = "") -> Iterator[str]:
+    """Where an earlier set-up is not the running one."""
+    if isinstance(earlier, dict) and isinstance(running, dict):
+        for key in running | earlier:
+            yield from differences(earlier.get(key), running.get(key), f"{place}.{key}".lstrip("."))
+    elif earlier != running:
+        yield f"its {place} is {json.dumps(earlier)}, this run's is {json.dumps(running)}"

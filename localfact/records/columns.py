@@ -102,7 +102,9 @@ def _choose(field: str, names: list[str]) -> str:
     names = [name for name in names if name == field] or [n for n in names if _bare(n) == _bare(field)] or names
     names = [name for name in names if name != _alpaca_input(names)]
     if len(names) > 1:
-        raise ColumnError(f"The `{field}` could be any of {listing(names)}; choose with --map {field}=COLUMN.")
+        raise ColumnError(
+            f"The `{field}` could be any of {listing(names)}; keep one, or choose with --map {field}=COLUMN."
+        )
     return names[0]
 
 

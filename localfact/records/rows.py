@@ -48,7 +48,9 @@ def parse_row(
         _open_cells(fields, in_cells=in_cells, is_context_text=not in_cells and "context" in names)
         notes = _from_chat(fields)
         if "response" not in fields:
-            raise ColumnError(f"There is no `response` among {listing(names)}; name it with --map response=COLUMN.")
+            raise ColumnError(
+                f"There is no `response` among {listing(names)}; rename one, or name it with --map response=COLUMN."
+            )
         return Row(_name(fields, number), line, fields, _record(fields), notes=notes)
     except ValidationError as error:
         return Row(_name(fields, number), line, fields, problem=f"Mend the row's fields: {describe_invalid(error)}.")

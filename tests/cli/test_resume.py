@@ -145,7 +145,7 @@ def test_ctrl_c_names_resume(run_cli, source, out, monkeypatch):
         ([*ROWS[:-1], ROWS[0]], [], "input has changed"),
         ([*ROWS, ROWS[0]], [], "input has changed"),
         (ROWS, ["--limit", "2"], "record 3 is not"),
-        (ROWS, ["--config", "strict.yaml"], "signature has changed (settings.thresholds.supported)"),
+        (ROWS, ["--config", "strict.yaml"], "has changed (its settings.thresholds.supported is "),
         (ROWS, ["--overwrite"], "leave out --overwrite"),
     ],
 )
