@@ -21,6 +21,11 @@ def pytest_addoption(parser):
     parser.addoption("--record", action="store_true", help="with --llm, rewrite tests/recordings")
 
 
+def pytest_make_parametrize_id(val, argname):
+    # Packed files hold the time of their making, and parallel workers must agree on each test's name.
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:

@@ -105,7 +105,7 @@ sys.addaudithook(watch)
 try:
     main()
 finally:
-    print("TORCH" * ("torch" in sys.modules), file=sys.stderr)
+    print("MODEL RUNTIME" * bool({"torch", "onnxruntime"} & set(sys.modules)), file=sys.stderr)
 """
 
 
@@ -114,9 +114,9 @@ def test_checking_standard_input_opens_no_connection(small_index):
     run = subprocess.run(command, input='{"response": "Saltmarsh is a novel."}', capture_output=True, text=True)
     assert json.loads(run.stdout)["verdict"] == "supported"
     assert "NETWORK" not in run.stderr
-    assert "TORCH" in run.stderr
+    assert "MODEL RUNTIME" in run.stderr
 
 
-def test_help_does_not_import_torch():
+def test_help_loads_no_model_runtime():
     run = subprocess.run([sys.executable, "-c", WATCHED, "--help"], capture_output=True, text=True, check=True)
-    assert "TORCH" not in run.stderr
+    assert "MODEL RUNTIME" not in run.stderr
