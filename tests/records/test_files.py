@@ -38,7 +38,7 @@ def rows_of(tmp_path, content, name="in.jsonl", mapped=()):
         (b'{"response": "a", "x": ' + b"[" * 150 + b"]" * 150 + b"}", "nests deeper"),
         (b'{"response": "a", "x": ' + b"[" * 100_000, "too deeply nested"),
     ],
-    ids=lambda value: str(value)[:30],
+    ids=lambda value: value[:30] if isinstance(value, str) else None,
 )
 @pytest.mark.parametrize("position", [0, 1, 2])
 def test_a_bad_row_has_its_line_and_the_others_are_read(tmp_path, line, problem, position):
@@ -109,7 +109,7 @@ def zipped(members):
         (zipped({"a.csv": "a"}), "no Excel workbook"),
         (zipped({"xl/workbook.xml": "<"}), "damaged workbook"),
     ],
-    ids=lambda value: str(value)[:30],
+    ids=lambda value: value[:30] if isinstance(value, str) else None,
 )
 def test_a_file_with_no_records_is_refused_with_the_cause(tmp_path, content, cause):
     with pytest.raises(LocalfactError, match=r"in\.jsonl") as refusal:
@@ -126,7 +126,7 @@ def test_a_file_with_no_records_is_refused_with_the_cause(tmp_path, content, cau
         ("in.gz", gzip.compress(b'{"response": "a"}' + b"\n" * 3_000_000), "bomb"),
         ("in.xlsx", zipped({"xl/workbook.xml": " " * 3_000_000}), "bomb"),
     ],
-    ids=lambda value: str(value)[:8],
+    ids=lambda value: value[:8] if isinstance(value, str) else None,
 )
 def test_limits(tmp_path, monkeypatch, name, content, cause):
     for module in (reading, scanner):
