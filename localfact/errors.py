@@ -15,6 +15,11 @@ class ModelNotServed(SetupError):
     """The LLM server answers, but does not have the model that was asked for."""
 
 
+def first_line(error: Exception) -> str:
+    """A library's error, short enough to quote inside a sentence."""
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+
+
 def describe_invalid(error: ValidationError) -> str:
     """Say on one line what pydantic refused."""
     problems = []

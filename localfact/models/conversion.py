@@ -13,8 +13,8 @@ import numpy as np
 
 from localfact import installation
 from localfact.config import ModelSpec
-from localfact.errors import LocalfactError
-from localfact.models import runtime, store
+from localfact.errors import LocalfactError, first_line
+from localfact.models import store
 from localfact.models.cache import cache_home
 from localfact.models.network import INPUT_NAMES, Job, as_inputs
 from localfact.models.onnx_network import GRAPH, OUTPUT, TOKENIZER, TRAITS, OnnxNetwork, states_name
@@ -127,4 +127,4 @@ if __name__ == "__main__":
     try:
         _convert(ModelSpec.model_validate_json(sys.argv[1]), Job(sys.argv[2]), Path(sys.argv[3]))
     except Exception as error:  # the parent shows the last line
-        sys.exit(runtime.first_line(error))
+        sys.exit(first_line(error))

@@ -10,7 +10,7 @@ from typing import Any
 
 from tokenizers import Encoding, Tokenizer
 
-from localfact.errors import SetupError
+from localfact.errors import SetupError, first_line
 from localfact.models import runtime
 from localfact.models.network import Digest, Floats, Traits, as_inputs, batches
 
@@ -77,5 +77,5 @@ class OnnxNetwork:
             return read()
         except Exception as error:  # each file format raises errors of its own
             raise SetupError(
-                f"Cannot load a converted model ({runtime.first_line(error)}); delete {self._folder} to have it remade."
+                f"Cannot load a converted model ({first_line(error)}); delete {self._folder} to have it remade."
             ) from error

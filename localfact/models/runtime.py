@@ -8,7 +8,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from localfact.config import ModelSpec
-from localfact.errors import SetupError
+from localfact.errors import SetupError, first_line
 from localfact.models import store
 
 _GPU_DEVICE_FILES = ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd")  # NVIDIA's driver, WSL's and AMD's
@@ -39,10 +39,6 @@ def library_version(name: str) -> str | None:
         return version(name).partition("+")[0]  # "+cpu" only names a build
     except PackageNotFoundError:  # another packager may name it otherwise
         return None
-
-
-def first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
 
 
 @contextmanager

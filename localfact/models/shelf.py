@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar, cast
 
-from localfact.config import ModelSpec, Profile, ScriptedSpec
+from localfact.config import BertScoreSpec, ModelSpec, Profile, ScriptedSpec
 from localfact.models.bertscore import BertScorer
 from localfact.models.cache import CallCache
 from localfact.models.embedder import Embedder
@@ -38,7 +38,7 @@ class Shelf:
     def bertscorer(self, *texts: str) -> BertScorer | None:
         """The first BERTScore model that reads the script of all these texts."""
         spec = _first_to_read(self.profile.bertscore, texts)
-        return load_once((BertScorer, spec), lambda: BertScorer(spec)) if spec else None
+        return load_bertscorer(spec) if spec else None
 
     def reads(self, *texts: str) -> bool:
         """Whether the profile is made for these texts' scripts. It loads nothing."""
@@ -48,6 +48,10 @@ class Shelf:
         if (kind, spec) not in self._models:
             self._models.setdefault((kind, spec), kind(spec, self._cache))
         return cast(_Model, self._models[kind, spec])
+
+
+def load_bertscorer(spec: BertScoreSpec) -> BertScorer:
+    return load_once((BertScorer, spec), lambda: BertScorer(spec))
 
 
 def _first_to_read(specs: Sequence[_Scripted], texts: Sequence[str]) -> _Scripted | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from localfact import installation
 from localfact.config import ModelSpec
-from localfact.errors import LocalfactError, SetupError
+from localfact.errors import LocalfactError, SetupError, first_line
 
 # Safetensors and text only: no pickles and no remote code.
 _WANTED = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
@@ -26,7 +26,7 @@ def pull(spec: ModelSpec) -> Path:
     try:
         return _snapshot(spec, _WANTED, download=True)
     except Exception as error:  # the hub raises its HTTP library's errors as well as its own
-        cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+        cause = first_line(error)
         raise LocalfactError(f"Cannot download {spec} ({cause}); check the name and the connection.") from None
 
 

@@ -4,7 +4,6 @@ import signal
 import socket
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from types import FrameType
 
@@ -14,10 +13,8 @@ from starlette.types import ASGIApp
 from localfact.config import Profile
 from localfact.errors import LocalfactError, SetupError
 from localfact.index.manifest import Manifest
-from localfact.models.bertscore import BertScorer
 from localfact.models.pairs import Nli
-from localfact.models.shelf import Shelf
-from localfact.models.small_model import load_once
+from localfact.models.shelf import Shelf, load_bertscorer
 
 _TRIAL = ("The server is starting.", "It will be ready soon.")
 
@@ -86,6 +83,6 @@ def load_models(profile: Profile, indexes: Sequence[Path], warn: Callable[[str],
         Nli(nli).judge([_TRIAL])
     for spec in profile.bertscore:
         try:
-            load_once((BertScorer, spec), partial(BertScorer, spec)).score([_TRIAL])
+            load_bertscorer(spec).score([_TRIAL])
         except SetupError as error:
             warn(f"/v1/score cannot give BERTScore. {error}")
