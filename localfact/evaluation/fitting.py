@@ -12,6 +12,7 @@ from localfact.evaluation.labels import Example
 from localfact.evaluation.outcomes import counterparts, span_of
 from localfact.evaluation.runs import Run
 from localfact.models.calibration import (
+    JUDGED_CATEGORIES,
     Calibration,
     CategoryFit,
     Curve,
@@ -29,7 +30,6 @@ from localfact.types import Category, Claim, Result, Verdict
 FOLDS = 5
 FEWEST_OF_A_CLASS = 15
 
-_CATEGORIES = (Category.KBQA, Category.GROUNDED, Category.CONSISTENCY)
 _COST_OF_A_WRONG_VERDICT = 4  # in right verdicts: one is given where it is right four times in five
 _FLATTEST_SLOPE = 0.01
 _NEWTON_STEPS = 50
@@ -75,7 +75,7 @@ def fit(examples: Sequence[Example], run: Run) -> Fit:
     raw = [result and uncalibrated(result) for result in run.results]
     folds = _folds(examples)
     rows = [(one, result, fold) for one, result, fold in zip(examples, raw, folds, strict=True) if one.gold and result]
-    labels = {category: _labels(rows, category) for category in _CATEGORIES}
+    labels = {category: _labels(rows, category) for category in JUDGED_CATEGORIES}
 
     def calibration(held_out: int | None) -> Calibration:
         fits = {category: _fit_category(category, own, held_out) for category, own in labels.items()}

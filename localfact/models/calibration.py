@@ -23,7 +23,7 @@ _JUDGES: Mapping[Method, Judge] = {
     Method.SAMPLES: "nli",
     Method.LLM: "llm",
 }
-_JUDGED = (Category.KBQA, Category.GROUNDED, Category.CONSISTENCY)
+JUDGED_CATEGORIES = (Category.KBQA, Category.GROUNDED, Category.CONSISTENCY)
 _STANCES = {Verdict.SUPPORTED: Stance.SUPPORTS, Verdict.REFUTED: Stance.REFUTES, Verdict.UNVERIFIED: Stance.NEUTRAL}
 _REASONS = {
     Verdict.SUPPORTED: "By the calibration, the judge's score means that the evidence bears the claim out.",
@@ -31,6 +31,7 @@ _REASONS = {
     Verdict.UNVERIFIED: "By the calibration, the judge's score does not settle the claim.",
 }
 # What a claim scores, in an index and in a context, when the judge's opinion was set aside.
+# They must match checks/prose/statement.py, which this layer cannot import.
 _SCORES_OF_SILENCE = (0.5, 0.25)
 _SMALLEST_SCORE = 5e-5  # half the step that scores are rounded to
 _BEFORE = "uncalibrated"  # the key in a claim's details that keeps what was changed
@@ -167,7 +168,7 @@ def identity(setup: Mapping[str, Any]) -> dict[str, Any]:
 
 def judge_of(claim: Claim) -> Judge | None:
     """None for a claim that no calibration touches: an error, one not checked, or one that an exact tool decided."""
-    is_judged = claim.category in _JUDGED and claim.score is not None and claim.cause is not Cause.NOT_CHECKED
+    is_judged = claim.category in JUDGED_CATEGORIES and claim.score is not None and claim.cause is not Cause.NOT_CHECKED
     return _JUDGES.get(claim.method) if is_judged else None
 
 
