@@ -129,6 +129,11 @@ class Profile(Frozen):
         roles.append(("llm", self.llm.serve.model if self.llm.serve else None))
         return [(role, spec) for role, spec in roles if spec]
 
+    def with_llm(self, url: str | None, model: str | None) -> Self:
+        """What the caller names replaces the profile's own."""
+        llm = self.llm.model_copy(update={"url": url or self.llm.url, "model": model or self.llm.model})
+        return self.model_copy(update={"llm": llm})
+
 
 class _ConfigFile(Frozen):
     format: int = CONFIG_FORMAT

@@ -204,13 +204,13 @@ def _with_samples(profile: Profile, count: int | None, *, replay: bool) -> Profi
 
 
 def _with_llm(profile: Profile, url: str | None, model: str | None, judge: str | None, *, replay: bool) -> Profile:
-    llm = profile.llm.model_copy(update={"url": url or profile.llm.url, "model": model or profile.llm.model})
-    judge = judge or profile.judge or (JudgeKind.LLM if llm.url or replay else JudgeKind.NLI)
+    profile = profile.with_llm(url, model)
+    judge = judge or profile.judge or (JudgeKind.LLM if profile.llm.url or replay else JudgeKind.NLI)
     if judge not in list(JudgeKind):
         raise LocalfactError(f"There is no judge '{judge}'; choose one of {', '.join(JudgeKind)}.")
-    if not (llm.url or replay) and (judge != JudgeKind.NLI or model):
+    if not (profile.llm.url or replay) and (judge != JudgeKind.NLI or model):
         raise LocalfactError(f"{'--llm-model' if model else f'The judge {judge}'} needs an LLM; name one with --llm.")
-    return profile.model_copy(update={"llm": llm, "judge": JudgeKind(judge)})
+    return profile.model_copy(update={"judge": JudgeKind(judge)})
 
 
 def _explain(error: Exception) -> str:

@@ -24,12 +24,9 @@ def doctor(
     """Test the models, the device, the indexes, the sandbox and the LLM server, and name a fix for each failure."""
     from localfact.airgap.doctor import Health, examine
 
-    settings = load_profile(profile, config)
-    server = settings.llm.model_copy(update={"url": llm or settings.llm.url, "model": llm_model or settings.llm.model})
+    settings = load_profile(profile, config).with_llm(llm, llm_model)
     failed = False
-    for subject, finding in examine(
-        settings.model_copy(update={"llm": server}), index or [*map(Path, settings.indexes)]
-    ):
+    for subject, finding in examine(settings, index or [*map(Path, settings.indexes)]):
         health = (f"{finding.health:<8}", _COLOURS[finding.health])
         out.print(Text.assemble(health, f"{subject:<10}", plain(finding.detail)))
         failed |= finding.health is Health.FAILED
