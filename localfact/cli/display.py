@@ -3,7 +3,8 @@
 from rich.text import Text
 
 from localfact.cli.terminal import out, plain
-from localfact.types import Claim, Evidence, Result, Verdict
+from localfact.report.wording import origin
+from localfact.types import Claim, Result, Verdict
 
 _COLOURS = {
     Verdict.SUPPORTED: "green",
@@ -37,12 +38,8 @@ def _show_claim(claim: Claim) -> None:
     if claim.correction:
         out.print(f"{_INDENT}Correction: {plain(claim.correction)}")
     for evidence in claim.evidence:
-        out.print(Text.assemble(f"{_INDENT}“{plain(evidence.text)}” ", (f"({plain(_origin(evidence))})", "dim")))
+        out.print(Text.assemble(f"{_INDENT}“{plain(evidence.text)}” ", (f"({plain(origin(evidence))})", "dim")))
 
 
 def _verdict(verdict: Verdict, score: float | None) -> Text:
     return Text(verdict.value + ("" if score is None else f" {score:.2f}"), style=_COLOURS[verdict])
-
-
-def _origin(evidence: Evidence) -> str:
-    return ", ".join(filter(None, [evidence.title, evidence.section, evidence.source]))

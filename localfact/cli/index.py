@@ -17,6 +17,7 @@ from rich.text import Text
 from localfact.cli.options import ConfigOption, ProfileOption
 from localfact.cli.terminal import err, out, plain, progress_bars, warn
 from localfact.errors import LocalfactError
+from localfact.report import wording
 
 if TYPE_CHECKING:
     from localfact.index.build import Run
@@ -127,7 +128,7 @@ def add(
         "changed": sum(old.get(name, digest) != digest for name, digest in new.items()),
         "dropped": len(old.keys() - new.keys()),
     }
-    changes = ", ".join(f"{_counted(count, 'file')} {verb}" for verb, count in counts.items() if count)
+    changes = ", ".join(f"{wording.count(count, 'file')} {verb}" for verb, count in counts.items() if count)
     out.print(plain(f"{changes or 'No file has changed'}. {folder} holds {_contents(after)}."))
 
 
@@ -161,7 +162,7 @@ def verify(folder: FolderArgument) -> None:
     if faults:
         raise damaged(folder, ", ".join(faults))
     manifest = Index.open(folder, warn).manifest
-    out.print(plain(f"{folder} is intact: {_counted(len(manifest.files) + 1, 'file')} match their checksums."))
+    out.print(plain(f"{folder} is intact: {wording.count(len(manifest.files) + 1, 'file')} match their checksums."))
 
 
 @app.command()
@@ -229,7 +230,7 @@ def _vectors(manifest: "Manifest") -> str:
     if not manifest.vectors:
         return "none; `localfact index embed` adds them" if manifest.passages else "none"
     kinds = Counter("exact" if "Flat" in shard.structure else "compressed" for shard in manifest.vectors.shards)
-    shards = ", ".join(_counted(count, f"{kind} shard") for kind, count in kinds.items())
+    shards = ", ".join(wording.count(count, f"{kind} shard") for kind, count in kinds.items())
     if manifest.is_partly_embedded:
         done = f"{manifest.embedded:,} of {manifest.passages:,} passages"
         return f"partly embedded, {done}; `localfact index embed` adds the rest"
@@ -252,7 +253,7 @@ def _source_rows(sources: Sequence["SourceEntry"]) -> Iterator[tuple[str, str]]:
             ]
             yield "Source", f"{source.name} ({', '.join(filter(None, remarks))})"
     for name, count in whole.items():
-        yield "Sources", f"{_counted(count, 'file')} ({name})"
+        yield "Sources", f"{wording.count(count, 'file')} ({name})"
 
 
 def _contents(manifest: "Manifest") -> str:
@@ -263,14 +264,10 @@ def _contents(manifest: "Manifest") -> str:
         "passage": manifest.passages,
         "vector": manifest.embedded,
     }
-    text = ", ".join(_counted(count, noun) for noun, count in counts.items() if count)
+    text = ", ".join(wording.count(count, noun) for noun, count in counts.items() if count)
     skips: Counter[str] = Counter()
     for source in manifest.sources:
         skips["file"] += bool(source.unread)
         skips[_SKIPPED_PARTS.get(source.format, "malformed record")] += source.skipped
-    skipped = ", ".join(_counted(count, noun) for noun, count in skips.items() if count)
+    skipped = ", ".join(wording.count(count, noun) for noun, count in skips.items() if count)
     return f"{text}; {skipped} skipped" if skipped else text
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

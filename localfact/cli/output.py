@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any, Self
 
 from localfact.errors import LocalfactError
+from localfact.records.results import run_file_of
 from localfact.types import RESULT_FORMAT, Result, Scores
 
 _FREE_SPACE = "free space or name another file"
@@ -40,7 +41,7 @@ class ResultsFile:
     def __init__(self, path: Path, *, overwrite: bool, source: Path | None, can_resume: bool = False) -> None:
         if path.is_dir():
             raise LocalfactError(f"{path} is a folder; give -o the name of a file.")
-        self.path, self.run_path = path, path.with_suffix(".run.json")
+        self.path, self.run_path = path, run_file_of(path)
         self.draft_path = Path(f"{path.resolve()}.resuming")
         for own in (path, self.run_path):
             if source and own.exists() and own.samefile(source):

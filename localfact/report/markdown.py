@@ -95,7 +95,7 @@ def _claim(claim: Claim) -> str:
     if claim.correction:
         parts.append(f"Suggested correction:{_quoted(claim.correction, 4)}")
     for one in claim.evidence:
-        origin = ", ".join(filter(None, [one.title, one.section, one.source, one.date]))
+        origin = ", ".join(filter(None, [wording.origin(one), one.date]))
         parts.append(f"{wording.STANCES[one.stance]}: “{_text(one.text)}” ({_text(origin)})")
     return f"- **{wording.VERDICTS[claim.verdict]}**{cause}:{_quoted(claim.text, 2)}\n{_list(parts, '  ')}"
 

@@ -2,8 +2,6 @@
 
 from localfact.report.page import Page, build_page
 
-__all__ = ["Page", "paste_page"]
-
 
 def paste_page() -> Page:
     return build_page("paste.html", ["paste.css", "paste.js"], {}, calls_its_server=True)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from localfact.report.audit import Audit, Response
 from localfact.report.visible import visible
+from localfact.report.wording import origin
 from localfact.types import Claim
 
 _COLUMNS = (
@@ -56,7 +57,7 @@ def _claim_cells(claim: Claim) -> dict[str, object]:
         **dict(claim),
         "claim": claim.text,
         "evidence": "\n".join(f"{one.stance}: {one.text}" for one in claim.evidence),
-        "sources": "\n".join(", ".join(filter(None, [one.title, one.section, one.source])) for one in claim.evidence),
+        "sources": "\n".join(map(origin, claim.evidence)),
     }
 
 

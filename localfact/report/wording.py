@@ -1,6 +1,6 @@
 """The results' terms in plain words, for readers who do not know the tool."""
 
-from localfact.types import Category, Cause, Method, Stance, Verdict
+from localfact.types import Category, Cause, Evidence, Method, Stance, Verdict
 
 VERDICTS = {
     Verdict.REFUTED: "Refuted",
@@ -65,6 +65,10 @@ def percent(share: float | None) -> str:
     if share is None:
         return "n/a"
     return f"{share if share in (0, 1) else min(0.999, max(0.001, share)):.1%}"
+
+
+def origin(evidence: Evidence) -> str:
+    return ", ".join(filter(None, [evidence.title, evidence.section, evidence.source]))
 
 
 def count(number: int, noun: str) -> str:
