@@ -13,7 +13,7 @@ from localfact.checks.code.literals import Literal, holds_object, same, same_tex
 from localfact.checks.code.loading import Loaded, cannot_run, load
 from localfact.checks.code.program import Program
 from localfact.checks.code.ruling import Ruling, mismatch
-from localfact.checks.code.syntax import Function, bound_by, names_in, parse_expression
+from localfact.checks.code.syntax import Function, names_in, parse_expression
 from localfact.sandbox import Fault, Opaque, Sandbox, Step, Stopped
 from localfact.types import Method, Verdict
 
@@ -38,12 +38,9 @@ class Trial:
 
 
 def callables(program: Program) -> set[str]:
-    own = {name for piece in program.pieces for node in piece.definitions for name in bound_by(node)}
-    return own | (
-        {program.entry.name}
-        if program.entry and (program.entry.name in program.defined or program.entry.owner)
-        else set()
-    )
+    if (entry := program.entry) and (entry.name in program.defined or entry.owner):
+        return program.definition_names | {entry.name}
+    return program.definition_names
 
 
 def is_unrepeatable(program: Program) -> bool:
@@ -65,7 +62,7 @@ def known_examples(program: Program) -> list[Example]:
     found = find_examples(record.prompt, "prompt", names, program.entry)
     for text in _remarks(program):
         found += find_examples(text, "response", names, program.entry)
-    versions = [node.name for piece in program.pieces for node in piece.definitions]
+    versions = [node.name for node in program.definitions]
     shown = [name for name in re.findall(r"\bdef (\w+)", record.prompt) if name not in program.asked]
     docstrings = "".join(re.findall(r'"{3}.*?"{3}|\'{3}.*?\'{3}', record.prompt + record.response, re.DOTALL))
     examples: list[Example] = []
@@ -87,7 +84,7 @@ def known_examples(program: Program) -> list[Example]:
 
 def _is_misread(example: Example, program: Program) -> bool:
     """Either `f()` only names a function that takes arguments, or "Input: 1, Output: 2" documents another function."""
-    statements = [*program.given, *(node for piece in program.pieces for node in piece.definitions)]
+    statements = [*program.given, *program.definitions]
     name = example.code.partition("(")[0]
     for node in statements:
         if not isinstance(node, Function):

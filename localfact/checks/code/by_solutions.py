@@ -51,7 +51,7 @@ def requests_for(program: Program, settings: CodeSettings) -> list[Request[Any]]
     arguments = ast.unparse(entry.node.args).removeprefix("self, " if entry.owner else "")
     task = {"task": program.record.prompt.strip(), "function": f"{entry.name}({arguments})"}
     count = min(settings.inputs, _MOST_INPUTS)
-    length = sum(len(ast.unparse(node)) for piece in program.pieces for node in piece.definitions)
+    length = sum(len(ast.unparse(node)) for node in program.definitions)
     room = min(max(length - len(ast.get_docstring(entry.node) or ""), _SOLUTION_TOKENS[0]), _SOLUTION_TOKENS[1])
     return [
         Request("code_inputs", {**task, "count": count}, Inputs, _TOKENS_AN_INPUT * (count + 1)),
@@ -70,8 +70,10 @@ def judge_by_solutions(
     inputs, *sampled = replies
     sources = [reply.value.code for reply in sampled if isinstance(reply, Reply)]
     failure = next((reply for reply in replies if isinstance(reply, Failure)), None)
-    if isinstance(inputs, Failure) or (failure and len(sources) < 2):
-        return _llm_failed(inputs if isinstance(inputs, Failure) else failure)
+    if isinstance(inputs, Failure):
+        return _llm_failed(inputs)
+    if failure and len(sources) < 2:
+        return _llm_failed(failure)
     calls = _usable_calls(inputs.value.calls, program)
     if not calls:
         return _undecided("The LLM gave no usable input for the function.", Cause.NO_EVIDENCE, {})
@@ -97,8 +99,7 @@ def judge_by_solutions(
     return _undecided(reason, Cause.CONFLICTING if len(voters) > 1 else Cause.NO_EVIDENCE, details)
 
 
-def _llm_failed(failure: Failure | None) -> Ruling:
-    assert failure is not None
+def _llm_failed(failure: Failure) -> Ruling:
     return Ruling(Verdict.ERROR, Method.SOLUTIONS, failure.message)
 
 

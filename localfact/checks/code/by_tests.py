@@ -57,7 +57,7 @@ def _tests_source(tests: str) -> str:
 
 def _trusted(program: Program) -> list[str]:
     """What the tests get first-hand: imports, and the helpers of a prompt that asks for a function to be filled in."""
-    own = {node.name for piece in program.pieces for node in piece.definitions}
+    own = program.definition_names
     nodes = [n for n in program.given if isinstance(n, Import) or (program.asked and isinstance(n, Function))]
     for node in (node for piece in program.pieces for node in piece.tree.body):
         if isinstance(node, ast.ImportFrom) and node.module in sys.stdlib_module_names - {"builtins", "unittest"}:
@@ -106,12 +106,11 @@ def _shares_state(tests: str, failing: str, loaded: Loaded) -> str | None:
     program = loaded.program
     if _PATCHES.search(tests) or ("random.seed" in tests and "random" in program.record.response):
         return "they patch or inspect the code, which runs in another process"
-    definitions = [node for piece in program.pieces for node in piece.definitions]
     assigned = [
         node for piece in program.pieces for node in piece.tree.body if isinstance(node, ast.Assign | ast.AnnAssign)
     ]
     variables = {name for node in assigned for name in bound_by(node)} & {
-        n for node in definitions for n in names_in(node)
+        n for node in program.definitions for n in names_in(node)
     }
     if _CHANGES_ATTRIBUTE.search(tests) or any(
         re.search(rf"(?<![.\w]){name}\b(?!\()", failing) and not re.search(rf"\b{name} *(?:=[^=]|,| in )", tests)
@@ -123,5 +122,4 @@ def _shares_state(tests: str, failing: str, loaded: Loaded) -> str | None:
 
 def _is_the_subject(name: str, tests: str, loaded: Loaded) -> bool:
     """The tests call this name, and none that the code does define."""
-    defined = {node.name for piece in loaded.program.pieces for node in piece.definitions}
-    return f"{name}(" in tests and not defined & set(re.findall(r"\w+", tests))
+    return f"{name}(" in tests and not loaded.program.definition_names & set(re.findall(r"\w+", tests))

@@ -79,7 +79,7 @@ def cannot_run(excuse: str, method: Method = Method.NONE) -> Ruling:
 
 def _imports_itself(node: ast.stmt, program: Program) -> bool:
     """`from my_module import f`, in a block that shows how to use `f`."""
-    own = {definition.name for piece in program.pieces for definition in piece.definitions}
+    own = program.definition_names
     return isinstance(node, ast.ImportFrom) and all(alias.name in own for alias in node.names)
 
 

@@ -71,7 +71,16 @@ class Program:
     broken: Sequence[tuple[Block, SyntaxError]] = ()
     skipped: Sequence[Block] = ()  # fragments that are no part of the program
     entry: Entry | None = None
-    defined: frozenset[str] = field(default_factory=frozenset)
+    defined: frozenset[str] = field(default_factory=frozenset)  # every global name, variables and imports too
+
+    @property
+    def definitions(self) -> list[Definition]:
+        """The response's top-level functions and classes, in order."""
+        return [node for piece in self.pieces for node in piece.definitions]
+
+    @property
+    def definition_names(self) -> set[str]:
+        return {node.name for node in self.definitions}
 
     @property
     def main_block(self) -> Block | None:
@@ -144,10 +153,15 @@ def _candidates(record: Record, blocks: list[Block], opening: str | None) -> lis
     ]
     if opening is None or any(block.span != block.outer for block in python):
         return python
-    name = re.findall(r"def (\w+)", opening)[-1:]
-    if name and any(re.search(rf"^[ \t]*def {name[0]}\b", block.text, re.MULTILINE) for block in python):
+    if _restates(python, opening):
         return python
     return [body] if (body := _bare_body(record.response, opening)) else python
+
+
+def _restates(blocks: Sequence[Block], opening: str) -> bool:
+    """Whether a block has its own `def` of the function that the prompt leaves open."""
+    names = re.findall(r"def (\w+)", opening)
+    return bool(names) and any(re.search(rf"^[ \t]*def {names[-1]}\b", block.text, re.MULTILINE) for block in blocks)
 
 
 def _bare_body(response: str, opening: str) -> Block | None:
@@ -207,8 +221,7 @@ def _read_blocks(
     pieces: list[Piece] = []
     broken: list[tuple[Block, SyntaxError]] = []
     skipped: list[Block] = []
-    awaited = re.findall(r"def (\w+)", opening or "")[-1:]
-    if awaited and any(re.search(rf"^[ \t]*def {awaited[0]}\b", block.text, re.MULTILINE) for block in blocks):
+    if opening and _restates(blocks, opening):
         opening = None
     for block in blocks:
         if any(_is_excerpt(block, other) for other in blocks if other is not block):
@@ -261,7 +274,7 @@ def _given(nodes: list[ast.stmt], asked: list[str], defined: frozenset[str], rec
 
 
 def _find_entry(program: Program) -> Entry | None:
-    definitions = [node for piece in program.pieces for node in piece.definitions]
+    definitions = program.definitions
     entries = {
         node.name: Entry(node.name, node, owner.name)
         for owner in definitions

@@ -182,7 +182,7 @@ def _is_illustration(name: str, piece: Piece, program: Program) -> bool:
 def _library_paths(piece: Piece, program: Program) -> Iterator[tuple[str, int]]:
     """What the code takes from modules unconditionally, as dotted paths."""
     nodes = _everything(program)
-    own = {definition.name for other in program.pieces for definition in other.definitions}
+    own = program.definition_names
     meanings: dict[str, set[str]] = {}
     for node in nodes:
         for name, path, _ in _imports(node):
