@@ -13,9 +13,7 @@ from localfact.checks.citations.references import list_headings
 from localfact.checks.citations.statements import find_statements
 from localfact.checks.citations.verdicts import is_retracted, make_claim, quote
 from localfact.checks.prose import judge_against
-from localfact.types import Category, Claim, Evidence, Method, Note, Record, Span, Stance
-
-_GRAVITY = ("refuted", "error", "unverified", "supported")
+from localfact.types import Category, Claim, Evidence, Method, Note, Record, Span, Stance, Verdict
 
 
 @dataclass
@@ -98,7 +96,7 @@ class CitationCheck:
                 matches = [bare] if bare.versions and not bare.named(Fit.DIFFERS) else []
             claims = [self._claim(text, span, match) for match in matches]
             nothing = unchecked_claim(text, span, Category.SCIENTIFIC, "No citation can be read in this claim.")
-            draft.claims.append(min(claims, key=lambda claim: _GRAVITY.index(claim.verdict), default=nothing))
+            draft.claims.append(min(claims, key=lambda claim: list(Verdict).index(claim.verdict), default=nothing))
         return draft
 
     def _match(self, citation: Citation, draft: _Draft) -> Match:

@@ -62,7 +62,7 @@ def _unread_parts(text: str, citations: Sequence[Citation]) -> Iterator[Span]:
     listed = without(
         text, (one.span for one in citations if one.form == "bibtex" or (one.form == "reference" and one.title))
     )
-    unread = without(text, (one.span for one in citations if one.title or one.form == "bibtex"))
+    unread = without(text, (one.span for one in citations if _is_read(one)))
     parts: list[Span] = []
     for sentence in split_sentences(listed):
         if parts and sentence.end - parts[-1].start <= _LONGEST_PART:
@@ -72,8 +72,13 @@ def _unread_parts(text: str, citations: Sequence[Citation]) -> Iterator[Span]:
     return (part for part in parts if _HINT.search(part.of(unread)))
 
 
+def _is_read(citation: Citation) -> bool:
+    """The LLM may replace only a citation whose title was not found, and never a BibTeX entry."""
+    return bool(citation.title) or citation.form == "bibtex"
+
+
 def _anchored(text: str, part: Span, cited: _Cited, known: Sequence[Citation]) -> Citation | None:
-    unread = without(text, (one.span for one in known if one.title or one.form == "bibtex"))
+    unread = without(text, (one.span for one in known if _is_read(one)))
     title = _find(unread, cited.title.strip(" .,\"'"), part, part.start)
     if title is None or len(title.of(text)) < 8 or regex.search(rf"\bet al\b|\({YEAR}\)", title.of(text)):
         return None
@@ -92,7 +97,7 @@ def _anchored(text: str, part: Span, cited: _Cited, known: Sequence[Citation]) -
     spans = [span for span in (title, authors, year, venue) if span]
     whole = Span(min(span.start for span in spans), max(span.end for span in spans))
     replaced = [one for one in known if one.span.overlaps(whole)]
-    if any(one.title or one.form == "bibtex" for one in replaced):
+    if any(map(_is_read, replaced)):
         return None
     names, more = split_byline(byline[0] if byline else "")
     if authors and regex.search(r"\p{Lu}[\w.]*,?\s(?:and\s|&\s)?$", unread[max(0, authors.start - 40) : authors.start]):

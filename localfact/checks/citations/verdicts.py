@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from localfact.checks.base import UNDECIDED_SCORE
+from localfact.checks.base import UNDECIDED_SCORE, stance_of
 from localfact.checks.citations.citation import Citation
 from localfact.checks.citations.fields import Field, Fit, join_names, show_authors
 from localfact.checks.citations.matching import Held, Library, Match
@@ -200,7 +200,7 @@ def _as_json(fields: list[Field]) -> dict[str, dict[str, str | None]]:
 
 
 def _evidence(match: Match, verdict: Verdict, library: Library) -> tuple[Evidence, ...]:
-    stance = {Verdict.SUPPORTED: Stance.SUPPORTS, Verdict.REFUTED: Stance.REFUTES}.get(verdict, Stance.NEUTRAL)
+    stance = stance_of(verdict)
     evidence = [quote(held, format_work(held.work), stance) for held in match.versions]
     for held in match.overruled:
         worst = max(field.fit for field in library.compare(match.citation, [held.work]))

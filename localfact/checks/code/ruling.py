@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from localfact.checks.base import UNDECIDED_SCORE
+from localfact.checks.base import UNDECIDED_SCORE, stance_of
 from localfact.sandbox import masked
-from localfact.types import Category, Cause, Claim, Evidence, Method, Span, Stance, Verdict
+from localfact.types import Category, Cause, Claim, Evidence, Method, Span, Verdict
 
 # Set by judgement, not fitted: how often code is right after passing, and after failing, each kind of evidence.
 _SCORES = {
@@ -27,12 +27,8 @@ class Ruling:
 
     def as_claim(self, text: str, span: Span | None) -> Claim:
         passed, failed = _SCORES.get(self.method, (UNDECIDED_SCORE, UNDECIDED_SCORE))
-        score, stance = {
-            Verdict.SUPPORTED: (passed, Stance.SUPPORTS),
-            Verdict.REFUTED: (failed, Stance.REFUTES),
-            Verdict.UNVERIFIED: (UNDECIDED_SCORE, Stance.NEUTRAL),
-            Verdict.ERROR: (None, Stance.NEUTRAL),
-        }[self.verdict]
+        scores = {Verdict.SUPPORTED: passed, Verdict.REFUTED: failed, Verdict.UNVERIFIED: UNDECIDED_SCORE}
+        stance = stance_of(self.verdict)
         return Claim(
             text=text,
             start=span.start if span else None,
@@ -40,7 +36,7 @@ class Ruling:
             category=Category.CODE,
             verdict=self.verdict,
             cause=self.cause,
-            score=score,
+            score=scores.get(self.verdict),
             method=self.method,
             reason=_for_results(self.reason),
             evidence=tuple(Evidence(text=quote, stance=stance, source=source) for source, quote in self.quotes),

@@ -30,6 +30,11 @@ class Answer:
     is_marked: bool  # by "the answer is", \boxed or the like
     is_sure: bool  # that the first candidate is the answer
 
+    @property
+    def likely(self) -> list[Side]:
+        """The candidates that may be the answer."""
+        return self.candidates[:1] if self.is_sure else self.candidates
+
 
 def find_answer(text: str, prompt: str, unknown: str | None = None) -> Answer | None:
     """What is marked as the answer, or else the last sentence with a value of the unknown, or with any number."""
@@ -105,7 +110,7 @@ def against_expression(answer: Answer, expression: Side, text: str) -> Ruling:
         return unchecked(answer.span, f"The prompt's expression has no value to compare with. {fault}")
     details = {"value": show(value)}
     words = answer.span.of(text)
-    likely = answer.candidates[:1] if answer.is_sure else answer.candidates
+    likely = answer.likely
     roughly = "≈" in words or ROUNDED.search(words) is not None
     if any(Comparer().match(expression, candidate, {}, roughly=roughly) for candidate in likely):
         reason = f"The prompt's expression is {show(value)}."

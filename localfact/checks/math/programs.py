@@ -102,7 +102,7 @@ def _vote(attempts: list[_Run | Failure], answer: Answer, response: str) -> Ruli
 
 def _states(answer: Answer, value: Fraction) -> bool:
     """A program may give 25 or 0.25 for "25%", and a float for "1/3"."""
-    for side in answer.candidates[:1] if answer.is_sure else answer.candidates:
+    for side in answer.likely:
         is_percent = any(token.text == "%" for token in side.tokens)
         for reading in (value, value / 100) if is_percent else (value,):
             with suppress(NoValue):

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from localfact.checks.base import Resources
+from localfact.checks.base import Resources, stance_of
 from localfact.checks.prose import quotes as quoting
 from localfact.checks.prose.llm_judge import LlmJudge
 from localfact.checks.prose.nli_judge import NliJudge
 from localfact.checks.prose.selection import choose
 from localfact.checks.prose.statement import Background, Case, Ruling, Statement, undecided, unread, with_antecedents
 from localfact.config import JudgeKind
-from localfact.types import Category, Claim, Evidence, Method, Span, Stance, Verdict
-
-_STANCES = {Verdict.SUPPORTED: Stance.SUPPORTS, Verdict.REFUTED: Stance.REFUTES}
+from localfact.types import Category, Claim, Evidence, Method, Span
 
 
 def judge_against(
@@ -51,7 +49,7 @@ def to_claim(statement: Statement, ruling: Ruling, category: Category) -> Claim:
 
 def evidence_of(ruling: Ruling) -> tuple[Evidence, ...]:
     """The deciding quotes, and after them what else was read, such as the sentences that their pronouns refer to."""
-    stance = _STANCES.get(ruling.verdict, Stance.NEUTRAL)
+    stance = stance_of(ruling.verdict)
     deciding = [quote.evidence.model_copy(update={"stance": stance}) for quote in ruling.quotes]
     read = with_antecedents([*ruling.quotes, *ruling.also_read])
     return (*deciding, *(quote.evidence for quote in read if quote not in ruling.quotes))

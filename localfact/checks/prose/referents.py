@@ -156,7 +156,7 @@ def _ends_subject(before: str, word: str, after: str) -> bool:
         return False
     if word.endswith("ly"):
         return looks_finite(after) and before[0].isupper() and before.lower() not in FUNCTION_WORDS
-    if before.endswith("ly") and word not in AUXILIARIES and before.islower() and after not in FUNCTION_WORDS:
+    if before.endswith("ly") and before.islower() and after not in FUNCTION_WORDS:
         return False  # "the oldest continuously inhabited city"
     takes_object = word.endswith("s") and word not in FUNCTION_WORDS and after in ("the", "a", "an", "that", "to")
     return looks_finite(word) or takes_object or (is_base_form(word) and before.endswith("s"))
