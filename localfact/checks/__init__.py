@@ -1,1 +1,1 @@
-"""One module or package per category: claims, then evidence, then verdicts."""
+"""A package for each kind of check: claims, then evidence, then verdicts."""

@@ -31,7 +31,10 @@ _CALL = re.compile(r"\w\(.*\)")
 
 
 def route(record: Record, checks: Mapping[Category, Check]) -> dict[Category, Record]:
-    """Each check gets the record with the other checks' parts blanked out, so that offsets hold."""
+    """Each check gets the record with earlier checks' parts blanked out, so that offsets hold.
+
+    `grounded` gets the whole record, and `kbqa` loses only the sentences that say little else.
+    """
     named = category_by_fields(record)
     has_context = named is Category.GROUNDED
     if named and (named is record.category or not has_context):

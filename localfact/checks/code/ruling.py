@@ -58,7 +58,7 @@ def not_run(reason: str, method: Method = Method.NONE) -> Ruling:
 
 
 def mismatch(method: Method, call: str, expected: str, actual: str, source: str, quote: str | None = None) -> Ruling:
-    """`source` completes "... expects", and `quote` is its very words."""
+    """`source` names what expects the value, and `quote` is its very words."""
     who = {"tests": "the tests expect", "solutions": "most solutions give"}.get(source, f"the {source} says")
     reason = f"{_one_line(call)} gives {_one_line(actual)}; {who} {_one_line(expected)}."
     details = {"input": call, "expected": expected, "actual": actual}

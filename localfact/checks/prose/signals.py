@@ -47,7 +47,7 @@ class _Flags:
 
 
 def word_signals(hypothesis: str, quotes: Sequence[Quote], background: Background) -> list[Word]:
-    """For each word that carries meaning."""
+    """For each word that carries meaning. The signals' names, here and below, are the keys of a head's weights."""
     read = frozenset().union(*(quote.stems for quote in quotes))
     known, asked, flags = read | background.stems, content_words(background.prompt).keys(), _flags(background)
     found = [one for one in WORD.finditer(hypothesis) if one[0].casefold() not in FUNCTION_WORDS or one[0].isupper()]
