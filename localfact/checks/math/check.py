@@ -154,7 +154,12 @@ def _supplied(claim: str, whole: _Work) -> _Work:
     if span := locate(claim, whole.text):
         inside = [one for one in whole.rulings if span.start <= one.span.start and one.span.end <= span.end]
         if inside:
-            return _Work(claim, whole.prompt, [replace(one, span=Span(0, len(claim))) for one in inside])
+            # A right step must not carry what stands undecided beside it in the claim.
+            own, answer = Span(0, len(claim)), whole.open_answer
+            unread = [own] if any(span.start < one.end <= span.end for one in whole.unread) else []
+            has_answer = answer is not None and answer.is_marked and span.start <= answer.span.start < span.end
+            open_answer = find_answer(claim, whole.prompt) if has_answer else None
+            return _Work(claim, whole.prompt, [replace(one, span=own) for one in inside], unread, open_answer)
     steps = read_steps(claim, whole.prompt)
     work = _Work(claim, whole.prompt, steps.rulings, steps.unread)
     if span and whole.open_answer and whole.open_answer.span.overlaps(span) and not work.rulings:

@@ -80,6 +80,15 @@ def test_supplied_claims_come_back_in_their_order():
     ]
 
 
+@pytest.mark.parametrize(
+    ("response", "prompt"),
+    [("3 * 4 = 12 and sin(30) + 1 = 7.", ""), ("So 3 * 4 = 12, and the answer is 99.", WORD_PROBLEM)],
+)
+def test_a_right_step_does_not_pass_the_rest_of_a_supplied_claim(response, prompt):
+    claims = claims_of(response, prompt, claims=(response, "3 * 4 = 12"))
+    assert [claim.verdict for claim in claims] == ["unverified", "supported"]
+
+
 def test_detect_gives_the_calculations():
     response = "Paris is large. Tickets cost 3 x $12 = $36 in all, and 2 + 3 = 5 * 4 = 20."
     spans = BY_RULE.detect(Record(response=response))
