@@ -101,6 +101,12 @@ def test_a_table_cell_is_read_with_its_headers():
     ]
 
 
+def test_an_empty_cell_keeps_its_column():
+    assert claims("|Mill|Built|Wheels|\n|-|-|-|\n|Dunmore||2|") == ["Dunmore, Wheels: 2"]
+    assert claims("||Built|Wheels|\n|-|-|-|\n|Dunmore|1840|2|") == ["Dunmore, Built: 1840", "Dunmore, Wheels: 2"]
+    assert claims("|Mill|Mark|Wheels|\n|-|-|-|\n|Dunmore|A\\||2|")[-1] == "Dunmore, Wheels: 2"
+
+
 def test_offsets_count_characters():
     response = "😀 好。\r\n- The mill closed in 1931"
     assert extract(response, "").statements[-1].span.of(response) == "The mill closed in 1931"
