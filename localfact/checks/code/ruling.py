@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from localfact.checks.base import UNDECIDED_SCORE
+from localfact.checks.base import UNDECIDED_SCORE, stance_of
 from localfact.sandbox import masked
-from localfact.types import Category, Cause, Claim, Evidence, Method, Span, Stance, Verdict
+from localfact.types import Category, Cause, Claim, Evidence, Method, Span, Verdict
 
 # Set by judgement, not fitted: how often code is right after passing, and after failing, each kind of evidence.
 _SCORES = {
@@ -27,12 +27,8 @@ class Ruling:
 
     def as_claim(self, text: str, span: Span | None) -> Claim:
         passed, failed = _SCORES.get(self.method, (UNDECIDED_SCORE, UNDECIDED_SCORE))
-        score, stance = {
-            Verdict.SUPPORTED: (passed, Stance.SUPPORTS),
-            Verdict.REFUTED: (failed, Stance.REFUTES),
-            Verdict.UNVERIFIED: (UNDECIDED_SCORE, Stance.NEUTRAL),
-            Verdict.ERROR: (None, Stance.NEUTRAL),
-        }[self.verdict]
+        scores = {Verdict.SUPPORTED: passed, Verdict.REFUTED: failed, Verdict.UNVERIFIED: UNDECIDED_SCORE}
+        stance = stance_of(self.verdict)
         return Claim(
             text=text,
             start=span.start if span else None,
@@ -40,7 +36,7 @@ class Ruling:
             category=Category.CODE,
             verdict=self.verdict,
             cause=self.cause,
-            score=score,
+            score=scores.get(self.verdict),
             method=self.method,
             reason=_for_results(self.reason),
             evidence=tuple(Evidence(text=quote, stance=stance, source=source) for source, quote in self.quotes),
@@ -62,7 +58,7 @@ def not_run(reason: str, method: Method = Method.NONE) -> Ruling:
 
 
 def mismatch(method: Method, call: str, expected: str, actual: str, source: str, quote: str | None = None) -> Ruling:
-    """`source` completes "... expects", and `quote` is its very words."""
+    """`source` names what expects the value, and `quote` is its very words."""
     who = {"tests": "the tests expect", "solutions": "most solutions give"}.get(source, f"the {source} says")
     reason = f"{_one_line(call)} gives {_one_line(actual)}; {who} {_one_line(expected)}."
     details = {"input": call, "expected": expected, "actual": actual}
