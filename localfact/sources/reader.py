@@ -7,15 +7,14 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
-from pathlib import Path
 from typing import NamedTuple
 
 from localfact.errors import LocalfactError
-from localfact.sources.batches import Batch, Item, Prepare, Records, Spreader
+from localfact.sources.batches import Batch, Prepare, Records, Spreader
 from localfact.sources.documents import Problems, Revision, Unreadable
 from localfact.sources.folders import Found
 from localfact.sources.formats import some_items, start_reading
-from localfact.sources.listing import Lister, Listing
+from localfact.sources.listing import Listing
 from localfact.sources.revisions import Latest, unpack
 from localfact.sources.streams import open_stream
 from localfact.sources.workers import Workers
@@ -67,23 +66,14 @@ class _Whole(NamedTuple):
 class SourceReader:
     def __init__(self, workers: Workers | None = None) -> None:
         self.prepare: Prepare = list
-        self.files: list[Tally] = []  # of the listing that is being read
         self.bookmark = Bookmark()  # just after the batch that came last
         self._workers = workers or Workers()
-        self._lister = Lister()
-
-    def read(self, path: Path, progress: Progress, warn: Warn) -> Iterator[Item]:
-        if listing := self._lister.list(path, warn):
-            tallies = [Tally(name) for name, _ in listing.files]
-            for _, batch in self.batches(listing, tallies, Bookmark(), progress, warn):
-                yield from batch.prepared
-            require_readable(listing, tallies)
 
     def batches(
         self, listing: Listing, tallies: list[Tally], start: Bookmark, progress: Progress, warn: Warn
     ) -> Iterator[tuple[int, Batch]]:
         """Each with its file's place in the listing. To resume, give a bookmark and the tallies as they were then."""
-        self.files, files = tallies, [found for _, found in listing.files]
+        files = [found for _, found in listing.files]
         stage, total, done = f"Indexing {listing.name}", sum(file.size for file in files) or None, 0
         is_small = [listing.is_folder and _is_small(file) for file in files]
         wholes = self._workers.map(
@@ -117,9 +107,12 @@ class SourceReader:
                 done += file.size
             if not all(tally.unread for tally in tallies):
                 progress(stage, done, done)
-            yield from self._latest(latest, listing.name, start.batches if start.files == len(files) else 0, progress)
+            past = start.batches if start.files == len(files) else 0
+            yield from self._latest(latest, listing.name, tallies, past, progress)
 
-    def _latest(self, latest: Latest, name: str, past: int, progress: Progress) -> Iterator[tuple[int, Batch]]:
+    def _latest(
+        self, latest: Latest, name: str, tallies: list[Tally], past: int, progress: Progress
+    ) -> Iterator[tuple[int, Batch]]:
         spreader = Spreader(self._workers, lambda: self.prepare, name, past)
         pages = len(latest)
 
@@ -130,8 +123,8 @@ class SourceReader:
 
         for place, rows in groupby(counted(), itemgetter(0)):
             for batch in spreader(Records(unpack, ((len(items), items) for _, items in rows)), Problems(name)):
-                self.bookmark = Bookmark(len(self.files), spreader.made)
-                self.files[place].count(batch)
+                self.bookmark = Bookmark(len(tallies), spreader.made)
+                tallies[place].count(batch)
                 if batch.prepared:
                     yield place, batch
 

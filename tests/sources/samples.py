@@ -5,13 +5,25 @@ import tarfile
 import zipfile
 
 from localfact.sources.documents import Document
-from localfact.sources.reader import SourceReader
+from localfact.sources.listing import Lister
+from localfact.sources.reader import Bookmark, SourceReader, Tally, require_readable
+
+
+def each_item(paths, warn, all_tallies):
+    lister, reader = Lister(), SourceReader()
+    for path in paths:
+        if listing := lister.list(path, warn):
+            tallies = [Tally(name) for name, _ in listing.files]
+            all_tallies += tallies
+            for _, batch in reader.batches(listing, tallies, Bookmark(), lambda *_: None, warn):
+                yield from batch.prepared
+            require_readable(listing, tallies)
 
 
 def read_all(*paths):
     """The items of these sources, and the warnings that they gave."""
-    warnings, reader = [], SourceReader()
-    return [item for path in paths for item in reader.read(path, lambda *_: None, warnings.append)], warnings
+    warnings = []
+    return list(each_item(paths, warnings.append, [])), warnings
 
 
 def lines_of(items):

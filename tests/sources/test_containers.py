@@ -11,8 +11,7 @@ import pytest
 
 from localfact.errors import LocalfactError
 from localfact.records.compression import zstd
-from localfact.sources.reader import SourceReader
-from tests.sources.samples import PICTURE, folder_of, lines_of, pdf, put, read_all, tar, zipped
+from tests.sources.samples import PICTURE, each_item, folder_of, lines_of, pdf, put, read_all, tar, zipped
 from tests.support.dumps import dump, json_lines, page, write
 
 ONE, TWO = (json_lines({"id": name, "text": f"{name}."}).encode() for name in ("One", "Two"))
@@ -47,10 +46,10 @@ def test_every_packing_reads_alike(tmp_path, packing):
     ids=range(6),
 )
 def test_damage_keeps_what_came_before_and_is_never_silent(tmp_path, content, cause):
-    reader, warnings = SourceReader(), []
-    items = list(reader.read(write(tmp_path / "dump", content), lambda *_: None, warnings.append))
+    tallies, warnings = [], []
+    items = list(each_item([write(tmp_path / "dump", content)], warnings.append, tallies))
     assert lines_of(items) == ["One."]
-    assert cause in warnings[0] and reader.files[0].incomplete
+    assert cause in warnings[0] and tallies[0].incomplete
 
 
 @pytest.mark.parametrize("pack", [tar, zipped])
@@ -150,7 +149,7 @@ def test_memory_does_not_grow_with_a_dump(tmp_path):
     path = write(tmp_path / "dump", zstd.compress(tar({"rows": row * 200})))
     tracemalloc.start()
     try:
-        count = sum(1 for _ in SourceReader().read(path, lambda *_: None, print))
+        count = sum(1 for _ in each_item([path], print, []))
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
