@@ -134,18 +134,13 @@ def stored_works(folder: Path) -> Iterator[tuple[int, Work]]:
 
 
 class CatalogueWriter:
-    """Creates a catalogue, or adds to the one in the folder. Readers see nothing new before `close`."""
+    """Writes one part's catalogue into a new folder. It cannot be opened before `close`."""
 
     def __init__(self, folder: Path) -> None:
-        if (folder / _MARKER).exists():
-            _check_format(folder)
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
         self._writer = tantivy.Index(_schema(), str(folder)).writer(_WRITER_MEMORY, 1)
         self._waiting: list[tantivy.Document] = []
-
-    def add(self, work: Work) -> None:
-        self.add_row(work_row(work), 0)
 
     def add_row(self, row: WorkRow, file: int) -> None:
         document = tantivy.Document()

@@ -1,7 +1,7 @@
 import pytest
 
 from localfact.errors import SetupError
-from localfact.index.catalogue import Catalogue, CatalogueWriter
+from localfact.index.catalogue import Catalogue, CatalogueWriter, work_row
 from localfact.sources.papers import Kind, Work
 
 TIDES = Work(
@@ -23,7 +23,7 @@ TIDES = Work(
 def write(folder, *works):
     writer = CatalogueWriter(folder)
     for work in works:
-        writer.add(work)
+        writer.add_row(work_row(work), 0)
     writer.close()
     return Catalogue(folder)
 
@@ -37,12 +37,11 @@ def test_a_work_comes_back_whole_by_each_key(tmp_path):
     assert (catalogue.count("Int. Conf. on Machine Learning", 2019), catalogue.count_dois("ICML", "10.7000")) == (1, 1)
 
 
-def test_a_second_writer_adds_and_an_abandoned_one_does_not(tmp_path):
-    write(tmp_path, TIDES)
+def test_an_abandoned_writer_leaves_no_works_and_frees_the_folder(tmp_path):
     writer = CatalogueWriter(tmp_path)
-    writer.add(Work("x:2", "Dropped"))
+    writer.add_row(work_row(Work("x:2", "Dropped")), 0)
     writer.abandon()
-    assert len(write(tmp_path, Work("x:3", "Half a pair \ud83d"))) == 2
+    assert len(write(tmp_path, Work("x:3", "Half a pair \ud83d"))) == 1
 
 
 def test_the_cited_author_is_found_among_hundreds_of_namesakes(tmp_path):
