@@ -11,6 +11,7 @@ from localfact.index.passages import Passage, cut_into_passages, in_context
 from localfact.index.terms import indexed_terms, name_key, title_keys
 from localfact.sources.batches import Item
 from localfact.sources.documents import Block, Document, Kind, Redirect
+from localfact.sources.lines import storable
 from localfact.sources.papers import Work
 
 _SAMPLED_CHARACTERS = 500
@@ -71,13 +72,8 @@ def _page(document: Document) -> Page | None:
 def _abstract_page(work: Work) -> Page | None:
     if not work.abstract:
         return None
-    title, source, abstract = _storable(work.title), _storable(work.source), _storable(work.abstract)
+    title, source, abstract = storable(work.title), storable(work.source), storable(work.abstract)
     day = work.date if work.date and work.date.count("-") == 2 else None
     if len(abstract) > _LONGEST_WHOLE_ABSTRACT:
         return _page(Document(title, source, [Block("prose", None, [abstract])], day))
     return Page(None, title, source, day, *title_keys(title), [(None, "prose", abstract)])
-
-
-def _storable(text: str) -> str:
-    """JSON can spell half a surrogate pair, which UTF-8 cannot."""
-    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -19,6 +19,7 @@ from localfact.index.terms import STOP_WORDS, UNSPACED, name_tokens
 from localfact.index.vectors import VectorShards
 from localfact.index.words import Words
 from localfact.models.shelf import Shelf
+from localfact.sources.lines import SURROGATE
 from localfact.sources.papers import Work
 
 VECTOR_WEIGHT = 0.5
@@ -29,7 +30,6 @@ _LONGEST_NAME = 12  # in words
 # On the fused scale of 0 to 1: enough to lift a page that the query names over passing mentions of it.
 _NAMED_PAGE_BONUS = 0.2
 _CASELESS = re.compile(f"[{UNSPACED}]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _log = logging.getLogger(__name__)
 
 
@@ -77,7 +77,7 @@ class Index:
         rerank: bool = True,
     ) -> list[list[Hit]]:
         """The best `k` passages for each query, best first. Safe to call from several threads."""
-        queries = [_SURROGATE.sub("\ufffd", query) for query in queries]
+        queries = [SURROGATE.sub("\ufffd", query) for query in queries]
         distinct = [query for query in dict.fromkeys(queries) if query.strip() and k > 0 and self.has_passages]
         depth = max(_CANDIDATES, k)
         named = [self._named_pages(query) for query in distinct]
@@ -94,7 +94,7 @@ class Index:
 
     def search_works(self, title: str, k: int) -> list[Hit]:
         """The catalogue's works with the nearest titles, each as a one-line citation scored from 0 to 1."""
-        found = self.catalogue.search(_SURROGATE.sub("\ufffd", title), k) if self.catalogue else []
+        found = self.catalogue.search(SURROGATE.sub("\ufffd", title), k) if self.catalogue else []
         return [Hit(_citation(work), round(similarity, 4)) for work, similarity in found]
 
     def _nearest(self, queries: list[str], models: Shelf, depth: int) -> list[dict[int, float]]:

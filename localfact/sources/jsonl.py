@@ -1,6 +1,5 @@
 """JSON Lines: one object a line, with `text` and optional `title`, `id`, `url` and `date`."""
 
-import io
 import json
 import re
 from collections.abc import Iterator
@@ -10,13 +9,12 @@ from typing import Any
 from localfact.sources.batches import Records
 from localfact.sources.documents import Block, Document, Problems, Unreadable
 from localfact.sources.lines import iso_day, tidy
-from localfact.sources.streams import Stream
+from localfact.sources.streams import BAD_BYTE, Stream
 from localfact.sources.wiki.extracted import WIKIEXTRACTOR_ADDRESS, extracted_article
 
 _OBJECT_LINE = re.compile(rb'(?:\A|[\r\n])[\s\x1e]*\{\s*"')
 _ARRAY = re.compile(rb"\s*\[\s*\{")
 _SPREAD_OBJECT = re.compile(rb"\s*\{[ \t]*[\r\n]")
-_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def recognises(head: bytes) -> bool:
@@ -29,7 +27,7 @@ def read(stream: Stream, problems: Problems) -> Records:
     if (_ARRAY.match(stream.head) and not is_stray_row) or _SPREAD_OBJECT.match(stream.head):
         query = ".[]" if _ARRAY.match(stream.head) else "."
         raise Unreadable("is JSON but not JSON Lines", f"put one object on each line (jq -c '{query}')")
-    lines = io.TextIOWrapper(stream.content, encoding="utf-8", errors="surrogateescape")
+    lines = stream.as_text()
     return Records(partial(_parse, stream.name), ((len(line), (number, line)) for number, line in enumerate(lines, 1)))
 
 
@@ -45,7 +43,7 @@ def _parse(file: str, record: tuple[int, str], problems: Problems) -> Iterator[D
 
 
 def _row(line: str) -> dict[str, Any]:
-    if _UNDECODED.search(line):
+    if BAD_BYTE.search(line):
         raise ValueError("it is not UTF-8")
     try:
         # Numbers stay as they were written, so that the id 0704.1000 or 1.10 keeps its digits.

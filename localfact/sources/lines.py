@@ -1,5 +1,6 @@
 """Finishing a line of text, whatever format it came from."""
 
+import html
 import re
 import unicodedata
 from datetime import date
@@ -15,7 +16,8 @@ INVISIBLE = re.compile(
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\0-\x08\x0e-\x1b\x7f]")
 _DAY = re.compile(r"\s*(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+SURROGATE = re.compile("[\ud800-\udfff]")
+_ENTITY = re.compile(r"&#?\w{1,10};")
 _HOLLOW_STARTS = re.compile(r"[(（][ ,;:，；、]+(?:or [ ,;]*)?")
 _HOLLOW = re.compile(r" ?[(（](?:or|and)?[)）]| (?=[,;)]|\.(?: |\Z))|[,;，；] ?(?=[,;)，；）])")
 _MAY_BE_HOLLOW = re.compile(r"[,;).，；）](?:(?<=[ ,;，；(（].)|(?<=[(（]or.)|(?<=[(（]and.))")
@@ -27,12 +29,22 @@ _SIMPLE_FORMULA = re.compile(r"[\w\s+\-*/=().,^<>]{1,60}")
 def tidy(text: str) -> str:
     """One line with single spaces, that can be stored as UTF-8 and has nothing invisible inside its words."""
     if not text.isascii():
-        text = INVISIBLE.sub("", unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text)))
+        text = INVISIBLE.sub("", unicodedata.normalize("NFC", SURROGATE.sub("\ufffd", text)))
     return single_spaced(text if text.isprintable() else _CONTROL.sub("", text))
+
+
+def storable(text: str) -> str:
+    """JSON can spell half a surrogate pair, which UTF-8 cannot."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def single_spaced(text: str) -> str:
     return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
+
+
+def unescape(text: str) -> str:
+    """Unlike `html.unescape`, it wants the semicolon, and so leaves "?a=1&copy=2" alone."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
 
 
 def has_words(text: str) -> bool:

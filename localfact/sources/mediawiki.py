@@ -88,7 +88,7 @@ def _encoding(head: bytes) -> str:
 
 def _elements(stream: Stream, problems: Problems) -> Iterator[tuple[str, int, str]]:
     """The root's start tag and each whole <siteinfo> and <page>, with the line that it starts on."""
-    text = io.TextIOWrapper(stream.content, encoding=_encoding(stream.head), errors="surrogateescape")
+    text = stream.as_text(_encoding(stream.head))
     line, opened_at, in_root = 1, 0, False
     parts: list[str] = []
     for between, tag in _between_boundaries(text):

@@ -22,6 +22,7 @@ _HEAD = 1 << 18
 _LARGEST_DOCUMENT = 128 << 20
 _COMPRESSION_SUFFIX = re.compile(r"(?:\.(?:gz|bz2|xz|zstd?))+$", re.I)
 TAR = re.compile(rb".{257}ustar[\0 ]", re.S)
+BAD_BYTE = re.compile("[\udc80-\udcff]")  # what `Stream.as_text` makes of a byte that it cannot decode
 XML_ENCODING = re.compile(rb"""\A(\s*<\?xml[^>]{0,80}?encoding\s*=\s*["'])([\w.-]+)""")
 
 
@@ -47,6 +48,10 @@ class Stream:
 
     def whole(self) -> bytes:
         return read_whole(self.content)
+
+    def as_text(self, encoding: str = "utf-8") -> io.TextIOWrapper:
+        """It never fails on a bad byte, so that only the record which holds one is lost."""
+        return io.TextIOWrapper(self.content, encoding=encoding, errors="surrogateescape")
 
     @contextmanager
     def as_file(self) -> Iterator[Path]:

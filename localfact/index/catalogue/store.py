@@ -15,6 +15,7 @@ from localfact.errors import SetupError
 from localfact.index.catalogue.titles import FUNCTION_WORDS, main_titles, title_key, title_similarity, title_words
 from localfact.index.catalogue.venues import venue_key
 from localfact.index.segments import joined, segment_sizes
+from localfact.sources.lines import storable
 from localfact.sources.papers import Kind, Work
 
 CATALOGUE_FORMAT = 1
@@ -55,8 +56,7 @@ def _schema() -> tantivy.Schema:
 
 
 def _key(kind: str, value: str, detail: object = "") -> str:
-    key = f"{kind}|{value[:_LONGEST_KEY]}|{detail}".replace(" ", "_")
-    return key if key.isascii() else key.encode(errors="replace").decode()
+    return storable(f"{kind}|{value[:_LONGEST_KEY]}|{detail}".replace(" ", "_"))
 
 
 @lru_cache(maxsize=1 << 15)

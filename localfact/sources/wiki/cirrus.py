@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from localfact.sources.batches import Records
 from localfact.sources.documents import Block, Document, Problems, Redirect
-from localfact.sources.lines import GAP, iso_day, tidy
+from localfact.sources.lines import GAP, iso_day, storable, tidy
 from localfact.sources.papers.streams import Piece
 from localfact.sources.streams import Stream
 from localfact.sources.wiki.records import Record, has_keys, is_article, objects, pieces, raw, records, string, strings
@@ -78,7 +78,7 @@ def _page(page: Record, id: str) -> Iterator[Document | Redirect]:
 
 
 def _blocks(page: Record, title: str, language: str | None) -> list[Block]:
-    wikitext, text = raw(page, "source_text").encode(errors="replace").decode(), string(page, "text")
+    wikitext, text = storable(raw(page, "source_text")), string(page, "text")
     blocks = read_wikitext(wikitext, title=title, language=language)
     if not blocks:
         names = [*_TEMPLATE.findall(wikitext), *(name.partition(":")[2] for name in strings(page.get("template")))]

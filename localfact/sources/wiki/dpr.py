@@ -1,7 +1,6 @@
 """DPR's psgs_w100.tsv. It cuts articles every 100 words, mid-sentence, so they are put together again."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,11 +8,10 @@ from typing import NamedTuple
 from localfact.sources.batches import Records
 from localfact.sources.documents import Block, Document, Problems
 from localfact.sources.lines import GAP, tidy
-from localfact.sources.streams import Stream
+from localfact.sources.streams import BAD_BYTE, Stream
 from localfact.sources.wiki.extracted import with_gaps
 
 _COLUMNS = ("id", "text", "title")
-_UNDECODED = re.compile("[\udc80-\udcff]")
 _SENTENCE_END = re.compile(r"""[.!?。！？]["”’')\]]*$""")
 _CUT_PASSAGE = 90  # words; a shorter one ended by itself
 _MOST_ROWS = 1000
@@ -71,7 +69,7 @@ def _rows(stream: Stream, problems: Problems) -> Iterator[_Row]:
             fields = next(csv.reader([record], delimiter="\t", strict=True))
         except csv.Error:
             fields = record.split("\t")  # it was written with no quoting
-        if _UNDECODED.search(record):
+        if BAD_BYTE.search(record):
             problems.skip(number, "it is not UTF-8")
         elif len(fields) <= max(map(header.index, _COLUMNS)) or any(map(str.strip, fields[len(header) :])):
             problems.skip(number, f"it has {len(fields)} fields, and the header has {len(header)}")
@@ -84,7 +82,7 @@ def _rows(stream: Stream, problems: Problems) -> Iterator[_Row]:
 def _records(stream: Stream) -> Iterator[tuple[int, str]]:
     """A quoted field may hold line breaks, but a stray quote must not swallow the rows after it."""
     start, lines, quotes = 0, list[str](), 0
-    for number, line in enumerate(io.TextIOWrapper(stream.content, encoding="utf-8", errors="surrogateescape"), 1):
+    for number, line in enumerate(stream.as_text(), 1):
         if lines and not (quotes % 2 and line.count("\t") < 2 and len(lines) < _MOST_LINES_IN_A_ROW):
             yield start, " ".join(lines)
             lines, quotes = [], 0

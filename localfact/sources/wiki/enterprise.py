@@ -8,7 +8,7 @@ from localfact.sources.batches import Records
 from localfact.sources.documents import Block, Document, Problems, Redirect, Revision, Unreadable
 from localfact.sources.html import read_page
 from localfact.sources.infoboxes import Field, field_lines
-from localfact.sources.lines import iso_day, without_hollows
+from localfact.sources.lines import iso_day, storable, without_hollows
 from localfact.sources.outline import Outline
 from localfact.sources.papers.streams import Piece
 from localfact.sources.streams import Stream
@@ -69,7 +69,7 @@ def _blocks(record: Record, title: str, language: str | None) -> list[Block]:
     if html := raw(record, "article_body", "html"):
         return read_page(html, is_wiki=True).blocks
     if wikitext := raw(record, "article_body", "wikitext"):
-        return read_wikitext(wikitext.encode(errors="replace").decode(), title=title, language=language)
+        return read_wikitext(storable(wikitext), title=title, language=language)
     if blocks := _Structured(record).blocks():
         return blocks
     raise ValueError("it has no `article_body`, sections or abstract")

@@ -3,11 +3,10 @@
 These tools delete templates together with their values. Where a sentence shows the hole, it gets the gap mark.
 """
 
-import html
 import re
 
 from localfact.sources.documents import Block, Document
-from localfact.sources.lines import GAP, has_words, tidy, without_hollows
+from localfact.sources.lines import GAP, has_words, tidy, unescape, without_hollows
 from localfact.sources.outline import APPARATUS, Outline
 from localfact.text.verbs import looks_finite
 
@@ -41,7 +40,6 @@ _LEFT_MARKUP = re.compile(
     r"</?(?:br|nowiki|poem|ref|onlyinclude|includeonly|noinclude|templatestyles|section)\b[^<>]{0,200}>|__[A-Z]{3,30}__"
     r'|\[\[|\]\]|(?<=[( ])""(?=[,;) ])'
 )
-_ENTITY = re.compile(r"&#?\w{1,10};")
 _SECTION = "Section::::"
 _BULLET = re.compile(r"BULLET::::-?|[*•] ")
 _SENTENCE_END = re.compile(r"""[.!?:;,。！？：]["”’')]*$""")
@@ -51,7 +49,7 @@ _SHORTEST_PARAGRAPH = 200
 
 
 def extracted_article(id: str, url: str, title: str, text: str) -> Document | None:
-    address, title = WIKIPEDIA_ADDRESS.match(url), tidy(_unescape(title))
+    address, title = WIKIPEDIA_ADDRESS.match(url), tidy(unescape(title))
     code = address[1] if address else None
     site = f"{code.replace('-', '_')}wiki" if code else "wiki"
     language = "en" if code == "simple" else code if code and len(code) <= 3 else None
@@ -61,7 +59,7 @@ def extracted_article(id: str, url: str, title: str, text: str) -> Document | No
 
 def with_gaps(line: str) -> str:
     if any(sign in line for sign in ("<", "&", "__", '""', "[[", "]]")):
-        line = _LEFT_MARKUP.sub(" ", _unescape(line))
+        line = _LEFT_MARKUP.sub(" ", unescape(line))
     line = tidy(line)
     if "_" in line:
         line = _PLACEHOLDER.sub(GAP, line)
@@ -74,14 +72,10 @@ def with_gaps(line: str) -> str:
     return without_hollows(line) if has_hollows else line
 
 
-def _unescape(text: str) -> str:
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
-
-
 def _blocks(title: str, text: str, *, has_dotted_headings: bool) -> list[Block]:
     """Headings are lines like any other: "History." from wikiextractor, "History" after an empty line from others."""
     lines = text.strip().splitlines()
-    if lines and tidy(_unescape(lines[0])) == title:
+    if lines and tidy(unescape(lines[0])) == title:
         lines = "\n".join(lines[1:]).strip().splitlines()
     if lines and re.search(r" (?:may|can) (?:also )?(?:refer to|mean|stand for)[:.]\s*$", lines[0]):
         return []  # a disambiguation page

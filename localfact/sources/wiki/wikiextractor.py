@@ -1,18 +1,16 @@
 """wikiextractor's <doc> blocks, which are not XML. Its JSON form is JSON Lines."""
 
-import io
 import re
 from collections.abc import Iterator
 
 from localfact.sources.batches import Records
 from localfact.sources.documents import Document, Problems
-from localfact.sources.streams import Stream
+from localfact.sources.streams import BAD_BYTE, Stream
 from localfact.sources.wiki.extracted import extracted_article
 
 _START = re.compile(rb'(?m)^[ \t]*<doc id="[^"\n]*"[^\n]* title="')
 _TAG = re.compile(r'\s*\ufeff?<doc id="([^"]*)"(.*?) title="(.*)">\s*$')
 _URL = re.compile(r' url="([^"]*)"')
-_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def recognises(head: bytes) -> bool:
@@ -31,7 +29,7 @@ def _parse(page: tuple[str, ...], problems: Problems) -> Iterator[Document]:
 def _pages(stream: Stream, problems: Problems) -> Iterator[tuple[int, tuple[str, ...]]]:
     tag, opened_at, lines = None, 0, list[str]()
     is_stray = False
-    for number, line in enumerate(io.TextIOWrapper(stream.content, encoding="utf-8", errors="surrogateescape"), 1):
+    for number, line in enumerate(stream.as_text(), 1):
         if "<doc " in line and (opening := _TAG.match(line)):
             if tag:
                 problems.skip(opened_at, "the page is never closed")
@@ -42,7 +40,7 @@ def _pages(stream: Stream, problems: Problems) -> Iterator[tuple[int, tuple[str,
                 is_stray = True
         elif line.rstrip().endswith("</doc>"):
             text, url = "".join(lines) + line.rstrip().removesuffix("</doc>"), _URL.search(tag[2])
-            if _UNDECODED.search(tag[0] + text):
+            if BAD_BYTE.search(tag[0] + text):
                 problems.skip(opened_at, "it is not UTF-8")
             else:
                 yield len(text), (tag[1], url[1] if url else "?curid=0", tag[3], text)

@@ -1,10 +1,9 @@
 """Stand-ins used between the passes, and the last pass, which turns marked text into plain text."""
 
-import html
 import re
 import unicodedata
 
-from localfact.sources.lines import GAP, INVISIBLE, join_parts, single_spaced, without_hollows
+from localfact.sources.lines import GAP, INVISIBLE, join_parts, single_spaced, unescape, without_hollows
 
 # Control characters, which XML cannot hold and so no page contains.
 UNKNOWN = "\x01"  # a template that we cannot expand: a gap inside a sentence, nothing outside one
@@ -15,7 +14,6 @@ _BAR, _EQUALS = "\x03", "\x04"
 _MARKUP = re.compile(r"[|=\[\]{}<>'*#:;!_]")
 _EMPHASIS = re.compile(r"'''*")
 _STRAY = re.compile(r"\[\[|\]\]|\{\{+|\}\}+|__[A-ZА-Я]{3,30}__")
-_ENTITY = re.compile(r"&#?\w{1,10};")
 # After a sentence's end, and with no sentence running on from it, an unknown template is a footnote or a remark.
 _REMARK = re.compile(
     r"""(?<=[.!?。！？])(["”»')]?)(?:\x01++(?= [^a-z]|[\u4e00-\u9fff])|[ \x01]++\Z)|\A\x01++(?=[A-Z][a-z])"""
@@ -52,7 +50,7 @@ def plain(text: str, line_break: str = " ") -> str:
     if UNKNOWN in text:
         text = _UNKNOWNS.sub(GAP, _REMARK.sub(r"\1", text))
     if "&" in text:
-        text = single_spaced(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+        text = single_spaced(unescape(text))
     if not text.isascii():
         text = INVISIBLE.sub("", unicodedata.normalize("NFC", text))
     return without_hollows(text)
