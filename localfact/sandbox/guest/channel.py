@@ -79,13 +79,19 @@ def describe(value: Any, how: Any = repr, limit: int = 500) -> str:
     return text if len(text) <= limit else text[:limit] + "…"
 
 
-def describe_fault(error: BaseException) -> dict[str, Any]:
-    """What was raised, on which line of the code, and what in the sandbox may be to blame for it."""
+def last_line(error: BaseException, file: str) -> int | None:
+    """The innermost line of that file in the traceback."""
     line, trace = None, error.__traceback__
     while trace is not None:
-        if trace.tb_frame.f_code.co_filename == SOURCE_NAME:
+        if trace.tb_frame.f_code.co_filename == file:
             line = trace.tb_lineno
         trace = trace.tb_next
+    return line
+
+
+def describe_fault(error: BaseException) -> dict[str, Any]:
+    """What was raised, on which line of the code, and what in the sandbox may be to blame for it."""
+    line = last_line(error, SOURCE_NAME)
     return {
         "kinds": [kind.__name__ for kind in type(error).__mro__[:-1]],
         "message": describe(error, str),

@@ -11,12 +11,13 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-from .channel import describe, describe_fault
+from .channel import describe, describe_fault, last_line
 from .remote import Peer, Proxy
 from .values import settle
 
 _TESTS_NAME = "<tests>"
 _SEEN = "__localfact_seen__"
+_USUAL_MODULES = {"math", "cmath", "random", "re", "os", "sys", "json", "itertools", "operator", "copy", "unittest"}
 
 
 class Unrunnable(Exception):
@@ -54,8 +55,9 @@ class Tester:
             with suppress(Exception):
                 exec(statement, names)
         used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        owners = {n.value.id for n in ast.walk(tree) if isinstance(n, ast.Attribute) and isinstance(n.value, ast.Name)}
         # The code may not replace what the tests judge with, such as `abs`, `math` or a helper of the prompt.
-        kept_out = {*names, *vars(builtins), *(used & _used_as_modules(tree))} - {entry_point}
+        kept_out = {*names, *vars(builtins), *(owners & _USUAL_MODULES)} - {entry_point}
         lent = {name: value for name, value in code.items() if name not in kept_out and not name.startswith("__")}
         if entry_point in code:
             lent.setdefault("candidate", code[entry_point])
@@ -69,7 +71,6 @@ class Tester:
             names[framework].main = lambda *_, **__: 0  # the tests are collected below instead
         assigned = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
         assigned |= {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
-        owners = {n.value.id for n in ast.walk(tree) if isinstance(n, ast.Attribute) and isinstance(n.value, ast.Name)}
         return any(not isinstance(lent[name], Proxy) or name in owners for name in (used - assigned) & lent.keys())
 
     def _seen(self, line: int, role: str, value: Any) -> Any:
@@ -137,10 +138,7 @@ class Tester:
 
     def _explain(self, error: BaseException, tree: ast.Module) -> dict[str, Any]:
         last_call, last_answer = self._peer.last_call, self._peer.last_answer
-        line, trace = 0, error.__traceback__
-        while trace is not None:
-            line = trace.tb_lineno if trace.tb_frame.f_code.co_filename == _TESTS_NAME else line
-            trace = trace.tb_next
+        line = last_line(error, _TESTS_NAME) or 0
         around = [n for n in ast.walk(tree) if isinstance(n, ast.stmt) and n.lineno <= line <= (n.end_lineno or 0)]
         line = around[-1].lineno if around else line
         raised = getattr(error, "peer_fault", None)
@@ -220,11 +218,6 @@ def _rows(names: Any, rows: Any) -> Iterator[dict[str, Any]]:
     for row in rows:
         values = row.values if type(row).__name__ == "ParameterSet" else [row] if single else row
         yield dict(zip(names, values, strict=True))
-
-
-def _used_as_modules(tree: ast.Module) -> set[str]:
-    owners = {n.value.id for n in ast.walk(tree) if isinstance(n, ast.Attribute) and isinstance(n.value, ast.Name)}
-    return owners & {"math", "cmath", "random", "re", "os", "sys", "json", "itertools", "operator", "copy", "unittest"}
 
 
 def _imported(tree: ast.Module) -> set[str]:
