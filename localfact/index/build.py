@@ -80,12 +80,12 @@ def build_index(
 
 def add_to_index(index: Path, sources: Sequence[Path], models: Shelf, run: Run, *, vectors: bool = True) -> Manifest:
     """Take in new and changed files, and drop deleted ones: of these sources, or else of all that the index has."""
-    Manifest.read(index)
+    Manifest.read(index)  # refuses what is no index, before `writing` makes a folder or a lock there
     with writing(index) as folder:
         old = manifest = Manifest.read(index)
         changes = _listed(folder, old, sources, run)
         if old.vectors and vectors:
-            models.embedder(old.vectors.embedder)
+            models.embedder(old.vectors.embedder)  # a missing model must fail before the word pass, not after it
         plan = changes.plan(old.plan, sorted(old.files))
         if changes.listings or changes.dropped:
             draft = _resumed(folder, plan, run)
@@ -104,7 +104,7 @@ def add_to_index(index: Path, sources: Sequence[Path], models: Shelf, run: Run, 
 
 def embed_index(index: Path, models: Shelf, run: Run) -> Manifest:
     """Give vectors to the passages that have none, with the index's own embedder or else the profile's."""
-    Manifest.read(index)
+    Manifest.read(index)  # refuses what is no index, before `writing` makes a folder or a lock there
     with writing(index) as folder:
         manifest = Manifest.read(index)
         if manifest.passages and not manifest.vectors:
