@@ -128,6 +128,8 @@ class _JsonValues:
             while self._next_character() == "[":
                 self._position += 1
                 yield from self._values(in_list=True)
+            if self._next_character() == "{":  # JSON Lines, joined on with `cat`
+                yield from self._values(in_list=False)
         elif _LIST_START.search(self._buffer):
             while self._enter_next_page():
                 yield from self._values(in_list=True)

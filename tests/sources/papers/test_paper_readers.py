@@ -195,6 +195,12 @@ def test_each_json_layout_streams_across_chunks(write, monkeypatch):
     assert ([work.dois[0] for work in works], faults) == ([record["DOI"] for record in records], [])
 
 
+def test_records_after_an_array_are_read():
+    first, second, third = (json.dumps(CROSSREF | {"DOI": f"10.7001/{name}"}) for name in "abc")
+    works, faults = read(f"[{first}]\n{second}\n{third}\n")
+    assert ([work.dois[0] for work in works], faults) == (["10.7001/a", "10.7001/b", "10.7001/c"], [])
+
+
 @pytest.mark.parametrize(
     "content", [PUBLISHED, DBLP_HEAD + "<!-- a -->".join([DBLP_ARTICLE] * 9)], ids=["bibtex", "xml"]
 )
