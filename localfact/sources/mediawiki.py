@@ -81,8 +81,8 @@ def _encoding(head: bytes) -> str:
     try:
         name = codecs.lookup(declared[2].decode()).name if declared else "utf-8"
         # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
-        return name if "<".encode(name) == b"<" else "utf-8"
-    except LookupError:
+        return name if "<".encode(name, "surrogateescape") == b"<" else "utf-8"
+    except (LookupError, UnicodeError):  # no such codec, or one that is not for documents
         return "utf-8"
 
 

@@ -25,6 +25,8 @@ FORMS = {
     "UTF-16": ('<?xml version="1.0" encoding="UTF-16"?>' + CAFE).encode("utf-16"),
     "UTF-16 with no mark, compressed": bz2.compress(CAFE.encode("utf-16-be")),
     "Latin-1": ('<?xml version="1.0" encoding="ISO-8859-1"?>' + CAFE).encode("latin-1"),
+    "a codec that is not for documents": ('<?xml version="1.0" encoding="idna"?>' + CAFE).encode(),
+    "the codec that always fails": ('<?xml version="1.0" encoding="undefined"?>' + CAFE).encode(),
     "namespace prefix": re.sub("<(/?)", r"<\1mw:", CAFE).encode(),
 }
 
