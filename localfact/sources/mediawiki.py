@@ -81,14 +81,14 @@ def _encoding(head: bytes) -> str:
     try:
         name = codecs.lookup(declared[2].decode()).name if declared else "utf-8"
         # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
-        return name if "<".encode(name) == b"<" else "utf-8"
-    except LookupError:
+        return name if "<".encode(name, "surrogateescape") == b"<" else "utf-8"
+    except (LookupError, UnicodeError):  # no such codec, or one that is not for documents
         return "utf-8"
 
 
 def _elements(stream: Stream, problems: Problems) -> Iterator[tuple[str, int, str]]:
     """The root's start tag and each whole <siteinfo> and <page>, with the line that it starts on."""
-    text = io.TextIOWrapper(stream.content, encoding=_encoding(stream.head), errors="surrogateescape")
+    text = stream.as_text(_encoding(stream.head))
     line, opened_at, in_root = 1, 0, False
     parts: list[str] = []
     for between, tag in _between_boundaries(text):

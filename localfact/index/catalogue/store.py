@@ -15,6 +15,7 @@ from localfact.errors import SetupError
 from localfact.index.catalogue.titles import FUNCTION_WORDS, main_titles, title_key, title_similarity, title_words
 from localfact.index.catalogue.venues import venue_key
 from localfact.index.segments import joined, segment_sizes
+from localfact.sources.lines import storable
 from localfact.sources.papers import Kind, Work
 
 CATALOGUE_FORMAT = 1
@@ -55,8 +56,7 @@ def _schema() -> tantivy.Schema:
 
 
 def _key(kind: str, value: str, detail: object = "") -> str:
-    key = f"{kind}|{value[:_LONGEST_KEY]}|{detail}".replace(" ", "_")
-    return key if key.isascii() else key.encode(errors="replace").decode()
+    return storable(f"{kind}|{value[:_LONGEST_KEY]}|{detail}".replace(" ", "_"))
 
 
 @lru_cache(maxsize=1 << 15)
@@ -134,18 +134,13 @@ def stored_works(folder: Path) -> Iterator[tuple[int, Work]]:
 
 
 class CatalogueWriter:
-    """Creates a catalogue, or adds to the one in the folder. Readers see nothing new before `close`."""
+    """Writes one part's catalogue into a new folder. It cannot be opened before `close`."""
 
     def __init__(self, folder: Path) -> None:
-        if (folder / _MARKER).exists():
-            _check_format(folder)
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
         self._writer = tantivy.Index(_schema(), str(folder)).writer(_WRITER_MEMORY, 1)
         self._waiting: list[tantivy.Document] = []
-
-    def add(self, work: Work) -> None:
-        self.add_row(work_row(work), 0)
 
     def add_row(self, row: WorkRow, file: int) -> None:
         document = tantivy.Document()
