@@ -14,6 +14,12 @@ from localfact.text.words import WORD
 from localfact.types import Span
 
 _YES_OR_NO = re.compile(r"(?i)(yes|no)(?:[.!]?$|[,;:] | [—–-] )")
+# What may follow a yes or a no and add nothing to it.
+_ECHO = re.compile(
+    r"(?i)(?:(?:i|you|he|she|it|we|they|there|that|this|am|is|are|was|were|do|does|did|has|have|had|can|cannot|could"
+    r"|will|won|would|should|must|may|not|never|at all|of course|indeed|certainly|definitely|absolutely|exactly|really"
+    r"|unfortunately|sorry|sure|right|correct|true|so|yes|no)(?:n?['’]\w+)?\b\W*){0,4}"
+)
 _LABELLED = re.compile(r"[^:]{1,40}: .")
 _INSTRUCTIONS = re.compile(r"(?i)^to |\b(?:steps|how to)\b")
 _ASKS_FOR_THINGS = re.compile(r"(?i)(?:in )?(?:who|which|what|when|where|name|list) ")
@@ -65,11 +71,17 @@ class _Reader:
         if word is None:
             return piece.text
         rest = piece.text[word.end() :]
-        affirmed = self._question and answers.affirm(self._question, yes=word[1].lower() == "yes")
+        yes = word[1].lower() == "yes"
+        affirmed = self._question and answers.affirm(self._question, yes=yes)
         if not affirmed:
             return rest or piece.text
+        if _ECHO.fullmatch(rest):
+            rest = ""
+        elif len(rest.split()) <= 3 and not has_verb(rest) and not find_values(rest):
+            # "In Berlin" says nothing alone, so it joins the claim.
+            affirmed, rest = f"{affirmed.rstrip('.')}, {'' if yes else 'but '}{rest.rstrip('.!')}.", ""
         self._add(self._referents.resolve(affirmed), piece.span)
-        return rest if len(rest.split()) > 3 or find_values(rest) else ""
+        return rest
 
     def _is_signpost(self, text: str, piece: Piece, following: Piece | None) -> bool:
         """A heading, or the line before a list, is checked itself only when it states something."""

@@ -56,6 +56,11 @@ _SOURCE_TAG = re.compile(
     rf"\s?\((?:see |from |source: |{_CITING} )?{_SOURCE}(?:[,;] {_SOURCE})*\)|,? {_CITING} {_SOURCE}(?:,|(?=[.;:]|$))",
     re.IGNORECASE,
 )
+_TELLING = (
+    r"(?:address|allow|answer|clarify|confirm|contain|cover|define|describe|detail|disclose|discuss|elaborate|explain"
+    r"|give|go into|have|identify|include|indicate|list|make|mention|name|offer|present|provide|refer|report|reveal|say"
+    r"|show|specify|state|suggest|support|talk|tell)"
+)
 _REFUSAL = re.compile(
     "|".join(
         [
@@ -65,7 +70,8 @@ _REFUSAL = re.compile(
             r"i apologi[sz]e|my (?:apologies|knowledge|training)|(?:unable|not possible) to (?:answer|determine|say)",
             r"it is (?:not possible|impossible) to (?:answer|determine|say|tell|provide)",
             rf"none of {_SOURCE} (?:\w+ly )?(?:provide|mention|contain|say|state|give|specif)",
-            rf"{_SOURCE} (?:(?:do|does|did)(?: not|n't)|(?:contains?|provides?|gives?) no|lacks?) ",
+            rf"{_SOURCE} (?:do|does|did)(?: not|n't) (?:\w+ly |seem to |appear to )?{_TELLING}\b",
+            rf"{_SOURCE} (?:(?:contains?|provides?|gives?) no|lacks?) ",
             rf"(?:none|not|nothing) (?:is )?(?:mentioned|specified|stated|provided|given)(?: in {_SOURCE})?\W*$",
             r"there(?: is|'s| are) (?:no|not enough|insufficient) (?:\w+ )?(?:information|mention|details?)\b",
             r"извините|я не (?:могу|знаю|уверена?|располагаю)|у меня нет (?:\w+ )?(?:информации|данных|сведений)",

@@ -48,6 +48,9 @@ def test_a_pronoun_can_refer_to_the_question():
         ("Name the largest moon of Saturn.", "Titan", "The largest moon of Saturn is Titan."),
         ("Did the mill close in 1931?", "Yes.", "The mill closed in 1931."),
         ("Is the mill open to the public?", "No, it isn't.", "The mill is not open to the public."),
+        ("Is the mill open to the public?", "Yes, of course!", "The mill is open to the public."),
+        ("Was Eve Lund born in Europe?", "Yes, in Bergen.", "Eve Lund was born in Europe, in Bergen."),
+        ("Was Eve Lund born in Oslo?", "No, in Bergen.", "Eve Lund was not born in Oslo, but in Bergen."),
     ],
 )
 def test_a_bare_answer_is_read_with_its_question(prompt, answer, claim):
@@ -69,6 +72,15 @@ def test_a_bare_answer_is_read_with_its_question(prompt, answer, claim):
 )
 def test_talk_is_no_claim(talk):
     assert claims(talk, "Who built it?") == []
+
+
+def test_a_short_clause_after_a_yes_is_a_claim_too():
+    assert claims("Yes, Okoye drowned.", "Did the boat sink?")[1:] == ["Okoye drowned."]
+
+
+def test_a_denial_about_a_text_is_a_refusal_only_if_it_denies_telling():
+    assert claims("The article does not explicitly name the miller.") == []
+    assert claims("The article does not exist in Russian.") == ["The article does not exist in Russian."]
 
 
 @pytest.mark.parametrize(
