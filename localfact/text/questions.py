@@ -64,4 +64,4 @@ def _echoed(statement: str, answer: str) -> str | None:
 
 def _sentence(text: str) -> str:
     text = text.strip()
-    return f"{text[0].upper()}{text[1:]}."
+    return f"{text[:1].upper()}{text[1:]}."

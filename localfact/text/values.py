@@ -51,7 +51,8 @@ def find_values(text: str) -> tuple[Value, ...]:
         if _YEAR.fullmatch(written) and quantity.unit == COUNT and not _counts_something(quantity.span, text):
             values.append(Date(quantity.span, (int(written), int(written))))
         elif isinstance(previous, Date) and _RANGE_END.fullmatch(text, previous.span.end, quantity.span.end):
-            year = (previous.years or (0, 0))[0] // 100 * 100 + int(written[-2:])
+            first = (previous.years or (0, 0))[0]
+            year = first + (int(written[-2:]) - first) % 100  # "1999-00" ends in the next century
             values.append(Date(quantity.span, (year, year)))
         else:
             values.append(quantity)

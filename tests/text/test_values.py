@@ -94,3 +94,8 @@ def test_a_vaguer_or_unrelated_source_neither_matches_nor_differs(claim, source)
 def test_any_text_agrees_with_itself(text):
     assert all(comparison.match for comparison in compare(text, text))
     assert all(0 <= value.span.start < value.span.end <= len(text) for value in find_values(text))
+
+
+@pytest.mark.parametrize(("written", "end"), [("1999–00", 2000), ("1998–02", 2002), ("1914–18", 1918)])
+def test_a_range_of_years_may_end_in_the_next_century(written, end):
+    assert find_values(f"It ran in {written}.")[-1].years == (end, end)
