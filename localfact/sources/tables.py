@@ -34,7 +34,7 @@ def row_lines(rows: list[list[Cell]], caption: str = "") -> list[str]:
     header_rows: list[list[Cell | None]] = []
     headers: list[str] = []
     seen: set[Cell] = set()
-    group, after_data = "", False
+    group, is_group_said, after_data = "", True, False
     grid = _fill_spans(rows)
     for row in grid:
         cells = [cell for cell in dict.fromkeys(row) if cell and cell.text]
@@ -50,7 +50,9 @@ def row_lines(rows: list[list[Cell]], caption: str = "") -> list[str]:
             # A cell as wide as the table heads the rows below it, or else is a footnote.
             is_last = row is grid[-1] and not cells[0].text.endswith(":")
             if not is_last and (cells[0].is_header or len(cells[0].text.split()) <= 4):
-                group = cells[0].text
+                if not is_group_said:
+                    output.append(group)
+                group, is_group_said = cells[0].text, not has_words(cells[0].text)
             elif has_words(cells[0].text):
                 output.append(cells[0].text)
         elif _is_header_row(cells, after_data) and len(header_rows) * (not after_data) < _MOST_HEADER_ROWS:
@@ -61,9 +63,10 @@ def row_lines(rows: list[list[Cell]], caption: str = "") -> list[str]:
             context = ", ".join(dict.fromkeys(filter(None, [_short(caption), group])))
             if has_words(line := _row_line(row, headers)):
                 output.append(f"{context} – {line}" if context else line)
+                is_group_said = True
     if not output and len(seen) > 1:  # its author made every cell a header
         return [line for row in rows if has_words(line := "; ".join(cell.text for cell in row if cell.text))]
-    return output
+    return output if is_group_said else [*output, group]
 
 
 def guess_header(rows: list[list[Cell]]) -> None:

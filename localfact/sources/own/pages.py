@@ -22,7 +22,7 @@ _HTML_START = re.compile(rb"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+html|html[\s>]
 _CHARSET = re.compile(rb"""<(?:meta[^<>]*charset|\?xml[^<>]*encoding)\s*=\s*["']?([\w-]+)""", re.I)
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n((?:[\w-]+ ?[:=].*\n)(?:.*\n){0,100}?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
 _FIELD = re.compile(r"""([\w-]+) ?[:=]\s*["']?(.*?)["']?$""")
-_FOOTNOTE = re.compile(r"(?m)(^)\[\^[^\[\]\s]{1,30}\]:|\[\^[^\[\]\s]{1,30}\]")
+_FOOTNOTE = re.compile(r"(?m)^\[\^([^\[\]\s]{1,30})\]:|\[\^([^\[\]\s]{1,30})\]")
 _TAG_NAME = re.compile(r"</?([\w:-]+)")
 _TAGS = defs.tags | {"details", "summary", "mark"}
 # These would hide the rest of the file if they were only being talked about.
@@ -64,9 +64,15 @@ def read_markdown(stream: Stream, problems: Problems) -> Iterator[Document]:
                 title = field[2]
             else:
                 fields.append(f"{field[1]}: {field[2]}".strip() if field else line)
-    page = read_page(_markdown().render(_FOOTNOTE.sub(lambda mark: "\n" * (mark[1] is not None), text)))
+    page = read_page(_markdown().render(_without_footnote_marks(text)))
     title = ": ".join(dict.fromkeys(filter(None, [title, page.title])))
     yield from _document(stream, Page(title, page.blocks + [Block("list", None, fields)] * bool(fields)))
+
+
+def _without_footnote_marks(text: str) -> str:
+    """A mark that no note answers is text, such as the pattern [^abc]."""
+    notes = {mark[1] for mark in _FOOTNOTE.finditer(text)}
+    return _FOOTNOTE.sub(lambda mark: "\n" if mark[1] else "" if mark[2] in notes else mark[0], text)
 
 
 def _document(stream: Stream, page: Page) -> Iterator[Document]:

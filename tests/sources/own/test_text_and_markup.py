@@ -151,3 +151,13 @@ PIECES = [
 def test_broken_html_gives_clean_lines(pieces, is_wiki):
     for block in read_page("".join(pieces), is_wiki=is_wiki).blocks:
         assert block.lines and all(line.strip() and min(line) >= " " for line in block.lines)
+
+
+def test_what_only_looks_like_a_footnote_mark_is_kept(read):
+    assert "[^abc]" in repr(read("a.md", "Match `[^abc]` to skip three letters."))
+
+
+def test_a_wide_cell_that_heads_no_row_is_kept(read):
+    wide = "".join(f"<tr><td colspan=2>{text}</td></tr>" for text in ("Closed on Mondays", "No dogs"))
+    page = f"<table><tr><th>Day</th><th>Opens</th></tr>{wide}<tr><td>Friday</td><td>9</td></tr></table>"
+    assert all(text in repr(read("a.html", page)) for text in ("Closed on Mondays", "No dogs", "Friday"))
