@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -117,7 +117,6 @@ def evaluate(
         if save_calibration:
             require_labels(examples)
         settings = load_profile(profile, config)
-        file = ResultsFile(output, overwrite=overwrite, source=path) if output else None
         make = partial(
             FactChecker,
             profile=profile,
@@ -130,10 +129,11 @@ def evaluate(
             replay=replay,
             calibrated=not save_calibration,  # the profile may name the very file that is about to be made
         )
-        if is_builtin:
-            runs = [_run_builtin(examples, settings, make, file, page, measure, cache=not no_cache)]
-        else:
-            runs = [_run(examples, make(index), f"profile {settings.name}", file)]
+        with ResultsFile(output, overwrite=overwrite, source=path) if output else nullcontext() as file:
+            if is_builtin:
+                runs = [_run_builtin(examples, settings, make, file, page, measure, cache=not no_cache)]
+            else:
+                runs = [_run(examples, make(index), f"profile {settings.name}", file)]
     if results or not is_builtin:
         page.figures(measure(runs))
     with closing(page):  # a fit that is refused must not cost the figures

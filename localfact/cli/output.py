@@ -5,9 +5,10 @@ import hashlib
 import json
 import os
 import platform
+import stat
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any, Self
@@ -143,6 +144,7 @@ class ResultsFile:
             with _writing(self.path, self._fix):
                 self.draft_path.unlink(missing_ok=True)
                 self._file.truncate(0)
+                _close_to_others(self._file.fileno())
         self._write_run()
 
     def _write_run(self) -> None:
@@ -176,7 +178,17 @@ def _appending(path: Path) -> IO[bytes]:
 
 def _private(name: str, flags: int) -> int:
     """Results hold checked text, so only their owner may read them."""
-    return os.open(name, flags, 0o600)
+    descriptor = os.open(name, flags, 0o600)
+    if flags & os.O_TRUNC:
+        _close_to_others(descriptor)
+    return descriptor
+
+
+def _close_to_others(descriptor: int) -> None:
+    """A file that is overwritten would keep its old mode."""
+    if stat.S_ISREG(os.fstat(descriptor).st_mode):
+        with suppress(OSError):  # a colleague's file, or a disk without modes
+            os.fchmod(descriptor, 0o600)
 
 
 @contextmanager

@@ -201,3 +201,10 @@ def test_a_log_gets_the_time_left_by_this_runs_pace(monkeypatch, capsys):
         advance()
         advance()
     assert capsys.readouterr().err == "902 of 1,000 records, about 1:38:00 left\n"
+
+
+def test_an_overwritten_file_becomes_private(run_cli, source, out):
+    out.write_text("old\n")
+    out.chmod(0o644)
+    run_cli("check", source, "-o", out, "--overwrite")
+    assert out.stat().st_mode & 0o777 == 0o600

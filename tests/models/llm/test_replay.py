@@ -75,7 +75,8 @@ def test_a_colleague_replays_the_same_bytes_with_no_socket(
     assert "no LLM run" in cli(command, records, *options, "--replay")[2]
     assert run_cli("cache", "import", "out.calls.jsonl")[0] == 0
     for address in (["--llm", "http://127.0.0.1:1"], []):
-        assert cli(command, records, *address, *options, "--replay")[:2] == original
+        status, results, messages = cli(command, records, *address, *options, "--replay")
+        assert (status, results) == original, messages
     assert not caplog.text
 
 
