@@ -21,7 +21,7 @@ from localfact.types import Metric
 
 _PACKAGE = Path(__file__).parent
 # These only carry records in and results out. Anything else, also a package that is added later, counts.
-_DOORS = {"cli", "server", "compat.py", "report", "evaluation", "airgap", "installation.py"}
+_DOORS = {"cli", "server", "compat", "report", "evaluation", "airgap", "installation.py"}
 _LIBRARIES = (
     "faiss-cpu numpy onnxruntime pydantic pyflakes pylatexenc rapidfuzz regex sentence-transformers sympy tantivy "
     "tokenizers torch transformers"
