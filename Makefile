@@ -16,7 +16,7 @@ demo: install
 	$(BIN)/localfact demo
 
 test: install
-	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 # Runs every LLM stage against a live server. RECORD=1 also rewrites the replies that `make test` replays.
 test-llm: install
