@@ -12,7 +12,7 @@ from localfact.checks.prose.inquiry import BEYOND_DOUBT, NEAR_CERTAIN, Inquiry, 
 from localfact.checks.prose.refutation import refute, repaired
 from localfact.checks.prose.selection import worth_reading
 from localfact.checks.prose.statement import Case, Quote, Ruling, premise, undecided, unread
-from localfact.checks.prose.subjects import speaks_of_subject
+from localfact.checks.prose.subjects import is_own_page, speaks_of_subject
 from localfact.config import Thresholds
 from localfact.models.pairs import Nli
 from localfact.models.shelf import Shelf
@@ -68,6 +68,9 @@ class NliJudge:
             return False
         if case.is_closed:
             return not repairs.unconfirmed_values(claim, premise(case.quotes))
+        is_on_a_named_page = any(is_own_page(case.statement, quote) for quote in reading.quotes)
+        if not (is_on_a_named_page or speaks_of_subject(case, reading.quotes)):
+            return False
         # The model knows that "Dutch" means "from the Netherlands", but it must be sure of it.
         needed = NEAR_CERTAIN if repairs.absent_names(claim, reading.quotes) else 0.5
         return reading.odds.entailment >= needed and not repairs.unconfirmed_values(claim, premise(reading.quotes))

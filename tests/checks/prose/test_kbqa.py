@@ -38,6 +38,16 @@ def test_another_subject_or_an_absent_fact_is_unverified(checker, response):
     assert (claim.verdict, claim.cause) == ("unverified", "no_evidence")
 
 
+def test_what_is_said_of_one_work_does_not_support_the_same_of_another(shelf, tmp_path):
+    pages = {"Harbour Lights": "Harbour Lights is a film. The film came out in 1984 and was shot in Wales."}
+    checker = FactChecker(index_of(pages, tmp_path / "films", shelf))
+    verdicts = [
+        checker.check("The movie came out in the 1980s.", prompt=f"Tell me about {title}.").verdict
+        for title in ("Harbour Lights", "Winter Orchard")
+    ]
+    assert verdicts == ["supported", "unverified"]
+
+
 def test_a_role_that_another_fills_is_refuted_though_the_subject_is_unknown(checker):
     [claim] = checker.check("Tom Okoye", prompt="Who wrote Saltmarsh?").claims
     assert (claim.verdict, claim.correction) == ("refuted", "Eve Lund wrote Saltmarsh.")
