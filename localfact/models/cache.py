@@ -6,6 +6,7 @@ import logging
 import os
 import sqlite3
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
@@ -138,10 +139,19 @@ def _connect(path: Path) -> sqlite3.Connection:
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if version > CACHE_FORMAT:
         raise sqlite3.DatabaseError(f"its format {version} is newer than this release reads")
-    connection.executescript(
-        f"""PRAGMA journal_mode = WAL;
-        PRAGMA synchronous = NORMAL;
-        {_TABLES}
-        PRAGMA user_version = {CACHE_FORMAT};"""
-    )
+    _use_write_ahead_log(connection)
+    connection.executescript(f"PRAGMA synchronous = NORMAL; {_TABLES} PRAGMA user_version = {CACHE_FORMAT};")
     return connection
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """SQLite does not wait for this one lock, which two first users of a file both want."""
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL").fetchall()
+            return
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)

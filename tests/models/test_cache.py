@@ -1,5 +1,6 @@
 import sqlite3
 import stat
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -80,3 +81,11 @@ def test_no_cache_writes_nothing_and_clear_deletes_all(run_cli, calls_file):
     assert calls_file.exists()
     assert run_cli("cache", "clear")[0] == 0
     assert not list(calls_file.parent.iterdir())
+
+
+def test_a_new_file_that_another_is_setting_up_is_waited_for(tmp_path, caplog):
+    other = sqlite3.connect(tmp_path / "new.sqlite", check_same_thread=False)
+    other.execute("BEGIN IMMEDIATE")
+    threading.Timer(0.3, other.close).start()
+    CallCache(tmp_path / "new.sqlite").recall("one", ["a"], Model())
+    assert caplog.text == ""
