@@ -188,6 +188,11 @@ class Scores(Frozen):
     input: dict[str, Any]
 
 
+def stance_of(verdict: Verdict) -> Stance:
+    """That of the evidence which decided the verdict."""
+    return {Verdict.SUPPORTED: Stance.SUPPORTS, Verdict.REFUTED: Stance.REFUTES}.get(verdict, Stance.NEUTRAL)
+
+
 def overall_verdict(claims: Iterable[Claim]) -> Verdict:
     present = {claim.verdict for claim in claims}
     return next((verdict for verdict in Verdict if verdict in present), Verdict.NO_CLAIMS)

@@ -8,7 +8,7 @@ from localfact.config import Profile
 from localfact.index import Index
 from localfact.models.llm import LlmClient
 from localfact.models.shelf import Shelf
-from localfact.types import Category, Cause, Claim, Method, Note, Record, Span, Stance, Verdict
+from localfact.types import Category, Cause, Claim, Method, Note, Record, Span, Verdict
 
 UNDECIDED_SCORE = 0.5
 
@@ -66,11 +66,6 @@ def unchecked_claim(text: str, span: Span | None, category: Category, reason: st
         method=Method.NONE,
         reason=reason,
     )
-
-
-def stance_of(verdict: Verdict) -> Stance:
-    """That of the evidence which decided the verdict."""
-    return {Verdict.SUPPORTED: Stance.SUPPORTS, Verdict.REFUTED: Stance.REFUTES}.get(verdict, Stance.NEUTRAL)
 
 
 def locate(claim: str, response: str) -> Span | None:

@@ -11,7 +11,7 @@ from pydantic import Field, FiniteFloat, ValidationError, model_validator
 from localfact.errors import SetupError, describe_invalid
 from localfact.text.values import compare
 from localfact.text.words import content_words, find_names
-from localfact.types import Category, Cause, Claim, Frozen, Method, Result, Stance, Verdict, overall_verdict
+from localfact.types import Category, Cause, Claim, Frozen, Method, Result, Stance, Verdict, overall_verdict, stance_of
 
 CALIBRATION_FORMAT = 1
 
@@ -24,7 +24,6 @@ _JUDGES: Mapping[Method, Judge] = {
     Method.LLM: "llm",
 }
 JUDGED_CATEGORIES = (Category.KBQA, Category.GROUNDED, Category.CONSISTENCY)
-_STANCES = {Verdict.SUPPORTED: Stance.SUPPORTS, Verdict.REFUTED: Stance.REFUTES, Verdict.UNVERIFIED: Stance.NEUTRAL}
 _REASONS = {
     Verdict.SUPPORTED: "By the calibration, the judge's score means that the evidence bears the claim out.",
     Verdict.REFUTED: "By the calibration, the judge's score means that the evidence contradicts the claim.",
@@ -175,7 +174,7 @@ def judge_of(claim: Claim) -> Judge | None:
 def reachable_verdicts(claim: Claim) -> set[Verdict]:
     """Its own, and those that a threshold may move it to."""
     stances = {evidence.stance for evidence in claim.evidence}
-    is_disputed = claim.cause is Cause.CONFLICTING or not stances <= {_STANCES.get(claim.verdict), Stance.NEUTRAL}
+    is_disputed = claim.cause is Cause.CONFLICTING or not stances <= {stance_of(claim.verdict), Stance.NEUTRAL}
     if not judge_of(claim) or claim.method not in (Method.NLI, Method.LLM) or is_disputed:
         return {claim.verdict}
     reachable = {claim.verdict, Verdict.UNVERIFIED}
@@ -220,7 +219,7 @@ def _moved(claim: Claim, verdict: Verdict) -> dict[str, Any]:
         "reason": _REASONS[verdict],
         "correction": None,
         "evidence": tuple(
-            one.model_copy(update={"stance": _STANCES[verdict]}) if one.stance is _STANCES[claim.verdict] else one
+            one.model_copy(update={"stance": stance_of(verdict)}) if one.stance is stance_of(claim.verdict) else one
             for one in claim.evidence
         ),
     }

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from localfact.checks.base import UNDECIDED_SCORE, stance_of
+from localfact.checks.base import UNDECIDED_SCORE
 from localfact.sandbox import masked
-from localfact.types import Category, Cause, Claim, Evidence, Method, Span, Verdict
+from localfact.types import Category, Cause, Claim, Evidence, Method, Span, Verdict, stance_of
 
 # Set by judgement, not fitted: how often code is right after passing, and after failing, each kind of evidence.
 _SCORES = {
