@@ -56,6 +56,7 @@ _TABLE: dict[str, dict[str, float]] = {
     "energy": {"kWh|kilowatt hour": 1.0, "MWh|megawatt hour": 1e3, "GWh|gigawatt hour": 1e6, "TWh": 1e9},
     "data": {"kB|KB|kilobyte": 1e3, "MB|megabyte": 1e6, "GB|gigabyte": 1e9, "TB|terabyte": 1e12},
     "percent": {"%|percent|per cent": 1.0},
+    "percentage points": {"percentage point": 1.0, "basis point": 0.01},
     "dollars": {"$|US$|USD|dollar|US dollar": 1.0, "cent": 0.01},
     "euros": {"€|EUR|euro": 1.0},
     "sterling": {"£|GBP|pounds sterling": 1.0},

@@ -19,6 +19,19 @@ _PLURAL = re.compile(r" (?!was|has|his|its|this|thus|does|marks)(?:[a-z]{2,}s|pe
 _COUNTED = re.compile(
     r" (?:человек|жител|мест\b|штук|[а-яё]{2,}(?<!\bгод)(?:ов|ев|ей)\b)|\s?[个名人位座台辆份件户家只本种]"
 )
+_OWN_UNIT = re.compile(rf"{_PLURAL.pattern}|[ -]?fold\b| (?:раза?|человек[а]?)\b|\s?[倍名人]")
+_LOOSE_UNIT = re.compile(r" (?:degrees|bucks|tons|stars|points|gigs|megs|amongs?t?|across|versus|plus|minus|unless)\b")
+# "Under" and "within" are left out, since they are as often plain prepositions. "Just less than 100" rounds to 100.
+_CEILING = re.compile(
+    r"(?i)(?<!just )(?<!slightly )(?<!little )(?<!bit )(?<!no )(?<!not )(?<!чуть )(?<!немного )(?<!не )"
+    r"(?:\b(?:less than|fewer than|up to|at most|not? more than|(?:менее|меньше)(?: чем)?|не (?:более|больше)) "
+    r"|不[到足]|不超[过過]|(?<![不略稍])[少低][于於]|最多)\Z"
+)
+_LIMIT = re.compile(
+    r"(?i)\b(?:max\w*|limit\w*|cap\w*|ceiling|most|top|peak\w*|reach\w*|can|could|may|might|possibl\w+|potential\w*"
+    r"|as \w+ as|or (?:less|fewer)|\w+est|up|within|макс\w*|предел\w*|мо[жг]\w+|до)\b|[最限可]"
+)
+_LONGEST_CEILING = 14
 _ORDER = re.compile(
     r"(?i)\b(?:(?P<above>after|после|позже)|(?P<below>before|раньше|ранее))(?<!не позже)(?<!не раньше)(?<!не ранее) \Z"
 )
@@ -115,9 +128,21 @@ def _implies(stated: Value, claimed: Value, source: str, claim: str) -> bool:
     if first is None or second is None:
         return False
     # One side may leave the unit to its surroundings: "aged 31" and "31 years old", "number 3" and "third".
-    if COUNT in (first.unit, second.unit):
+    if _leaves_unit_open(first, source) or _leaves_unit_open(second, claim):
         first, second = replace(first, unit=COUNT), replace(second, unit=COUNT)
-    return first.implies(second)
+    return first.implies(second) and (second.hedge is not None or not _is_only_a_ceiling(first, source, claim))
+
+
+def _leaves_unit_open(quantity: Quantity, text: str) -> bool:
+    """Not so "12 applicants" or "5 times", which no 12% or 5 km bears out."""
+    end = quantity.span.end
+    return quantity.unit == COUNT and (_LOOSE_UNIT.match(text, end) is not None or not _OWN_UNIT.match(text, end))
+
+
+def _is_only_a_ceiling(stated: Quantity, source: str, claim: str) -> bool:
+    """ "Less than 100" and "up to 100" do not say 100, unless the claim speaks of a limit too."""
+    start = stated.span.start
+    return bool(_CEILING.search(source, max(0, start - _LONGEST_CEILING), start)) and not _LIMIT.search(claim)
 
 
 def _as_quantity(value: Value, text: str) -> Quantity | None:

@@ -39,6 +39,13 @@ from localfact.text.values import compare, find_values
         ("44 BC", "44 BCE"),
         ("3 мая 1921", "1921年5月3日"),
         ("has 1500 seats", "1,500 seats"),
+        ("31 years old", "aged 31"),
+        ("30 °C", "30 degrees"),
+        ("100 m", "just less than 100 m"),
+        ("The maximum term is 10 years", "up to 10 years"),
+        ("three managers", "played under three managers"),
+        ("2 percentage points", "200 basis points"),
+        ("2 процентных пункта", "2个百分点"),
     ],
 )
 def test_one_value_spelt_two_ways_matches(claim, source):
@@ -83,6 +90,18 @@ def test_differing_values_are_rivals(claim, source):
         ("742 metres", "742 kg"),
         ("over 3 million", "3 million"),
         ("3 April 1921", "3/4/1921"),
+        ("100 m", "less than 100 m"),
+        ("40 people", "Fewer than 40 people"),
+        ("10 years", "up to 10 years"),
+        ("100 метров", "менее 100 метров"),
+        ("100米", "不到100米"),
+        ("5%", "5 times"),
+        ("5-fold", "5%"),
+        ("12 applicants", "12% of the applicants"),
+        ("на 5%", "в 5 раз"),
+        ("5%", "5倍"),
+        ("2%", "2 percentage points"),
+        ("на 2 процента", "на 2 процентных пункта"),
     ],
 )
 def test_a_vaguer_or_unrelated_source_neither_matches_nor_differs(claim, source):
