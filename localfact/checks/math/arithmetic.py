@@ -21,6 +21,7 @@ from localfact.checks.math.tree import (
     is_operation,
     literal,
     unwrapped,
+    walk,
 )
 from localfact.types import Method, Span, Verdict
 
@@ -38,7 +39,7 @@ class Arithmetic:
     def judge(self, link: Link, variables: Mapping[str, Fraction]) -> Ruling | None:
         """None when it turns out to be no calculation."""
         left, right = link.left, link.right
-        if literal(left.node) and literal(right.node):
+        if literal(left.node) and literal(right.node) and not _expands_a_power(left, right):
             return self._restatement(link)
         if is_score(link):
             return None
@@ -162,3 +163,9 @@ def _plainest_reading(left: Side, right: Side) -> Reading:
     kindred = [unit for unit in on_left if on_right and unit.dimension and unit.dimension == on_right[-1].dimension]
     adds = isinstance(top := unwrapped(left.node), Operation) and top.name in "+-"
     return Reading(converted=adds and len(kindred) > 1 and any(unit.size != on_right[-1].size for unit in kindred))
+
+
+def _expands_a_power(left: Side, right: Side) -> bool:
+    """`3 × 10^5 = 300000` is a calculation, but `1 km = 1 × 10^3 m` is a fact."""
+    has_power = any(is_operation(node, "^") for side in (left, right) for node in walk(side.node))
+    return has_power and units_of(left) == units_of(right)
