@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -227,8 +228,9 @@ def agrees(step: Step, example: Example, program: Program, argument: object = No
             )
         if not matched and re.search(r"[^\w)] *\([^(),]+\)$", example.quote):  # ("a"), meant as a tuple
             matched = same(step.value, (expected,))
-        if not matched and same(step.value, expected, 2, any_order):
-            return None  # 0.33 for a third: rounded for the reader, or the code should round
+        if not matched and same(step.value, expected, 2, math.inf if any_order else 0):
+            # 0.33 for a third may be rounded for the reader; "any order" may or may not reach into the items.
+            return None
     if matched is False and is_unrepeatable(program):
         return None
     return matched

@@ -102,10 +102,11 @@ def _in_order(value: Any) -> Any:
     return value
 
 
-def same(actual: Any, expected: Any, rounded_to: int | None = None, any_order: bool = False) -> bool:
+def same(actual: Any, expected: Any, rounded_to: int | None = None, unordered_levels: float = 0) -> bool:
     """Python's equality, with a tolerance for floats.
 
     With `rounded_to`, an expected float of at least that many decimals may be the actual one, rounded or cut.
+    Order is ignored in the outermost `unordered_levels` of nested lists.
     """
     if isinstance(expected, Opaque):
         return (
@@ -114,18 +115,20 @@ def same(actual: Any, expected: Any, rounded_to: int | None = None, any_order: b
             else same(actual, expected.content)
         )
     if isinstance(actual, Opaque):
-        return actual.content is not None and same(actual.content, expected, rounded_to, any_order)
+        return actual.content is not None and same(actual.content, expected, rounded_to, unordered_levels)
     if isinstance(actual, _NUMERIC) and isinstance(expected, _NUMERIC):
         return _close(actual, expected, rounded_to)
     if isinstance(actual, dict) and isinstance(expected, dict):
         return actual.keys() == expected.keys() and all(
-            same(actual[k], expected[k], rounded_to, any_order) for k in actual
+            same(actual[k], expected[k], rounded_to, unordered_levels) for k in actual
         )
     if any(isinstance(actual, kind) and isinstance(expected, kind) for kind in (list, tuple, deque)):
-        if any_order:
-            actual, expected = (sorted(items, key=_order_key) for items in (actual, expected))
+        if unordered_levels > 0:
+            actual, expected = (
+                sorted(one, key=_order_key if unordered_levels > 1 else show) for one in (actual, expected)
+            )
         pairs = zip(actual, expected, strict=False)
-        return len(actual) == len(expected) and all(same(a, e, rounded_to, any_order) for a, e in pairs)
+        return len(actual) == len(expected) and all(same(a, e, rounded_to, unordered_levels - 1) for a, e in pairs)
     try:
         return bool(actual == expected)
     except ArithmeticError:  # a signalling NaN
