@@ -9,6 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, JsonValue, model
 RESULT_FORMAT = 1
 SCORES_FORMAT = 1
 
+UNDECIDED_SCORE = 0.5
+# A context is all that the answer may draw on, so its silence counts against a claim.
+NOT_IN_CONTEXT_SCORE = UNDECIDED_SCORE / 2
+
 
 class Category(StrEnum):
     KBQA = "kbqa"

@@ -8,9 +8,7 @@ from localfact.config import Profile
 from localfact.index import Index
 from localfact.models.llm import LlmClient
 from localfact.models.shelf import Shelf
-from localfact.types import Category, Cause, Claim, Method, Note, Record, Span, Verdict
-
-UNDECIDED_SCORE = 0.5
+from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Method, Note, Record, Span, Verdict
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,20 @@ from pydantic import Field, FiniteFloat, ValidationError, model_validator
 from localfact.errors import SetupError, describe_invalid
 from localfact.text.values import compare
 from localfact.text.words import content_words, find_names
-from localfact.types import Category, Cause, Claim, Frozen, Method, Result, Stance, Verdict, overall_verdict, stance_of
+from localfact.types import (
+    NOT_IN_CONTEXT_SCORE,
+    UNDECIDED_SCORE,
+    Category,
+    Cause,
+    Claim,
+    Frozen,
+    Method,
+    Result,
+    Stance,
+    Verdict,
+    overall_verdict,
+    stance_of,
+)
 
 CALIBRATION_FORMAT = 1
 
@@ -30,8 +43,7 @@ _REASONS = {
     Verdict.UNVERIFIED: "By the calibration, the judge's score does not settle the claim.",
 }
 # What a claim scores, in an index and in a context, when the judge's opinion was set aside.
-# They must match checks/prose/statement.py, which this layer cannot import.
-_SCORES_OF_SILENCE = (0.5, 0.25)
+_SCORES_OF_SILENCE = (UNDECIDED_SCORE, NOT_IN_CONTEXT_SCORE)
 _SMALLEST_SCORE = 5e-5  # half the step that scores are rounded to
 _BEFORE = "uncalibrated"  # the key in a claim's details that keeps what was changed
 _REFIT = "fit it again with `localfact eval --save-calibration`"

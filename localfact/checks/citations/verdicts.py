@@ -2,14 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from localfact.checks.base import UNDECIDED_SCORE
 from localfact.checks.citations.citation import Citation
 from localfact.checks.citations.fields import Field, Fit, join_names, show_authors
 from localfact.checks.citations.matching import Held, Library, Match
 from localfact.index.catalogue.venues import venue_key
 from localfact.sources.papers import Kind, Work
 from localfact.sources.papers.identifiers import arxiv_month
-from localfact.types import Category, Cause, Claim, Evidence, Method, Span, Stance, Verdict, stance_of
+from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Evidence, Method, Span, Stance, Verdict, stance_of
 
 # Set by judgement, not fitted to labels.
 _SUPPORTED_SCORE = 0.98

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from localfact.checks.base import UNDECIDED_SCORE
 from localfact.sandbox import masked
-from localfact.types import Category, Cause, Claim, Evidence, Method, Span, Verdict, stance_of
+from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Evidence, Method, Span, Verdict, stance_of
 
 # Set by judgement, not fitted: how often code is right after passing, and after failing, each kind of evidence.
 _SCORES = {

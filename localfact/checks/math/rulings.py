@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from localfact.checks.base import UNDECIDED_SCORE
-from localfact.types import Category, Cause, Claim, Method, Span, Verdict
+from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Method, Span, Verdict
 
 # Not fitted: the sums are exact, and what doubt is left lies in how the text was read.
 _CERTAINTY = {Method.ARITHMETIC: 0.99, Method.ALGEBRA: 0.97, Method.LLM: 0.9, Method.PROGRAMS: 0.85}

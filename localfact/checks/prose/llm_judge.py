@@ -7,14 +7,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, create_model
 
-from localfact.checks.base import UNDECIDED_SCORE
 from localfact.checks.prose import repairs
 from localfact.checks.prose.statement import Case, Ruling, premise, undecided
 from localfact.checks.prose.subjects import speaks_of_subject
 from localfact.config import Thresholds
 from localfact.models.llm import Failure, LlmClient, Reply, Request
 from localfact.text.scripts import main_script
-from localfact.types import Cause, Method, Verdict
+from localfact.types import UNDECIDED_SCORE, Cause, Method, Verdict
 
 _LABELS = ("supported", "refuted", "unverified")
 _REPLY_TOKENS = 320

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from localfact.checks.base import UNDECIDED_SCORE
 from localfact.checks.prose import repairs
 from localfact.checks.prose.head import Head, head_of
 from localfact.checks.prose.inquiry import BEYOND_DOUBT, NEAR_CERTAIN, Inquiry, Reading, hold
@@ -17,7 +16,7 @@ from localfact.config import Thresholds
 from localfact.models.pairs import Nli
 from localfact.models.shelf import Shelf
 from localfact.text.words import content_words
-from localfact.types import Cause, Method, Verdict
+from localfact.types import UNDECIDED_SCORE, Cause, Method, Verdict
 
 _DISPUTES_TRIED = 4
 _A_HAIR = 0.01

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from localfact.checks.base import UNDECIDED_SCORE
 from localfact.text.words import content_words
-from localfact.types import Cause, Evidence, Method, Span, Verdict
+from localfact.types import NOT_IN_CONTEXT_SCORE, UNDECIDED_SCORE, Cause, Evidence, Method, Span, Verdict
 
 UNREAD_SCRIPT = "This profile's models do not read this script; use --profile multilingual."
 
@@ -70,7 +69,7 @@ class Case:
 
     @property
     def score_of_silence(self) -> float:
-        return UNDECIDED_SCORE / 2 if self.is_closed else UNDECIDED_SCORE
+        return NOT_IN_CONTEXT_SCORE if self.is_closed else UNDECIDED_SCORE
 
 
 @dataclass(frozen=True)
