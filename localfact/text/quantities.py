@@ -16,7 +16,7 @@ COUNT, ORDINAL, CLOCK = Unit("count"), Unit("ordinal"), Unit("clock")
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen""".split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL)} | {word: 10 * n for n, word in enumerate(_TENS, 2)}
+NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL)} | {word: 10 * n for n, word in enumerate(_TENS, 2)}
 _ORDINAL_WORDS = {
     word: n
     for n, word in enumerate(
@@ -55,7 +55,7 @@ def _any_of(words: Sequence[str] | dict[str, float] | dict[str, int] | dict[str,
 
 _END = r"(?![A-Za-zА-яё0-9])"
 _NOT_ENGLISH = r"(?![A-Za-z])"  # only saves time
-_WORD, _SCALE = _any_of(_NUMBER_WORDS), _any_of(_SCALES)
+_WORD, _SCALE = _any_of(NUMBER_WORDS), _any_of(_SCALES)
 _DIGITS = (
     r"\d{1,3}(?:,\d{3}){1,7}(?!\d)(?:\.\d{1,20})?"
     r"|\d{1,3}(?:[ \u00a0\u202f\u2009]\d{3}){1,7}(?:,\d{1,2})?(?!\d|,\d)"
@@ -197,7 +197,7 @@ def _read(match: re.Match[str]) -> Quantity | None:
     if match["ordinal"]:
         return Quantity(span, int(match["ordinal"]), ORDINAL)
     if match["ordinal_word"]:
-        return Quantity(span, _NUMBER_WORDS.get(match["tens"], 0) + _ORDINAL_WORDS[match["ordinal_word"]], ORDINAL)
+        return Quantity(span, NUMBER_WORDS.get(match["tens"], 0) + _ORDINAL_WORDS[match["ordinal_word"]], ORDINAL)
     if match["feet"]:
         return Quantity(span, 12 * int(match["feet"]) + float(match["inches"]), UNITS["inch"])
     magnitude = _magnitude(match)
@@ -266,8 +266,8 @@ def _magnitude(match: re.Match[str]) -> tuple[float, float] | None:
         return float(digits), 10.0 ** -len(digits.partition(".")[2])
     total, group, step = 0.0, 0.0, 1.0
     for word in re.findall(r"\w+", match["words"].lower()):
-        if word in _NUMBER_WORDS:
-            group, step = group + _NUMBER_WORDS[word], 1.0
+        if word in NUMBER_WORDS:
+            group, step = group + NUMBER_WORDS[word], 1.0
         elif _SCALES.get(word, 0) >= 1000:
             total, group, step = total + (group or 1) * _SCALES[word], 0, _SCALES[word]
         elif word in _SCALES:

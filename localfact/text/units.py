@@ -55,6 +55,7 @@ _TABLE: dict[str, dict[str, float]] = {
     "power": {"W|watt": 1.0, "kW|kilowatt": 1e3, "MW|megawatt": 1e6, "GW|gigawatt": 1e9, "hp|horsepower": 745.7},
     "energy": {"kWh|kilowatt hour": 1.0, "MWh|megawatt hour": 1e3, "GWh|gigawatt hour": 1e6, "TWh": 1e9},
     "data": {"kB|KB|kilobyte": 1e3, "MB|megabyte": 1e6, "GB|gigabyte": 1e9, "TB|terabyte": 1e12},
+    "bits": {"kb|kbit|kbps|kilobit": 1e3, "Mb|Mbit|Mbps|megabit": 1e6, "Gb|Gbit|Gbps|gigabit": 1e9},
     "percent": {"%|percent|per cent": 1.0},
     "percentage points": {"percentage point": 1.0, "basis point": 0.01},
     "dollars": {"$|US$|USD|dollar|US dollar": 1.0, "cent": 0.01},

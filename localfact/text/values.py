@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from localfact.text.dates import Date, find_dates
-from localfact.text.quantities import COUNT, Quantity, find_quantities, hedge_before, hedge_start
+from localfact.text.implied import implied_values
+from localfact.text.quantities import COUNT, ORDINAL, Quantity, find_quantities, hedge_before, hedge_start
 from localfact.text.units import CURRENCIES
 from localfact.types import Span
 
@@ -76,7 +77,7 @@ def compare(claim: str, source: str) -> list[Comparison]:
     """Look for each value of the claim in the source."""
     claimed = [_bounded(value, claim) for value in find_values(claim) if not _is_figure_of_speech(value, claim)]
     stated = find_values(source)
-    matches = [_best_match(value, stated, claim, source) for value in claimed]
+    matches = [_best_match(value, stated, claim, source) or _implied_match(value, claim, source) for value in claimed]
     spare = [value for value in stated if value not in matches and not _is_figure_of_speech(value, source)]
     return [Comparison(value, match, _rivals(value, spare)) for value, match in zip(claimed, matches, strict=True)]
 
@@ -119,6 +120,14 @@ def _best_match(value: Value, stated: tuple[Value, ...], claim: str, source: str
         if hedge_before(source, other.span.start) == hedge_before(claim, value.span.start):
             return other
     return next((other for other in [*same_words, *stated] if _implies(other, value, source, claim)), None)
+
+
+def _implied_match(value: Value, claim: str, source: str) -> Value | None:
+    if not isinstance(value, Quantity):
+        return None
+    claimed = replace(value, unit=COUNT) if value.unit == ORDINAL else value
+    found = (one for one in implied_values(source) if one.implies(claimed))
+    return next((one for one in found if _implies(one, claimed, source, claim)), None)
 
 
 def _implies(stated: Value, claimed: Value, source: str, claim: str) -> bool:

@@ -10,6 +10,7 @@ from localfact.checks.prose.head import Head, head_of
 from localfact.checks.prose.inquiry import BEYOND_DOUBT, NEAR_CERTAIN, Inquiry, Reading, hold
 from localfact.checks.prose.refutation import refute, repaired
 from localfact.checks.prose.selection import worth_reading
+from localfact.checks.prose.slips import find_slip
 from localfact.checks.prose.statement import Case, Quote, Ruling, premise, undecided, unread
 from localfact.checks.prose.subjects import is_own_page, speaks_of_subject
 from localfact.config import Thresholds
@@ -50,7 +51,10 @@ class NliJudge:
             reading = Reading(quotes, odds, holds, doubtful and doubtful.of(hypothesis))
         else:
             reading = Reading(quotes, odds, odds.entailment + odds.neutral * case.score_of_silence / 2)
-        if self._supports(case, reading):
+        is_supported = self._supports(case, reading)
+        if is_supported and (slip := find_slip(case.statement.text, premise(quotes))):
+            ruling = replace(undecided(case, Method.COMPARISON, slip), quotes=quotes)
+        elif is_supported:
             ruling = yield from self._unless_disputed(case, reading)
         else:
             ruling = (yield from refute(case, reading, self._thresholds)) or self._undecided(case, reading)
