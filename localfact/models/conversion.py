@@ -19,7 +19,7 @@ from localfact.models.cache import cache_home
 from localfact.models.network import INPUT_NAMES, Job, as_inputs
 from localfact.models.onnx_network import GRAPH, OUTPUT, TOKENIZER, TRAITS, OnnxNetwork, states_name
 
-_RECIPE = 1  # raise it when a conversion would come out differently
+_RECIPE = 2  # raise it when a conversion would come out differently
 _OPSET = 18
 _TOLERANCE = 1e-3
 _SAMPLE = "The mill by the river closed in 1931, and its wheel was sold. "
@@ -91,11 +91,17 @@ def _convert(spec: ModelSpec, job: Job, folder: Path) -> None:
     import onnx
     import torch
 
+    from localfact.models.lean import make_lean
     from localfact.models.torch_network import TorchNetwork
 
     source = TorchNetwork(spec, job, "cpu")
     (folder / TRAITS).write_text(source.traits.model_dump_json(), encoding="utf-8")
     source.tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    # A trace can freeze the length of its sample, so the proof uses other lengths.
+    second = _SAMPLE if job is Job.CLASSIFY else None
+    texts = [source.tokenizer.encode(text, second) for text in ("Yes.", "No.", _SAMPLE * 12)]
+    expected = source.run(texts, lambda _, arrays: arrays[0])
+    make_lean(source.module)
     inputs = tuple(map(torch.from_numpy, as_inputs(source.tokenizer.encode_batch([_SAMPLE * 2, _SAMPLE])).values()))
     traced = folder / "traced" / GRAPH
     traced.parent.mkdir()
@@ -111,10 +117,6 @@ def _convert(spec: ModelSpec, job: Job, folder: Path) -> None:
             opset_version=_OPSET,
             dynamo=False,  # the newer exporter takes minutes
         )
-    # A trace can freeze the length of its sample, so the proof uses other lengths.
-    second = _SAMPLE if job is Job.CLASSIFY else None
-    texts = [source.tokenizer.encode(text, second) for text in ("Yes.", "No.", _SAMPLE * 5)]
-    expected = source.run(texts, lambda _, arrays: arrays[0])
     del source
     # Weights in a file of their own are mapped into memory, not copied.
     onnx.save_model(onnx.load(traced), folder / GRAPH, save_as_external_data=True, location="weights")

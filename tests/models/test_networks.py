@@ -23,12 +23,17 @@ def outputs(network, layers=(), premises=PREMISES):
 def test_onnx_gives_pytorchs_outputs_and_states(profile):
     spec = profile.nli[0]
     both = (
-        outputs(one, (8,))
+        outputs(one, (8,), [*PREMISES, PREMISES[-1] * 3])  # beyond 512 tokens, distances share the last bucket
         for one in (OnnxNetwork(converted(spec, Job.CLASSIFY)), TorchNetwork(spec, Job.CLASSIFY, "cpu"))
     )
     for ours, theirs in zip(*both, strict=True):
         for one, other in zip(ours, theirs, strict=True):
             np.testing.assert_allclose(one, other, atol=2e-3)
+
+
+def test_the_lean_reranker_gives_pytorchs_scores(profile):
+    ours = OnnxNetwork(converted(profile.reranker, Job.CLASSIFY))
+    np.testing.assert_allclose(outputs(ours), outputs(TorchNetwork(profile.reranker, Job.CLASSIFY, "cpu")), atol=1e-3)
 
 
 def test_vectors_are_those_of_sentence_transformers(shelf, profile):
