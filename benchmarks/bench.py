@@ -70,9 +70,8 @@ def beside_the_llm(name: str, draws: str, *arguments: str) -> Callable[[Options]
 
 
 def consistency_metrics(options: Options) -> str:
-    common = ["consistency_metrics", options.data / "eval", *given("--rows", options.rows)]
-    variants = [[], ["--metrics", "self_evaluation", "--llm", options.llm]] if options.llm else [[]]
-    return "\n\n".join(script(options, *common, *variant, is_markdown=True) for variant in variants)
+    arguments = [options.data / "eval", *given("--rows", options.rows), *given("--llm", options.llm)]
+    return script(options, "consistency_metrics", *arguments, is_markdown=True)
 
 
 def retrieval(options: Options) -> str:
@@ -148,6 +147,10 @@ def provenance(name: str, options: Options, model: str | None) -> str:
     return f"Made by `{command}` on {hardware()}{served}."
 
 
+def served_model(options: Options) -> str | None:
+    return LlmClient(LlmSettings(url=options.llm)).model if options.llm else None
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder that holds eval/ and corpora/")
@@ -175,7 +178,7 @@ def main() -> None:
         arguments.data.resolve(), arguments.work.resolve(), arguments.rows, arguments.llm, not arguments.no_vectors
     )
     try:
-        model = LlmClient(LlmSettings(url=options.llm)).model if options.llm else None
+        model = served_model(options)
     except LocalfactError as error:
         sys.exit(str(error))
     failed = []
@@ -184,6 +187,8 @@ def main() -> None:
         try:
             body = f"{STEPS[name].run(options)}\n\n{provenance(name, options, model)}"
             print(body, flush=True)
+            if STEPS[name].takes_llm:
+                served_model(options)  # a server that died on the way leaves figures of nothing but errors
             write_section(arguments.page, name, STEPS[name].title, body)
         except (LocalfactError, subprocess.CalledProcessError, OSError, ValueError) as error:
             # The later steps may take hours, so one failure must not cost them.

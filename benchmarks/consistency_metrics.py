@@ -1,6 +1,6 @@
 """How well each metric finds the non-factual sentences of consistency-wikibio.
 
-Usage: python benchmarks/consistency_metrics.py DATA/eval [--metrics a,b] [--rows N] [--first-samples K] [--llm URL]
+Usage: python benchmarks/consistency_metrics.py DATA/eval [--metrics a,b] [--rows N] [--llm URL] [--llm-samples K]
 """
 
 import argparse
@@ -20,6 +20,7 @@ Rows = list[dict[str, Any]]
 Column = list[float | None]
 
 BY_SENTENCE = ("consistency", "self_evaluation")
+WITHOUT_AN_LLM = ("bleu", "chrf", "bertscore", "self_similarity", "consistency")
 RESAMPLES = 300
 
 
@@ -71,26 +72,29 @@ def figures(name: str, column: Column, rows: Rows) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--metrics", default="bleu,chrf,bertscore,self_similarity,consistency")
+    parser.add_argument("--metrics", help="the default is all; self_evaluation needs --llm")
     parser.add_argument("--rows", type=int)
-    parser.add_argument("--first-samples", type=int, help="keep only this many samples of each row")
     parser.add_argument("--llm")
+    parser.add_argument("--llm-samples", type=int, default=3, help="how many samples of each row the LLM reads")
     options = parser.parse_args()
     with (options.data / "consistency-wikibio.jsonl").open(encoding="utf-8") as file:
         rows = [json.loads(line) for line in islice(file, options.rows)]
-    rows = [{**row, "samples": row["samples"][: options.first_samples]} for row in rows]
     published: Column = [-claim["selfcheck_nli"] for row in rows for claim in row["gold"]["claims"]]
 
     print("| Metric | Sentences | AUROC | Average precision |\n|---|---|---|---|")
     print(figures("chance", [0.0] * len(published), rows))
     print(figures("SelfCheckGPT, NLI", published, rows), flush=True)
-    checker, times = FactChecker(llm=options.llm), []
-    for metric in options.metrics.split(","):
+    metrics, times = [*WITHOUT_AN_LLM, *["self_evaluation"] * bool(options.llm)], []
+    for metric in options.metrics.split(",") if options.metrics else metrics:
+        asks_llm = metric == "self_evaluation"
+        checker = FactChecker(llm=options.llm if asks_llm else None, cache=False)
+        read = [{**row, "samples": row["samples"][: options.llm_samples]} for row in rows] if asks_llm else rows
         wall, cpu = time.perf_counter(), time.process_time()
-        measured = list(columns(checker, metric, rows))
+        measured = list(columns(checker, metric, read))
         wall, cpu = (time.perf_counter() - wall) / len(published), (time.process_time() - cpu) / len(published)
         times.append(f"- {metric}: {wall:.2f} s a sentence, {cpu:.2f} s of this process's CPU, loading included")
-        print("\n".join(figures(name, column, rows) for name, column in measured), flush=True)
+        suffix = f", on {options.llm_samples} samples" if asks_llm else ""
+        print("\n".join(figures(name + suffix, column, rows) for name, column in measured), flush=True)
     print("", *times, sep="\n")
 
 
