@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from localfact.text import chinese
+from localfact.text.quantities import ORDINAL_WORDS
 from localfact.types import Span
 
 _ENGLISH = "january february march april may june july august september october november december".split()
@@ -44,6 +45,7 @@ _PATTERNS = [
         r"(?P<decade>[12]\d\d0)['’]?s\b",
         r"(?<=the )['’]?(?P<decade>[3-9]0)['’]?s\b",
         r"(?P<century>[12]?\d)(?:st|nd|rd|th)[ -]century(?P<era>\sBCE?)?",
+        rf"(?P<century>(?i:{'|'.join(sorted(ORDINAL_WORDS, key=len, reverse=True))}))[ -]century(?P<era>\sBCE?)?",
         r"(?P<year>\d{1,4})\s?(?:(?P<era>BCE?)|AD|CE)\b",
         r"(?:AD|CE)\s(?P<year>\d{1,4})\b",
     )
@@ -120,12 +122,16 @@ def _read(span: Span, parts: dict[str, str | None]) -> Date:
 
 
 def _number(written: str) -> int | None:
-    """In digits, or in Chinese or Roman numerals."""
+    """In digits, as an English ordinal, or in Chinese or Roman numerals."""
+    if written.lower() in ORDINAL_WORDS:
+        return ORDINAL_WORDS[written.lower()]
     if written.isdecimal():
         return int(written)
     if re.fullmatch(f"{chinese.NUMERAL}+", written):
         return chinese.read_whole(written) if "十" in written else chinese.read_digits(written)
-    if not _ROMAN.keys() >= set(written):
-        return None
+    return read_roman(written) if _ROMAN.keys() >= set(written) else None
+
+
+def read_roman(written: str) -> int:
     values = [_ROMAN[letter] for letter in written]
     return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))

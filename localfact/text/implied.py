@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from localfact.text.dates import read_roman
 from localfact.text.quantities import CLOCK, NUMBER_WORDS, Quantity, hedge_before
 from localfact.text.units import UNITS
 from localfact.types import Span
@@ -15,7 +16,6 @@ ROMAN = r"(?=[IVX]{2})X{0,3}(?:IX|IV|V?I{0,3})\b"
 
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _FEW = "|".join(word for word, number in NUMBER_WORDS.items() if 0 < number <= 20)
-_ROMAN_DIGITS = {"I": 1, "V": 5, "X": 10}
 _IMPLIED = re.compile(
     rf"""\b(?:(?i:
       (?:(?P<parts>a|{_FEW})[ -])?(?P<part>{"|".join(_PARTS)})s?(?=\sof\b)
@@ -45,9 +45,7 @@ def _read(match: re.Match[str]) -> Iterator[Quantity]:
         if not _follows(_BEFORE_A_RATE, match):
             yield Quantity(span, 0.5 if match["halved"] else 1, UNITS[match["period"].lower()], 0.01, hedge)
     elif match["roman"]:
-        digits = [_ROMAN_DIGITS[letter] for letter in match["roman"]]
-        signed = (-digit if digit < max(digits[place:]) else digit for place, digit in enumerate(digits))
-        yield Quantity(span, sum(signed))
+        yield Quantity(span, read_roman(match["roman"]))
     elif share := _share(match):
         yield Quantity(span, 100 * share, UNITS["%"], 1.0, hedge)
 

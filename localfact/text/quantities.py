@@ -17,11 +17,11 @@ _SMALL = """zero one two three four five six seven eight nine ten eleven twelve 
     seventeen eighteen nineteen""".split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL)} | {word: 10 * n for n, word in enumerate(_TENS, 2)}
-_ORDINAL_WORDS = {
+ORDINAL_WORDS = {
     word: n
     for n, word in enumerate(
         """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
-        fifteenth sixteenth seventeenth eighteenth nineteenth twentieth""".split(),
+        fifteenth sixteenth seventeenth eighteenth nineteenth twentieth twenty-first""".split(),
         1,
     )
 }
@@ -73,7 +73,7 @@ _NUMBER = re.compile(
     | (?P<hour>[012]?\d)(?::(?P<minute>[0-5]\d?)(?::\d\d)?(?!\d)|(?=\s?(?i:[ap]\.?m)\b))
       (?:\s?(?P<half>(?i:[ap]))(?i:\.m\.|m\b))?
     | (?P<ordinal>\d{{1,6}})(?:(?:st|nd|rd|th)\b|{russian.ORDINAL_ENDING})
-    | (?:(?P<tens>{_any_of(_TENS)})-)?(?P<ordinal_word>{_any_of(_ORDINAL_WORDS)})\b
+    | (?:(?P<tens>{_any_of(_TENS)})-)?(?P<ordinal_word>{_any_of(ORDINAL_WORDS)})\b
     | (?P<feet>\d)\s?(?:ft|feet|foot|['′])[\s,-]{{0,2}}(?P<inches>\d\d?(?:\.\d)?)(?:\s?(?:inches|inch|in)\b|["″])
     | (?P<minus>(?:(?<![\w)%°])|(?<=[为是至到达温]))[-−](?=[$€£\d])|минус\s|零下\s?)?
       (?:(?P<currency>US\$|[$€£¥￥₹₽]|USD|EUR|GBP)\s?)?
@@ -83,7 +83,7 @@ _NUMBER = re.compile(
         | (?P<words>(?i:(?:{_WORD}|a(?=\s(?:{_SCALE})\b))\b
             (?:[\s-](?:{_WORD})\b|\s(?:{_SCALE})(?:\sand(?=\s(?:{_WORD})\b))?\b){{0,12}})))
       (?P<more>{chinese.MORE})?
-      (?:[\s-]?(?P<scale>(?:{_SCALE}){_END}|{russian.SCALE}|(?=[十百千万萬亿億]){chinese.SCALE}))?
+      (?:[\s-]?(?P<scale>(?:{_SCALE})(?:(?<=illion)s)?{_END}|{russian.SCALE}|(?=[十百千万萬亿億]){chinese.SCALE}))?
       (?P<more_after_scale>{chinese.MORE})?
     )""",
     re.VERBOSE,
@@ -197,7 +197,7 @@ def _read(match: re.Match[str]) -> Quantity | None:
     if match["ordinal"]:
         return Quantity(span, int(match["ordinal"]), ORDINAL)
     if match["ordinal_word"]:
-        return Quantity(span, NUMBER_WORDS.get(match["tens"], 0) + _ORDINAL_WORDS[match["ordinal_word"]], ORDINAL)
+        return Quantity(span, NUMBER_WORDS.get(match["tens"], 0) + ORDINAL_WORDS[match["ordinal_word"]], ORDINAL)
     if match["feet"]:
         return Quantity(span, 12 * int(match["feet"]) + float(match["inches"]), UNITS["inch"])
     magnitude = _magnitude(match)
@@ -221,7 +221,7 @@ def _read(match: re.Match[str]) -> Quantity | None:
 def _scale(match: re.Match[str]) -> float:
     word = match["scale"]
     if not word or word.isascii():
-        return _SCALES.get(word, 1.0)
+        return _SCALES.get(word and word.removesuffix("s"), 1.0)
     return russian.scale_of(word) or chinese.read_whole(f"1{word}")
 
 

@@ -97,4 +97,5 @@ def find_names(text: str) -> list[Span]:
 
 
 def _is_no_name(word: str) -> bool:
-    return (word.casefold() in FUNCTION_WORDS and not (word.isupper() and len(word) > 1)) or word.casefold() in MONTHS
+    is_function_word = word.casefold() in FUNCTION_WORDS or word == "Not"
+    return (is_function_word and not (word.isupper() and len(word) > 1)) or word.casefold() in MONTHS

@@ -15,18 +15,40 @@ from localfact.types import Method, Verdict
 
 _REPAIRS_TRIED = 4
 _NAMES_TRIED = 2
+_JOINT_REPAIRS_TRIED = 2
 # Of the claim's words beyond its subject, the share that a source must have to be on the same point.
 _SHARED_WORDS_TO_REFUTE = 0.3
 
 
 def refute(case: Case, reading: Reading, thresholds: Thresholds) -> Inquiry[Ruling | None]:
-    claim = case.statement.text
-    # A sentence that lost a value on its way into a dump proves nothing against another.
-    witnesses = [quote for quote in case.quotes if speaks_of_subject(case, [quote]) and GAP not in quote.reading]
     contradiction = reading.odds.contradiction
     is_opposed = speaks_of_subject(case, reading.quotes) and (
         contradiction >= BEYOND_DOUBT or (contradiction >= 0.5 and 1 - reading.holds >= thresholds.refuted)
     )
+    ruling = yield from _by_one_sentence(case, reading, thresholds, is_opposed=is_opposed)
+    if ruling is None and is_opposed:
+        ruling = yield from _by_all_sentences(case, reading, thresholds)
+    return ruling
+
+
+def _by_all_sentences(case: Case, reading: Reading, thresholds: Thresholds) -> Inquiry[Ruling | None]:
+    """No one sentence entails the mended form of a claim that joins facts from several."""
+    claim = case.statement.text
+    if len(reading.quotes) == 1 or any(GAP in quote.reading for quote in reading.quotes):
+        return None
+    for repair in [one for one in repairs.value_repairs(claim, reading.quotes) if one.is_exact][:_JOINT_REPAIRS_TRIED]:
+        [answer] = yield [(premise(repair.quotes), repair.hypothesis)]
+        if answer.odds.entailment >= thresholds.supported and not _stated_elsewhere(case, repair):
+            return repaired(claim, repair, answer.odds.entailment)
+    return None
+
+
+def _by_one_sentence(
+    case: Case, reading: Reading, thresholds: Thresholds, *, is_opposed: bool
+) -> Inquiry[Ruling | None]:
+    claim = case.statement.text
+    # A sentence that lost a value on its way into a dump proves nothing against another.
+    witnesses = [quote for quote in case.quotes if speaks_of_subject(case, [quote]) and GAP not in quote.reading]
     tries = [repair for quote in witnesses for repair in repairs.value_repairs(claim, [quote])]
     tries = [repair for repair in tries if is_opposed or (repair.is_exact and not _stated_elsewhere(case, repair))]
     tries = [repair for repair in tries if _could_entail(repair)]

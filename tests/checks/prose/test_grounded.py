@@ -43,6 +43,11 @@ def test_what_the_context_says_is_supported(checker, context, response):
     ("context", "response", "correction"),
     [
         (DAM, "Velmar Dam was completed in 1986.", "Velmar Dam was completed in 1968."),
+        (
+            "Eve Lund wrote Saltmarsh in 1971. It sold badly. In September 2011 the novel was reissued by Orla Press.",
+            "Eve Lund wrote Saltmarsh in 1971 and it was reprinted by Orla Press in 2010.",
+            "Eve Lund wrote Saltmarsh in 1971 and it was reprinted by Orla Press in 2011.",
+        ),
         (DAM, "The dam is 88 metres high.", "The dam is 87 metres high."),
         (DAM, "The dam is 87 feet high.", "The dam is 87 metres high."),
         (DAM, "The dam cost €15 million to build.", "The dam cost $15 million to build."),
