@@ -4,6 +4,7 @@ import re
 
 from localfact.text.pronouns import Antecedents
 from localfact.text.scripts import main_script
+from localfact.text.sentences import split_sentences
 from localfact.text.verbs import AUXILIARIES, is_base_form, looks_finite
 from localfact.text.words import FUNCTION_WORDS, find_names
 
@@ -58,8 +59,10 @@ class Referents:
     """Who and what a text has been talking about, as it is read from the top."""
 
     def __init__(self, prompt: str = "") -> None:
+        # Any word has a capital at the start of a sentence, so alone it is no sign of a name there.
+        openings = {0, *(span.start for span in split_sentences(prompt))}
         prompt = _ORDER.sub(lambda verb: verb[0].lower(), prompt)
-        names = [span for span in find_names(prompt) if span.start > 0 or " " in span.of(prompt)]
+        names = [span for span in find_names(prompt) if span.start not in openings or " " in span.of(prompt)]
         self.topic = " ".join(dict.fromkeys(span.of(prompt) for span in names)) if len(names) <= 3 else ""
         only = names[0].of(prompt) if len(names) == 1 else None
         self._person = None if f"the {only}" in prompt else only

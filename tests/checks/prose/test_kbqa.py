@@ -48,6 +48,13 @@ def test_what_is_said_of_one_work_does_not_support_the_same_of_another(shelf, tm
     assert verdicts == ["supported", "unverified"]
 
 
+@pytest.mark.parametrize("prompt", ["Why do bees dance? Even in winter?", "Say why bees dance.\nProvide sources."])
+def test_a_word_that_opens_a_sentence_of_the_prompt_is_not_its_topic(shelf, tmp_path, prompt):
+    checker = FactChecker(index_of({"Waggle dance": "Honey bees dance to show where food is."}, tmp_path / "b", shelf))
+    [claim] = checker.check("Bees dance to show where food is.", prompt=prompt).claims
+    assert (claim.verdict, claim.details["queries"]) == ("supported", [claim.text])
+
+
 def test_a_role_that_another_fills_is_refuted_though_the_subject_is_unknown(checker):
     [claim] = checker.check("Tom Okoye", prompt="Who wrote Saltmarsh?").claims
     assert (claim.verdict, claim.correction) == ("refuted", "Eve Lund wrote Saltmarsh.")
