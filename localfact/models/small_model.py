@@ -15,7 +15,7 @@ from localfact.models.onnx_network import OnnxNetwork
 _Input = TypeVar("_Input", bound=Hashable)
 _Loaded = TypeVar("_Loaded")
 
-_RECIPE = 1  # raise it when the same input would give another output
+_RECIPE = 2  # raise it when the same input would give another output
 _log = logging.getLogger(__name__)
 
 # Shared by the whole process, so that two checkers do not hold the same weights twice.
