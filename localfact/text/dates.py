@@ -31,6 +31,11 @@ _CHINESE_DAY = r"(?P<day>[0-3]?\d|[二三]?十[一二三四五六七八九]?|[�
 _CHINESE_CENTURY = rf"{_NUMERAL}(?P<century>[12]?\d|二?十[一二三四五六七八九]?|[一二三四五六七八九])\s?世[纪紀]"
 _CHINESE_DECADE = r"(?P<decade>[1-9]0|[二三四五六七八九]十)\s?年代"
 _RUSSIAN_ERA = r"(?P<era>\sдо\s(?:н\.\s?э|нашей\sэры))"
+_ENGLISH_CENTURY = (
+    r"(?<![Tt]wenty[ -])(?P<century>[12]?\d(?=st|nd|rd|th)"
+    rf"|(?ai:{'|'.join(sorted(ORDINAL_WORDS, key=len, reverse=True))}))(?:st|nd|rd|th)?"
+)
+_SECOND_CENTURY = r"-?(?: and | or | to |[-–])(?:the |early |late |mid-){0,2}\w+[ -]centur(?:y|ies)(?!\sBC)"
 _ROMAN = {"I": 1, "V": 5, "X": 10}
 _PATTERNS = [
     re.compile(rf"(?<![0-9A-Za-z.,]){pattern}")
@@ -44,8 +49,7 @@ _PATTERNS = [
         rf"{_MONTH}\s{_DAY}",
         r"(?P<decade>[12]\d\d0)['’]?s\b",
         r"(?<=the )['’]?(?P<decade>[3-9]0)['’]?s\b",
-        r"(?P<century>[12]?\d)(?:st|nd|rd|th)[ -]century(?P<era>\sBCE?)?",
-        rf"(?P<century>(?i:{'|'.join(sorted(ORDINAL_WORDS, key=len, reverse=True))}))[ -]century(?P<era>\sBCE?)?",
+        rf"{_ENGLISH_CENTURY}(?:[ -]centur(?:y|ies)(?P<era>\sBCE?)?|(?={_SECOND_CENTURY}))",
         r"(?P<year>\d{1,4})\s?(?:(?P<era>BCE?)|AD|CE)\b",
         r"(?:AD|CE)\s(?P<year>\d{1,4})\b",
     )

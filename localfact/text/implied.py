@@ -16,20 +16,27 @@ ROMAN = r"(?=[IVX]{2})X{0,3}(?:IX|IV|V?I{0,3})\b"
 
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _FEW = "|".join(word for word, number in NUMBER_WORDS.items() if 0 < number <= 20)
+_PERIODS = "minute|hour|day|week|month|year|decade|century"
+_MORE_OF_A_NUMBER = rf"[ -](?:{'|'.join(NUMBER_WORDS)}|dozen|hundred|thousand|\w+illion)\b"
 _IMPLIED = re.compile(
-    rf"""\b(?:(?i:
+    rf"""\b(?:(?ai:
       (?:(?P<parts>a|{_FEW})[ -])?(?P<part>{"|".join(_PARTS)})s?(?=\sof\b)
-    | (?P<half>half(?=\sthe\b)|половин[аыуе]\b)
-    | (?P<some>{_FEW})\s(?:in|out\sof)\s(?:every\s)?(?P<all>{_FEW})\b
-    | (?P<noon>noon|midday|полдень|полудня)\b | (?P<midnight>midnight|полночь|полуночи)\b
-    | (?P<halved>half\s)?an?\s(?P<period>minute|hour|day|week|month|year|decade|century)\b)
+        (?!\sof\san?(?:{_MORE_OF_A_NUMBER}|\s(?:{_PERIODS})))
+    | half(?=\sthe\b)
+    | (?P<some>{_FEW})\s(?:in|out\sof)\s(?:every\s)?(?P<all>{_FEW})\b(?!{_MORE_OF_A_NUMBER})
+    | (?P<noon>noon|midday)\b | (?P<midnight>midnight)\b
+    | (?P<halved>half\s)?an?\s(?P<period>{_PERIODS})\b(?!\sand\sa\shalf))
+    | [Пп]оловин[аыуе]\b | (?P<russian_noon>полдень|полудня)\b | (?P<russian_midnight>полночь|полуночи)\b
     | (?<=\w\s)(?P<roman>{ROMAN}))
-    | (?P<chinese_half>一半|半数)""",
+    | 一半 | 半数""",
     re.VERBOSE,
 )
-_BEFORE_A_RATE = re.compile(r"(?i)(?:\d(?: ?[a-z]+)?|once|twice|times|hours|days) \Z")
-_BEFORE_A_PERIOD = re.compile(r"(?i)(?:first|second|latter|last) \Z")
-_NEARBY_CHARACTERS = 16
+# "Three meals a day" and "a quarter of an hour" are not a day and an hour.
+_PART_OF_MORE = re.compile(
+    rf"(?i)(?:\d(?: ?[a-z]+)?|\b(?:{_FEW}) \w+|once|twice|times|hours|days|(?:{'|'.join(_PARTS)})s? of) \Z"
+)
+_BEFORE_A_PERIOD = re.compile(r"(?i)(?:first|second|latter|last|перв\w+|втор\w+) \Z")
+_NEARBY_CHARACTERS = 24
 
 
 @lru_cache(maxsize=20_000)
@@ -39,10 +46,12 @@ def implied_values(text: str) -> tuple[Quantity, ...]:
 
 def _read(match: re.Match[str]) -> Iterator[Quantity]:
     span, hedge = Span(*match.span()), hedge_before(match.string, match.start())
-    if match["noon"] or match["midnight"]:
-        yield Quantity(span, 12 * 60 if match["noon"] else 0, CLOCK)
+    if match["noon"] or match["russian_noon"]:
+        yield Quantity(span, 12 * 60, CLOCK)
+    elif match["midnight"] or match["russian_midnight"]:
+        yield Quantity(span, 0, CLOCK)
     elif match["period"]:
-        if not _follows(_BEFORE_A_RATE, match):
+        if not _follows(_PART_OF_MORE, match):
             yield Quantity(span, 0.5 if match["halved"] else 1, UNITS[match["period"].lower()], 0.01, hedge)
     elif match["roman"]:
         yield Quantity(span, read_roman(match["roman"]))
@@ -53,9 +62,7 @@ def _read(match: re.Match[str]) -> Iterator[Quantity]:
 def _share(match: re.Match[str]) -> float | None:
     if match["some"]:
         return NUMBER_WORDS[match["some"].lower()] / NUMBER_WORDS[match["all"].lower()]
-    if not match["part"]:
-        return 0.5
-    parts = _PARTS[match["part"].lower()]
+    parts = _PARTS[(match["part"] or "half").lower()]
     if match["parts"]:
         return NUMBER_WORDS.get(match["parts"].lower(), 1) / parts
     # "The third of May" and "the second half of 1990" are no shares.

@@ -28,11 +28,13 @@ _CEILING = re.compile(
     r"(?:\b(?:less than|fewer than|up to|at most|not? more than|(?:менее|меньше)(?: чем)?|не (?:более|больше)) "
     r"|不[到足]|不超[过過]|(?<![不略稍])[少低][于於]|最多)\Z"
 )
+_RISE = re.compile(r"(?i)\b(?:add|sum|go|went|gone|climb|ris|rose|jump|shot|mov|push|came|br[io])\w* up to \Z")
 _LIMIT = re.compile(
-    r"(?i)\b(?:max\w*|limit\w*|cap\w*|ceiling|most|top|peak\w*|reach\w*|can|could|may|might|possibl\w+|potential\w*"
-    r"|as \w+ as|or (?:less|fewer)|\w+est|up|within|макс\w*|предел\w*|мо[жг]\w+|до)\b|[最限可]"
+    r"\bmay\b|(?i:\b(?:max\w*|limit\w*|cap(?:s|ped|acity)?|ceiling|most|top|peak\w*|reach\w*|can|could|might|up"
+    r"|within|possibl\w+|potential\w*|as \w+ as|or (?:less|fewer)|(?:high|long|larg|bigg|fast|great|heavi)est"
+    r"|(?:seat|hold|support|accommodate|carrie|fit)s|макс\w*|предел\w*|мо[жг]\w+|до)\b)|[最限可]"
 )
-_LONGEST_CEILING = 14
+_LONGEST_CEILING = 20
 _ORDER = re.compile(
     r"(?i)\b(?:(?P<above>after|после|позже)|(?P<below>before|раньше|ранее))(?<!не позже)(?<!не раньше)(?<!не ранее) \Z"
 )
@@ -137,21 +139,23 @@ def _implies(stated: Value, claimed: Value, source: str, claim: str) -> bool:
     if first is None or second is None:
         return False
     # One side may leave the unit to its surroundings: "aged 31" and "31 years old", "number 3" and "third".
-    if _leaves_unit_open(first, source) or _leaves_unit_open(second, claim):
+    is_open = _leaves_unit_open(first, source) or _leaves_unit_open(second, claim)
+    if is_open or {first.unit, second.unit} == {COUNT, ORDINAL}:
         first, second = replace(first, unit=COUNT), replace(second, unit=COUNT)
     return first.implies(second) and (second.hedge is not None or not _is_only_a_ceiling(first, source, claim))
 
 
 def _leaves_unit_open(quantity: Quantity, text: str) -> bool:
     """Not so "12 applicants" or "5 times", which no 12% or 5 km bears out."""
-    end = quantity.span.end
-    return quantity.unit == COUNT and (_LOOSE_UNIT.match(text, end) is not None or not _OWN_UNIT.match(text, end))
+    start, end = quantity.span
+    is_age = text[max(0, start - 5) : start].lower().endswith(("aged ", "age "))
+    return quantity.unit == COUNT and bool(is_age or _LOOSE_UNIT.match(text, end) or not _OWN_UNIT.match(text, end))
 
 
 def _is_only_a_ceiling(stated: Quantity, source: str, claim: str) -> bool:
     """ "Less than 100" and "up to 100" do not say 100, unless the claim speaks of a limit too."""
-    start = stated.span.start
-    return bool(_CEILING.search(source, max(0, start - _LONGEST_CEILING), start)) and not _LIMIT.search(claim)
+    before = max(0, stated.span.start - _LONGEST_CEILING), stated.span.start
+    return bool(_CEILING.search(source, *before)) and not (_RISE.search(source, *before) or _LIMIT.search(claim))
 
 
 def _as_quantity(value: Value, text: str) -> Quantity | None:

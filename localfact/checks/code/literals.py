@@ -8,6 +8,7 @@ from collections import deque
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from localfact.checks.code.syntax import bracket_end, parse_expression
@@ -123,12 +124,13 @@ def same(actual: Any, expected: Any, rounded_to: int | None = None, unordered_le
             same(actual[k], expected[k], rounded_to, unordered_levels) for k in actual
         )
     if any(isinstance(actual, kind) and isinstance(expected, kind) for kind in (list, tuple, deque)):
+        orders = [(actual, expected)]
         if unordered_levels > 0:
-            actual, expected = (
-                sorted(one, key=_order_key if unordered_levels > 1 else show) for one in (actual, expected)
-            )
-        pairs = zip(actual, expected, strict=False)
-        return len(actual) == len(expected) and all(same(a, e, rounded_to, unordered_levels - 1) for a, e in pairs)
+            key = partial(_order_key, unordered_levels=unordered_levels - 1)
+            orders.append((sorted(actual, key=key), sorted(expected, key=key)))
+        return len(actual) == len(expected) and any(
+            all(same(a, e, rounded_to, unordered_levels - 1) for a, e in zip(*order, strict=True)) for order in orders
+        )
     try:
         return bool(actual == expected)
     except ArithmeticError:  # a signalling NaN
@@ -140,8 +142,10 @@ def holds_object(value: Any) -> bool:
     return isinstance(value, Opaque) or any(map(holds_object, items))
 
 
-def _order_key(item: Any) -> list[str]:
-    return sorted(map(show, item)) if isinstance(item, list | tuple) else [show(item)]
+def _order_key(item: Any, unordered_levels: float) -> str:
+    if unordered_levels > 0 and isinstance(item, list | tuple):
+        return repr(sorted(_order_key(one, unordered_levels - 1) for one in item))
+    return show(item)
 
 
 def _close(actual: Any, expected: Any, rounded_to: int | None) -> bool:

@@ -168,4 +168,17 @@ def _plainest_reading(left: Side, right: Side) -> Reading:
 def _expands_a_power(left: Side, right: Side) -> bool:
     """`3 × 10^5 = 300000` is a calculation, but `1 km = 1 × 10^3 m` is a fact."""
     has_power = any(is_operation(node, "^") for side in (left, right) for node in walk(side.node))
-    return has_power and units_of(left) == units_of(right)
+    return has_power and units_of(left) == units_of(right) and not _rounds_to_a_digit(left, right)
+
+
+def _rounds_to_a_digit(left: Side, right: Side) -> bool:
+    """Science writes 299,792,458 as 3 × 10^8, though elsewhere a result of one digit is taken as exact."""
+    try:
+        values = [abs(Evaluator().value(side.node)) for side in (left, right)]
+    except NoValue:
+        return False
+    for side, value in zip((left, right), values, strict=True):
+        digit = number.numerals[0].value if (number := literal(side.node)) else 0
+        if digit in range(1, 10) and 0 < abs(values[0] - values[1]) <= value / digit / 2:
+            return True
+    return False

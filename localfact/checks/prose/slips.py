@@ -4,22 +4,30 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from localfact.text.dates import read_roman
 from localfact.text.implied import ROMAN
+from localfact.text.quantities import ORDINAL_WORDS
 from localfact.text.sentences import split_sentences
 from localfact.text.values import compare, with_hedge
 from localfact.text.words import FUNCTION_WORDS, content_words, stem
 from localfact.types import Span
 
 _NUMBERED = "version|release|build|section|clause|article|paragraph|rule|верси[ияю]|пункт[ае]?|раздел[ае]?"
+_MEASURED = "magnitude|rated|rating|scored?|average|mean|median|total|price|ratio|index"
 _LABEL = re.compile(
-    rf"\b(?P<word>[^\W\d]{{2,}}) (?=(?P<label>{ROMAN}|[A-HJ-Z](?![\w.&-])|(?<=[a-z] )I(?= (?:was|is|of|and)\b)))"
-    rf"|(?:\b(?P<name>[A-Z][\w+#]*|(?i:{_NUMBERED})) v?|(?P<prefix>\bv|版本 ?))(?=(?P<number>\d+(?:\.\d+)+)(?![\d%]))"
+    rf"\b(?P<word>[^\W\d]{{2,}}) (?=(?P<label>{ROMAN}|[A-Z](?![\w&'’-]|\.\w)))"
+    # Capitals throughout make a currency or a statistic, and those may be rounded.
+    rf"|(?:\b(?P<name>(?!(?i:{_MEASURED}) )[A-Z][a-z]{{2}}[\w+#]{{0,20}}(?! 0\.)|(?i:{_NUMBERED})) v?"
+    r"|(?P<prefix>\bv|版本 ?))(?=(?P<number>\d+(?:\.\d+)+)(?![\d%]| ?\w+illion))"
 )
+_INITIAL = re.compile(r"[A-Z]\. [A-Z]")
 _CHANGE = re.compile(r"(?i)\b(?P<verb>[^\W\d]+) (?P<preposition>by|to|на|до) \Z")
 _EXACTLY = re.compile(r"(?i)\b(?:exactly|precisely|ровно) \Z|(?:正好|恰好)\Z")
+# "Symptoms may include" and "the hall could hold" doubt nothing.
 _POSSIBLE = re.compile(
-    r"\b(?:may|might|could)(?: (?:also|well|\w+ly))?(?: (?:have been|have|be))? (?P<verb>[a-z]+)\b"
-    r"|(?i:\b(?:allegedly|supposedly|purportedly|alleged(?= that)|alleges?|rumou?red|suspected of)\b)"
+    r"\b(?:may|might|could(?= have| be\b))(?: (?:also|well|\w+ly))?(?: (?:have been|have|be))? "
+    r"(?!(?:not|include|vary|differ|range|depend|have|be)\b)(?P<verb>[a-z]+)\b"
+    r"|(?i:\b(?:allegedly|supposedly|purportedly|(?:alleged|rumou?red)(?= that| to)|alleges?|suspected of)\b)"
     r"(?P<clause>[^,;.]+)"
 )
 # Anything that keeps a claim from being a bare assertion: a modal, a reporting verb, a condition.
@@ -42,8 +50,18 @@ def _other_labels(claim: str, source: str) -> Iterator[str]:
     stated = _labels(source)
     for word, labels in _labels(claim).items():
         for label, written in labels.items():
-            if stated[word] and not re.search(rf"(?<![\w.])v?{re.escape(label)}(?!\w)", source):
+            if stated[word] and not _has_label(source, word, label):
                 yield f"The claim says {written}; the source speaks of {next(iter(stated[word].values()))}."
+
+
+def _has_label(source: str, word: str, label: str) -> bool:
+    """Also as "phase 3" for "phase III", or "First World War" for "World War I"."""
+    forms = [rf"(?<![\w.])v?{re.escape(label)}(?!\w)"]
+    if set(label) <= set("IVX"):
+        number = read_roman(label)
+        ordinals = [ordinal for ordinal, value in ORDINAL_WORDS.items() if value == number]
+        forms += [rf"(?i:{re.escape(word)} {number}\b)", *(rf"(?i:\b{ordinal}\b)" for ordinal in ordinals)]
+    return re.search("|".join(forms), source) is not None
 
 
 def _labels(text: str) -> defaultdict[str, dict[str, str]]:
@@ -51,7 +69,8 @@ def _labels(text: str) -> defaultdict[str, dict[str, str]]:
     labels: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for match in _LABEL.finditer(text):
         word, label = match["word"] or match["name"] or match["prefix"], match["label"] or match["number"]
-        if word.casefold() not in FUNCTION_WORDS:
+        is_initial = word.istitle() and _INITIAL.match(text, match.end())
+        if word.casefold() not in FUNCTION_WORDS and not is_initial:
             labels[word.casefold()][label] = match[0] + label
     return labels
 
@@ -80,7 +99,9 @@ def _lost_doubts(claim: str, source: str) -> Iterator[str]:
     plain = content_words(_POSSIBLE.sub(" ", source)).keys()
     for sentence in sentences:
         for match in _POSSIBLE.finditer(sentence) if words <= content_words(sentence).keys() else ():
-            if words & content_words(match["verb"] or match["clause"]).keys() - plain:
+            # A clause may run on past the doubt, so the claim must hold its start.
+            doubted = content_words(match["verb"] or match["clause"]).keys()
+            if next(iter(doubted), None) in words and words & doubted - plain:
                 yield f"The claim states as fact what the source leaves open: “{match[0].strip()}”."
 
 

@@ -128,6 +128,8 @@ def test_values_compare_as_in_python_with_a_tolerance_for_floats(actual, expecte
         (ADD, "In any order: add([1], [2]) -> [2, 1]", "supported"),
         (ADD, "In any order: add([[1, 2]], [[2, 1]]) -> [[2, 1], [1, 2]]", "supported"),
         (ADD, "In any order: add([[1, 2]], [[1, 2]]) -> [[1, 2], [2, 1]]", "unverified"),
+        (ADD, "In any order: add([[1.0, 2]], [[1, 3]]) -> [[1, 2], [1, 3]]", "supported"),
+        (ADD, "In any order: add([[[1, 2], [3]]], [[[1], [2]]]) -> [[[2], [1]], [[3], [2, 1]]]", "unverified"),
         (ADD, "In any order: add([[1, 2]], [[1, 3]]) -> [[1, 2], [2, 1]]", "refuted"),
         ("def third(x): return x / 3", "third(1) => 0.3333", "supported"),
         ("def third(x): return x / 3", "third(1) is about 0.3", "supported"),

@@ -430,6 +430,11 @@ def test_details_hold_the_expression_and_its_value():
     assert claim.details == {"expression": "15% of 240", "value": "36", "stated": "38"}
 
 
+@pytest.mark.parametrize("text", ["c = 299,792,458 m/s = 3 × 10^8 m/s", "5.972 × 10^24 = 6 × 10^24"])
+def test_a_power_of_ten_may_be_rounded_to_one_digit(text):
+    assert verdict_of(text) != "refuted"
+
+
 def test_dividing_by_zero_is_refuted():
     assert verdict_of("5 / 0 = 0") == "refuted"
 
