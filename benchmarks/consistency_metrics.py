@@ -75,7 +75,7 @@ def main() -> None:
     parser.add_argument("--metrics", help="the default is all; self_evaluation needs --llm")
     parser.add_argument("--rows", type=int)
     parser.add_argument("--llm")
-    parser.add_argument("--llm-samples", type=int, default=3, help="how many samples of each row the LLM reads")
+    parser.add_argument("--llm-samples", type=int, default=2, help="how many samples of each row the LLM reads")
     options = parser.parse_args()
     with (options.data / "consistency-wikibio.jsonl").open(encoding="utf-8") as file:
         rows = [json.loads(line) for line in islice(file, options.rows)]
