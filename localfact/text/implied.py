@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from localfact.text.dates import read_roman
-from localfact.text.quantities import CLOCK, NUMBER_WORDS, Quantity, hedge_before
+from localfact.text.quantities import CLOCK, NUMBER_WORDS, Quantity, hedge_before, search_before
 from localfact.text.units import UNITS
 from localfact.types import Span
 
@@ -70,4 +70,4 @@ def _share(match: re.Match[str]) -> float | None:
 
 
 def _follows(words: re.Pattern[str], match: re.Match[str]) -> bool:
-    return words.search(match.string, max(0, match.start() - _NEARBY_CHARACTERS), match.start()) is not None
+    return search_before(words, match.string, match.start(), _NEARBY_CHARACTERS) is not None

@@ -166,13 +166,17 @@ def find_quantities(text: str) -> list[Quantity]:
     return quantities
 
 
+def search_before(pattern: re.Pattern[str], text: str, position: int, reach: int) -> re.Match[str] | None:
+    return pattern.search(text, max(0, position - reach), position)
+
+
 def hedge_before(text: str, position: int) -> Hedge | None:
-    found = _HEDGE.search(text, max(0, position - _LONGEST_HEDGE), position)
+    found = search_before(_HEDGE, text, position, _LONGEST_HEDGE)
     return list(_HEDGES)[found.lastindex - 1] if found and found.lastindex else None
 
 
 def hedge_start(text: str, position: int) -> int:
-    found = _HEDGE.search(text, max(0, position - _LONGEST_HEDGE), position)
+    found = search_before(_HEDGE, text, position, _LONGEST_HEDGE)
     return found.start() if found else position
 
 

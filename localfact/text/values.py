@@ -6,7 +6,15 @@ from functools import lru_cache
 
 from localfact.text.dates import Date, find_dates
 from localfact.text.implied import implied_values
-from localfact.text.quantities import COUNT, ORDINAL, Quantity, find_quantities, hedge_before, hedge_start
+from localfact.text.quantities import (
+    COUNT,
+    ORDINAL,
+    Quantity,
+    find_quantities,
+    hedge_before,
+    hedge_start,
+    search_before,
+)
 from localfact.text.units import CURRENCIES
 from localfact.types import Span
 
@@ -92,7 +100,7 @@ def _counts_something(number: Span, text: str) -> bool:
     """Tell "has 1500 residents" from "in 1500 settlers came" and "the 1500 games"."""
     if _COUNTED.match(text, number.end):
         return not text[: number.start].lower().endswith((" в ", " с "))
-    is_dated = _BEFORE_A_YEAR.search(text, max(0, number.start - 12), number.start)
+    is_dated = search_before(_BEFORE_A_YEAR, text, number.start, 12)
     return not is_dated and _PLURAL.match(text, number.end) is not None
 
 
@@ -103,7 +111,7 @@ def _is_figure_of_speech(value: Value, text: str) -> bool:
 
 def _bounded(value: Value, text: str) -> Value:
     """ "Before 1900" names all the years up to then."""
-    order = _ORDER.search(text, max(0, value.span.start - 8), value.span.start)
+    order = search_before(_ORDER, text, value.span.start, 8)
     order = order or _LATER_ORDER.match(text, value.span.end)
     hedge = order.lastgroup if order else hedge_before(text, value.span.start)
     if not (isinstance(value, Date) and value.years and hedge in ("above", "below", "about")):
@@ -154,8 +162,9 @@ def _leaves_unit_open(quantity: Quantity, text: str) -> bool:
 
 def _is_only_a_ceiling(stated: Quantity, source: str, claim: str) -> bool:
     """ "Less than 100" and "up to 100" do not say 100, unless the claim speaks of a limit too."""
-    before = max(0, stated.span.start - _LONGEST_CEILING), stated.span.start
-    return bool(_CEILING.search(source, *before)) and not (_RISE.search(source, *before) or _LIMIT.search(claim))
+    if not search_before(_CEILING, source, stated.span.start, _LONGEST_CEILING):
+        return False
+    return not (search_before(_RISE, source, stated.span.start, _LONGEST_CEILING) or _LIMIT.search(claim))
 
 
 def _as_quantity(value: Value, text: str) -> Quantity | None:

@@ -37,8 +37,10 @@ def _by_all_sentences(case: Case, reading: Reading, thresholds: Thresholds) -> I
     if len(reading.quotes) == 1 or any(GAP in quote.reading for quote in reading.quotes):
         return None
     for repair in [one for one in repairs.value_repairs(claim, reading.quotes) if one.is_exact][:_JOINT_REPAIRS_TRIED]:
+        if _stated_elsewhere(case, repair):
+            continue
         [answer] = yield [(premise(repair.quotes), repair.hypothesis)]
-        if answer.odds.entailment >= thresholds.supported and not _stated_elsewhere(case, repair):
+        if answer.odds.entailment >= thresholds.supported:
             return repaired(claim, repair, answer.odds.entailment)
     return None
 

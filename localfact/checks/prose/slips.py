@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 from localfact.text.dates import read_roman
 from localfact.text.implied import ROMAN
-from localfact.text.quantities import ORDINAL_WORDS
+from localfact.text.quantities import ORDINAL_WORDS, search_before
 from localfact.text.sentences import split_sentences
 from localfact.text.values import compare, with_hedge
 from localfact.text.words import FUNCTION_WORDS, content_words, stem
@@ -41,8 +42,8 @@ _NEARBY_CHARACTERS = 30
 
 def find_slip(claim: str, source: str) -> str | None:
     """A sentence that says why the source does not bear the claim out, however alike they read."""
-    slips = (*_other_labels(claim, source), *_other_senses(claim, source), *_lost_doubts(claim, source))
-    return next(iter(slips), None)
+    slips = chain(_other_labels(claim, source), _other_senses(claim, source), _lost_doubts(claim, source))
+    return next(slips, None)
 
 
 def _other_labels(claim: str, source: str) -> Iterator[str]:
@@ -106,4 +107,4 @@ def _lost_doubts(claim: str, source: str) -> Iterator[str]:
 
 
 def _before(pattern: re.Pattern[str], span: Span, text: str) -> re.Match[str] | None:
-    return pattern.search(text, max(0, span.start - _NEARBY_CHARACTERS), span.start)
+    return search_before(pattern, text, span.start, _NEARBY_CHARACTERS)
