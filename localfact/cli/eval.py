@@ -139,10 +139,8 @@ def evaluate(
     with closing(page):  # a fit that is refused must not cost the figures
         if save_calibration:
             _calibrate(examples, runs[0], save_calibration, page, measure)
-    summary = Summary()
-    for result in filter(None, runs[-1].results):
-        summary.add(result)
-    raise typer.Exit(summary.status(bars))
+    summary = Summary.of(filter(None, runs[-1].results))
+    raise typer.Exit(summary.status(bars, missing=len(examples) - summary.records))
 
 
 def _require_own_file(path: Path, others: Sequence[Path | None], *, overwrite: bool) -> None:

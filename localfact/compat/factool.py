@@ -13,13 +13,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from localfact.compat.shapes import Item, category_of, summarise, to_item, to_row
+from localfact.compat.shapes import Item, category_of, is_open_answer, summarise, to_item, to_row
 from localfact.config import load_profile
 from localfact.engine import FactChecker
 from localfact.errors import LocalfactError, ModelNotServed
 from localfact.index import build_index
 from localfact.models.shelf import Shelf
-from localfact.types import Category, Cause, Result
+from localfact.types import Cause, Result
 
 _Path = str | PathLike[str]
 
@@ -115,7 +115,7 @@ def _warn_of_gaps(results: Sequence[Result]) -> None:
         (result.id, claim.reason)
         for result in results
         for claim in result.claims
-        if claim.cause is Cause.NOT_CHECKED and claim.category is not Category.MATH
+        if claim.cause is Cause.NOT_CHECKED and not is_open_answer(claim)
     ]
     for what, gaps in (("Inputs that failed", failures), ("Claims that were not checked", unchecked)):
         if gaps:

@@ -41,6 +41,7 @@ def to_row(given: object, number: int) -> Row:
 
 def to_item(given: object, result: Result) -> Item:
     own = dict(given) if isinstance(given, Mapping) else {}
+    own.pop("other_claims", None)  # of an earlier run, whose item is being checked again
     shape = _SHAPES.get(category_of(own), _kbqa)
     return {
         **own,
@@ -52,15 +53,26 @@ def to_item(given: object, result: Result) -> Item:
 
 
 def summarise(items: Sequence[Item]) -> dict[str, Any]:
-    levels = [item["claim_level_factuality"] for item in items]
-    claims = [one for level in levels for one in (level if isinstance(level, list) else [level])]
     return {
-        "average_claim_level_factuality": _share(
-            [one if isinstance(one, bool) else one["factuality"] for one in claims]
-        ),
+        "average_claim_level_factuality": _share([truth for item in items for truth in _truths(item)]),
         "average_response_level_factuality": _share([item["response_level_factuality"] for item in items]),
         "detailed_information": list(items),
     }
+
+
+def _truths(item: Item) -> list[bool]:
+    """One for each claim, also for what is said of a paper. Code is a single claim, as in FacTool."""
+    level = item["claim_level_factuality"]
+    if isinstance(level, bool):
+        return [level]
+    others = item.get("other_claims", ()) if category_of(item) == "scientific" else ()
+    listed = [one if isinstance(one, bool) else one["factuality"] for one in level]
+    return listed + [one["verdict"] == Verdict.SUPPORTED for one in others]
+
+
+def is_open_answer(claim: Claim) -> bool:
+    """FacTool never asks whether a final answer solves the problem, so not asking must not fail a response."""
+    return claim.category is Category.MATH and (claim.cause, claim.method) == (Cause.NOT_CHECKED, Method.NONE)
 
 
 def _share(truths: Sequence[bool]) -> float:
@@ -129,9 +141,7 @@ def _value(shown: str) -> object:
 
 
 def _math(result: Result) -> Item:
-    # FacTool never asks whether the final answer solves the problem, so not asking must not fail a response.
-    untried = [claim for claim in result.claims if (claim.cause, claim.method) == (Cause.NOT_CHECKED, Method.NONE)]
-    checked = [claim for claim in result.claims if claim not in untried]
+    checked = [claim for claim in result.claims if not is_open_answer(claim)]
     return {
         "claims": [
             {
@@ -144,7 +154,7 @@ def _math(result: Result) -> Item:
         "execution_results": [_EXECUTED.get(claim.verdict, _NONE) for claim in checked],
         "claim_level_factuality": [_holds(claim) for claim in checked],
         "response_level_factuality": bool(checked) and all(map(_holds, checked)),
-        **_others(untried),
+        **_others([claim for claim in result.claims if is_open_answer(claim)]),
     }
 
 

@@ -83,7 +83,7 @@ def _warnings(file: ResultsFile) -> Iterator[str]:
         numbers = [str(number) for number, _ in file.unreadable]
         yield (
             f"{file.name} has {count(len(numbers), 'line')} that could not be read (at {_listed(numbers)}; the first "
-            f"{file.unreadable[0][1].why}). Each is listed as an error, and is in no share."
+            f"{file.unreadable[0][1].why}). Each counts as a response with an error."
         )
     if len(file.signatures) > 1:
         yield f"{file.name} mixes results of different signatures ({_listed(file.signatures)})."

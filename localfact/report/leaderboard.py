@@ -8,7 +8,7 @@ import numpy as np
 
 from localfact.evaluation.bootstrap import Bootstrap, Estimate, Figure
 from localfact.report.audit import Audit, Response
-from localfact.report.factuality import Tally
+from localfact.report.factuality import Tally, Verdicts
 from localfact.report.wording import percent
 from localfact.types import Verdict
 
@@ -26,8 +26,12 @@ class Standing(NamedTuple):
     responses: Figure
 
     @property
+    def not_checked(self) -> str:
+        return f"{self.tally.claims.not_checked:,} / {self.tally.responses.not_checked:,}"
+
+    @property
     def left_out(self) -> str:
-        return f"{self.tally.not_checked + self.tally.failed_claims:,} / {self.tally.unjudged_records:,}"
+        return f"{self.tally.records - self.tally.responses.facts.total():,}"
 
 
 def leaderboard(audit: Audit) -> list[Standing]:
@@ -50,7 +54,7 @@ def leaderboard(audit: Audit) -> list[Standing]:
 
 def interval(figure: Figure) -> str:
     if figure.value is None:
-        return "nothing judged"
+        return "nothing to count"
     return "no interval" if figure.low is None else f"{percent(figure.low)} to {percent(figure.high)}"
 
 
@@ -64,12 +68,16 @@ def _standing(name: str, responses: Sequence[Response]) -> Standing:
     for one in responses:
         if one.result:
             copies[one.key].add(one.result)
-    judged = [one for one in copies.values() if one.claims]
-    if not judged:
-        return Standing(name, tally, Figure(value=None), Figure(value=None))
-    right = np.array([[one.claims[Verdict.SUPPORTED], one.responses[Verdict.SUPPORTED]] for one in judged], float)
-    total = np.array([[one.claims.total(), one.responses.total()] for one in judged], float)
-    draws = Bootstrap(range(len(judged))).draw(
-        np.arange(len(judged)), lambda weights: {"shares": (weights @ right) / (weights @ total)}
+    claims, wholes = [one.claims.facts for one in copies.values()], [one.responses.facts for one in copies.values()]
+    return Standing(name, tally, _share(claims), _share(wholes))
+
+
+def _share(by_response: Sequence[Verdicts]) -> Figure:
+    counts = np.array([[one[Verdict.SUPPORTED], one.total()] for one in by_response if one], float)
+    if not len(counts):
+        return Figure(value=None)
+    right, total = counts.T
+    draws = Bootstrap(range(len(counts))).draw(
+        np.arange(len(counts)), lambda weights: {"share": (weights @ right) / (weights @ total)}
     )
-    return Standing(name, tally, *(Estimate(level, trials=len(judged)).figure() for level in draws["shares"].T))
+    return Estimate(draws["share"], trials=len(counts)).figure()

@@ -42,15 +42,17 @@ def _leaderboard(audit: Audit) -> list[str]:
             one.name,
             f"{one.tally.records:,}",
             f"{percent(one.claims.value)} ({interval(one.claims)})",
-            percent(one.tally.claims.undecided),
+            percent(one.tally.claims.facts.undecided),
             f"{percent(one.responses.value)} ({interval(one.responses)})",
-            percent(one.tally.responses.undecided),
+            percent(one.tally.responses.facts.undecided),
+            one.not_checked,
             one.left_out,
         ]
         for one in leaderboard(audit)
     ]
     header = ["Model", "Responses", "Claim-level", "Undecided", "Response-level", "Undecided"]
-    return ["## Leaderboard", _table([*header, "Left out (claims / responses)"], rows), EXPLANATION] if rows else []
+    header += ["Not checked (claims / responses)", "Responses left out"]
+    return ["## Leaderboard", _table(header, rows), EXPLANATION] if rows else []
 
 
 def _metrics(file: ResultsFile) -> Iterator[str]:

@@ -9,13 +9,14 @@ from localfact.report.audit import Audit, Response
 from localfact.report.distribution import distributions, score_bins, worst
 from localfact.report.factuality import counted_claims
 from localfact.report.page import build_page
-from localfact.types import Claim
+from localfact.types import Cause, Claim
 
 _ASSETS = ["review.css", "labels.js", "review.js"]
 
 
 def as_html(audit: Audit) -> str:
-    scores = [claim.score for result in audit.results for claim in counted_claims(result) if claim.score is not None]
+    claims = (claim for result in audit.results for claim in counted_claims(result))
+    scores = [claim.score for claim in claims if claim.score is not None and claim.cause is not Cause.NOT_CHECKED]
     values = {
         "audit": audit,
         "responses": [{**_response(audit.responses[number]), "position": number} for number in audit.worst_first()],

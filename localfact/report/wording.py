@@ -51,9 +51,10 @@ METHODS = {
 STANCES = {Stance.SUPPORTS: "Supports it", Stance.REFUTES: "Contradicts it", Stance.NEUTRAL: "Related"}
 
 DEFINITION = (
-    "Claim-level factuality is the share of the judged claims that the evidence supports. Response-level factuality "
-    "is the share of responses in which it supports every judged claim. Undecided means neither supported nor refuted, "
-    "and counts against both. The checker is sometimes wrong, so read the evidence before acting on a verdict."
+    "Claim-level factuality is the share of the claims that the evidence supports. Response-level factuality is the "
+    "share of responses in which it supports every claim. Undecided means neither supported nor refuted: it includes "
+    "what was not checked or failed, and counts against both. The checker is sometimes wrong, so read the evidence "
+    "before acting on a verdict."
 )
 METRICS_CAVEAT = (
     "Higher is better. These metrics measure likeness and agreement, not truth: use them to choose what to read first."
