@@ -8,8 +8,8 @@ import typer
 from typer import Argument, Option
 
 from localfact.cli.options import OverwriteOption
-from localfact.cli.output import require_free, write_private
 from localfact.cli.terminal import err, plain
+from localfact.cli.writing import require_free, write_private
 from localfact.errors import LocalfactError
 from localfact.models import cache
 from localfact.records.results import Unreadable, read_results
@@ -35,8 +35,7 @@ def export(
     if output.exists() and any(output.samefile(own) for own in (results, cache.calls_file())):
         raise LocalfactError(f"{output} is in use by this command; name another file with -o.")
     require_free(output, overwrite=overwrite)
-    for number, line in enumerate(calls.lines()):
-        write_private(output, line, "a" if number else "w")
+    write_private(output, calls.lines())
     err.print(plain(f"Wrote {output} (records: {calls.records}, LLM calls: {calls.calls}). It holds checked text."))
 
 

@@ -14,10 +14,11 @@ import typer
 from typer import Argument, Option
 
 from localfact.cli import options
-from localfact.cli.output import ResultsFile, require_free, write_private
+from localfact.cli.output import ResultsFile
 from localfact.cli.progress import record_progress
 from localfact.cli.summary import Summary, parse_bars
 from localfact.cli.terminal import err, plain, warn
+from localfact.cli.writing import require_free, write_private
 from localfact.config import Profile, load_profile
 from localfact.errors import LocalfactError
 from localfact.evaluation.labels import Example, read_examples, with_gold_claims
@@ -217,7 +218,7 @@ def _calibrate(
     from localfact.evaluation.fitting import fit
 
     fitted = fit(examples, run)
-    write_private(path, fitted.calibration.model_dump_json(indent=2) + "\n", "w")
+    write_private(path, [fitted.calibration.model_dump_json(indent=2), "\n"])
     page.figures(measure([fitted.before, fitted.after]), "calibration", "The calibration, on rows that it has not seen")
     for shortage in fitted.passed_over:
         warn(f"Not fitted, for want of labels: {shortage}.")

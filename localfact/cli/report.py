@@ -1,6 +1,5 @@
 """`localfact report`."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -8,9 +7,9 @@ import typer
 from typer import Argument, Option
 
 from localfact.cli import options
-from localfact.cli.output import require_free, write_private
 from localfact.cli.summary import SOME_RECORDS_FAILED
 from localfact.cli.terminal import err, plain, warn
+from localfact.cli.writing import require_free, write_private
 from localfact.errors import LocalfactError
 
 
@@ -32,10 +31,7 @@ def report(
         raise LocalfactError(f"{output} is an input; name another file with -o.")
     require_free(output, overwrite=overwrite)
     audit = Audit(sources)
-    text = write(audit)
-    with suppress(OSError):
-        output.unlink()  # an old file would keep its permissions
-    write_private(output, text, "w")
+    write_private(output, [write(audit)])
     for warning in audit.warnings:
         warn(warning)
     err.print(f"Wrote {plain(str(output))}")

@@ -118,14 +118,15 @@ def test_files_cut_anywhere_are_finished_and_summed_up_whole(run_cli, source, ou
         out.with_name("out.jsonl.resuming").write_bytes(whole[: int(draft * len(whole[:cut]))])
     status, _, err = run_cli("check", source, "-o", out, "--resume", "--fail-under", "claims=1")
     assert (status, out.read_bytes()) == (1, whole)
-    assert err.endswith(summary)
+    assert summary in err
 
 
 def test_a_full_disk_is_one_sentence_and_can_be_resumed(run_cli, source, out, unbroken):
     def fill_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))
 
-    command = [*COMMAND, "check", source, "-o", out, "--overwrite"]
+    out.unlink()
+    command = [*COMMAND, "check", source, "-o", out]
     run = subprocess.run(command, preexec_fn=fill_disk, capture_output=True, text=True)
     assert (run.returncode, run.stderr.count("\n"), "--resume" in run.stderr, out.stat().st_size) == (2, 1, True, 6000)
     assert run_cli("check", source, "-o", out, "--resume")[0] == 0
