@@ -14,7 +14,11 @@ _COLUMNS = (
     "file id model response_verdict response_score claim_number claim verdict cause score calibrated category method "
     "reason correction evidence sources start end error notes prompt response signature"
 ).split()
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+_SIGN = "[=+\\-@＝＋－＠]"
+_FORMULA = re.compile(rf'[\t\r\n]|[\s"]*{_SIGN}')
+# Split at other places than ours, a row loses its quoting, so what follows any separator may start a cell.
+_BEFORE_A_SIGN = re.compile(rf'(?<![\s";,])[\s";,]++(?={_SIGN})')
+_SEPARATOR = re.compile(r'[;\t\r\n\u2028\u2029]|,"*\Z')
 _LONGEST_CELL = 32_767  # Excel's limit, in UTF-16 units; it spills a longer cell into rows of its own
 _CUT = " [cut to fit a cell; the results file has all of it]"
 
@@ -64,7 +68,7 @@ def _claim_cells(claim: Claim) -> dict[str, object]:
 def _cell(value: object) -> object:
     if not isinstance(value, str):
         return value
-    text = visible(value)
+    text = _BEFORE_A_SIGN.sub(lambda gap: gap[0] + "'" * bool(_SEPARATOR.search(gap[0])), visible(value))
     if _FORMULA.match(text):
         text = f"'{text}"
     if len(units := text.encode("utf-16-le")) > 2 * _LONGEST_CELL:

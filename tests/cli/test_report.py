@@ -1,5 +1,7 @@
 import csv
+import io
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -9,7 +11,7 @@ from lxml import html
 from markdown_it import MarkdownIt
 
 from localfact.cli.display import show
-from localfact.report import markdown
+from localfact.report import markdown, spreadsheet
 from localfact.report.visible import plain
 from localfact.types import Evidence, Note
 from tests.support.results import HOSTILE, claim, result, save, scores
@@ -142,8 +144,25 @@ def test_no_cell_is_a_formula(table, formula):
     line = result(formula, one, response=formula, prompt=formula)
     rows = table(save(Path("b.jsonl"), [line, scores(line, "sig", **{formula: 1})]))
     names = ["id", "claim", "reason", "correction", "prompt", "response"]
-    assert [rows[0][name] for name in names] == ["'" + formula] * 6
-    assert rows[0]["'" + formula] == "1.0"
+    guarded = "'" + (f"{formula[0]}'=1" if formula[0] in "\t\r\n" else formula)
+    assert [rows[0][name] for name in names] == [guarded] * 6
+    assert rows[0][guarded] == "1.0"
+
+
+@given(st.lists(st.text(st.sampled_from(';,\t\r\n" =+-@＝a1'), max_size=8), min_size=1, max_size=4))
+@example(["a;=1+1", 'a;"=1+1', "a\t@b", "a\n-1+1", "a\nb,=1+1", "a; =1"])
+def test_no_formula_appears_where_a_row_is_split_elsewhere(texts):
+    written = io.StringIO()
+    csv.writer(written).writerows([list(map(spreadsheet._cell, texts))] * 2)
+    for separator in ",;\t":
+        for row in csv.reader(io.StringIO(written.getvalue(), newline=""), delimiter=separator):
+            assert not any(cell.lstrip().startswith(tuple("=+-@＝")) for cell in row)
+    assert not re.search(r'(^|[,;\t\r\n])"*[=+\-@＝]', written.getvalue())
+
+
+@pytest.mark.parametrize("text", ["3 - 2 = 1; so 1, -2 and a+b", "me@a.example", 'He said "-1".', ";" * 30_000])
+def test_text_that_cannot_become_a_formula_is_unchanged(text):
+    assert spreadsheet._cell(text) == text
 
 
 def test_the_table_suits_excel(table):
