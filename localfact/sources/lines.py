@@ -13,6 +13,7 @@ INVISIBLE = re.compile(
     "[\x00-\x08\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\u0300\u0301]"
     "(?:(?<![\u0300\u0301])|(?<=[\u0400-\u04ff].))"  # a stress mark only after a Cyrillic letter
 )
+LINE_END = re.compile(r"(?<!\r)\r*+\n|\r")  # a file that was converted twice has CR CR LF
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\0-\x08\x0e-\x1b\x7f]")
 _DAY = re.compile(r"\s*(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")

@@ -55,6 +55,12 @@ def test_checked_text_is_only_ever_text(tab, open_report, tmp_path):
     tab.faults.clear()
 
 
+def test_lines_that_end_in_cr_stay_lines(tab, open_report):
+    open_report([result(1, claim("refuted", "b", 3, 4), response="a\r\rb\rc\r\nd")])
+    assert tab.locator(".answer").text_content().replace("✗ 1", "") == "a\n\nb\nc\r\nd"
+    assert tab.locator("mark").text_content() == "b"
+
+
 def test_claims_are_marked_by_code_point_even_when_they_overlap(tab, open_report):
     response = "😀𝒳 one two three four"
     evidence = Evidence(text="It was two.", stance="refutes", title="Numbers", source="wiki:7", date="2024-01-02")

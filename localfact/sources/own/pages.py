@@ -11,7 +11,7 @@ from lxml.html import defs
 from localfact.records.encodings import decode
 from localfact.sources.documents import Block, Document, Problems
 from localfact.sources.html import Page, read_page
-from localfact.sources.lines import has_words, tidy
+from localfact.sources.lines import LINE_END, has_words, tidy
 from localfact.sources.own.naming import title_of
 from localfact.sources.streams import Stream
 
@@ -54,7 +54,7 @@ def read_html(stream: Stream, problems: Problems) -> Iterator[Document]:
 
 
 def read_markdown(stream: Stream, problems: Problems) -> Iterator[Document]:
-    text = re.sub(r"\r+\n?", "\n", decode(stream.whole(), problems.remark_on_file))
+    text = LINE_END.sub("\n", decode(stream.whole(), problems.remark_on_file))
     title, fields = None, []
     if matter := _FRONT_MATTER.match(text):
         text = text[matter.end() :]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from localfact.records.encodings import decode
 from localfact.sources.documents import Document, Problems
-from localfact.sources.lines import has_words, tidy
+from localfact.sources.lines import LINE_END, has_words, tidy
 from localfact.sources.outline import Outline
 from localfact.sources.own.naming import page_source, title_of
 from localfact.sources.own.wrapping import BULLET, SENTENCE_END, Joiner, runs_on
@@ -13,7 +13,7 @@ from localfact.sources.streams import Stream
 from localfact.sources.tables import Cell, guess_header, row_lines
 
 _AT_ONCE = 1 << 20
-_LINE_END = re.compile(r"\r*\n|[\r\x0b\x85\u2028\u2029]")
+_LINE_END = re.compile(rf"{LINE_END.pattern}|[\x0b\x85\u2028\u2029]")
 _UNDERLINE = re.compile(r"\s*([=\-~^*#])\1{2,}\s*")
 _LEVELS = "=-~^*#"
 _LABELLED = re.compile(r"[^\W\d][\w ()/-]{0,30}: \S")
@@ -40,6 +40,9 @@ def _piece(stream: Stream) -> bytes:
         piece += line
         if not line.strip() or len(piece) > 2 * _AT_ONCE:
             break
+    # `readline` does not stop at CR, and so may have stopped inside a character.
+    while not piece.endswith((b"\n", b"\r\r")) and len(piece) < 4 * _AT_ONCE and (byte := stream.content.read(1)):
+        piece += byte
     return bytes(piece)
 
 

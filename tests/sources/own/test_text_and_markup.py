@@ -40,6 +40,23 @@ def test_a_declared_charset_counts_only_if_the_file_is_not_utf8(read):
     assert lines_of(read("a.html", page.encode("koi8-r"))) == lines_of(read("b.html", page)) == ["Да."]
 
 
+@pytest.mark.parametrize("newline", ["\r\n", "\r", "\r\r\n"])
+def test_markdown_reads_alike_with_any_line_end(read, newline):
+    content = (
+        "---\ntitle: Fares\n---\n\nFares rose in May.\n\n| Route | Fare |\n|---|---|\n| Os | 90 |\n| Bergen | 70 |\n\n"
+        "- Keep receipts\n\nAsk Kim.\n\n---\n\n## Notes\n\nNone.[^a]\n\n[^a]: So far.\n"
+    )
+    clean = read("a.md", content)
+    assert "Route: Bergen; Fare: 70" in lines_of(clean)
+    assert read("a.md", content.replace("\n", newline)) == clean
+
+
+def test_a_large_text_with_cr_line_ends_is_cut_between_paragraphs(read, monkeypatch):
+    monkeypatch.setattr(text_reader, "_AT_ONCE", 101)
+    paragraphs = [f"Отпуск составляет {days} дней." for days in range(40)]
+    assert lines_of(read("a.txt", "\r\r".join(paragraphs))) == paragraphs
+
+
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_wrapped_text_is_put_together_and_other_lines_stay_apart(read, newline):
     content = (
