@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
 from itertools import islice
+from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from localfact.checks.base import Findings, Resources, failed_claim
-from localfact.checks.routing import CHECKS, merge, route
+from localfact.checks.answers import NO_ANSWER, Answers
+from localfact.checks.base import Findings, Resources, failed_claim, unchecked_claim
+from localfact.checks.routing import CHECKS, category_by_fields, merge, route
 from localfact.config import JudgeKind, Profile, load_profile
 from localfact.errors import LocalfactError, SetupError
 from localfact.index import Index
@@ -26,7 +28,7 @@ from localfact.models.llm.served import Served
 from localfact.models.shelf import Shelf
 from localfact.records import Row, parse_row
 from localfact.signature import describe_checking, describe_settings, sign
-from localfact.types import Category, Record, RecordError, Result, Span, Verdict, overall_verdict
+from localfact.types import Category, Claim, Record, RecordError, Result, Span, Verdict, overall_verdict
 
 _Path = str | PathLike[str]
 
@@ -134,11 +136,12 @@ class FactChecker:
             yield from self._recorder.batch(records, self._signature, partial(self._check_batch, batch))
 
     def _check_batch(self, rows: Sequence[Row]) -> Iterator[Result]:
-        problems = [row.problem for row in rows]
+        shown = [Answers.of(row) for row in rows]
+        problems = [answers.row.problem for answers in shown]
         work: dict[Category, dict[int, Record]] = defaultdict(dict)
-        for number, row in enumerate(rows):
+        for number, answers in enumerate(shown):
             try:
-                for category, part in route(self._to_route(row.record), self._checks).items() if row.record else ():
+                for category, part in self._route(answers).items():
                     work[category][number] = part
             except Exception as error:
                 problems[number] = _explain(error)
@@ -146,13 +149,16 @@ class FactChecker:
         for category, parts in sorted(work.items()):
             for number, found in zip(parts, self._run(category, list(parts.values())), strict=True):
                 findings[number][category] = found
-        results = map(self._result, rows, findings, problems)
+        results = map(self._result, shown, findings, problems)
         return map(self._calibration.apply, results) if self._calibration else results
 
-    def _to_route(self, record: Record) -> Record:
-        """A record whose samples are still to be drawn goes where one with samples would."""
+    def _route(self, answers: Answers) -> dict[Category, Record]:
+        record = answers.row.record
+        if record is None or (answers.is_unanswered and not record.response and record.claims is None):
+            return {}
+        # A record whose samples are still to be drawn goes where one with samples would.
         will_draw = self._resources.profile.sampling.count and record.samples is None and record.prompt.strip()
-        return record.model_copy(update={"samples": ("",)}) if will_draw else record
+        return route(record.model_copy(update={"samples": ("",)}) if will_draw else record, self._checks)
 
     def _run(self, category: Category, records: Sequence[Record]) -> list[Findings]:
         try:
@@ -166,18 +172,23 @@ class FactChecker:
             parts = [(text, None) for text in supplied] if supplied else [(response, Span(0, len(response)))]
             return [Findings([failed_claim(text, span, category, _explain(error)) for text, span in parts])]
 
-    def _result(self, row: Row, findings: Mapping[Category, Findings], problem: str | None) -> Result:
+    def _result(self, answers: Answers, findings: Mapping[Category, Findings], problem: str | None) -> Result:
+        row = answers.row
         claims = [claim for found in findings.values() for claim in found.claims]
         if row.record and len(findings) > 1:
             claims = merge(row.record, claims)
+        identify = attrgetter("category", "text", "start")
+        kept = set(map(identify, claims))
+        whole = [found for found in findings.values() if kept.issuperset(map(identify, found.claims))]
+        claims = [*map(answers.placed, claims), *_unanswered(answers, findings)]
+        categories = {*findings, *(claim.category for claim in claims if not findings)}
         verdict = Verdict.ERROR if problem else overall_verdict(claims)
         problem = problem or next((claim.reason for claim in claims if claim.verdict is Verdict.ERROR), None)
         scores = [claim.score for claim in claims if claim.score is not None]
-        whole = [found for found in findings.values() if len(findings) == 1 or all(c in claims for c in found.claims)]
         scores += [found.score for found in whole if found.score is not None and scores]
         return Result(
             id=row.id,
-            category=Category.MIXED if len(findings) > 1 else next(iter(findings), None),
+            category=Category.MIXED if len(categories) > 1 else next(iter(categories), None),
             verdict=verdict,
             score=None if verdict is Verdict.ERROR else min(scores, default=None),
             error=RecordError(message=problem, line=row.line) if problem else None,
@@ -186,6 +197,15 @@ class FactChecker:
             signature=self._signature,
             input=row.fields,
         )
+
+
+def _unanswered(answers: Answers, findings: Mapping[Category, Findings]) -> list[Claim]:
+    """Thinking that leads to no answer must not pass as a response with nothing wrong in it."""
+    record = answers.row.record
+    if record is None or record.claims is not None or not answers.is_unanswered:
+        return []
+    span, category = answers.response.thinking[-1], next(iter(findings), category_by_fields(record) or Category.KBQA)
+    return [unchecked_claim(span.of(answers.response.whole), span, category, NO_ANSWER)]
 
 
 def _rows(records: Iterable[Mapping[str, Any] | Row], misuse: str) -> Iterator[Row]:

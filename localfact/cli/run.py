@@ -12,6 +12,7 @@ from typing import IO, Any, Generic, Self
 
 import typer
 
+from localfact.checks.answers import Answers
 from localfact.cli.output import Fingerprint, ResultsFile
 from localfact.cli.progress import record_progress
 from localfact.cli.resume import Line, Resumption
@@ -78,7 +79,7 @@ class Delivery(Generic[Line]):
             file.begin(signature, setup, given)
         with record_progress(given.records if given else None, earlier.kept if earlier else 0) as advance:
             for line, is_new in chain(earlier.lines(new) if earlier else (), self._appended(new)):
-                failed += line.error is not None and _was_readable(line)
+                failed += line.error is not None and _was_checked(line)
                 if is_new:
                     advance()
                 if show is None:
@@ -123,8 +124,8 @@ def delivery(
             raise typer.Exit(INTERRUPTED) from None
 
 
-def _was_readable(line: Result | Scores) -> bool:
-    return parse_row(line.input, 0).record is not None
+def _was_checked(line: Result | Scores) -> bool:
+    return Answers.of(parse_row(line.input, 0)).row.record is not None
 
 
 def _fingerprint(rows: Iterable[Row]) -> Fingerprint:

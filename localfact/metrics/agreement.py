@@ -6,8 +6,8 @@ import numpy as np
 
 from localfact.checks.base import Findings, Resources
 from localfact.checks.consistency import ConsistencyCheck
-from localfact.metrics.outcome import UNREAD_SCRIPT, Measured, Missing, Outcome
-from localfact.types import Cause, Metric, Record
+from localfact.metrics.outcome import UNREAD_SCRIPT, Measured, Missing, Outcome, Sentence
+from localfact.types import Cause, Metric, Record, Verdict
 
 
 def samples_of(record: Record) -> list[str]:
@@ -32,12 +32,13 @@ def consistency(resources: Resources, records: Sequence[Record]) -> list[Outcome
 
 
 def _weakest_claim(findings: Findings) -> Outcome:
-    checked = [claim for claim in findings.claims if claim.cause is not Cause.NOT_CHECKED]
-    scores = [claim.score for claim in checked if claim.score is not None]
-    if not scores:
-        return Missing(findings.claims[0].reason if findings.claims else "The response makes no claim.")
-    claims = [
-        {**claim.model_dump(include={"text", "start", "end"}), "score": claim.score if claim in checked else None}
+    if failed := next((claim for claim in findings.claims if claim.verdict is Verdict.ERROR), None):
+        return Missing(failed.reason, failed=True)
+    sentences = [
+        Sentence(claim.text, claim.start, claim.end, None if claim.cause is Cause.NOT_CHECKED else claim.score)
         for claim in findings.claims
     ]
-    return Measured({Metric.CONSISTENCY: min(scores)}, {"consistency": claims}, findings.notes)
+    scores = [sentence.score for sentence in sentences if sentence.score is not None]
+    if not scores:
+        return Missing(findings.claims[0].reason if findings.claims else "The response makes no claim.")
+    return Measured({Metric.CONSISTENCY: min(scores)}, notes=findings.notes, sentences={Metric.CONSISTENCY: sentences})

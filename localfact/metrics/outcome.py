@@ -2,8 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from localfact.types import Metric, Note
+
+
+class Sentence(NamedTuple):
+    text: str
+    start: int | None
+    end: int | None
+    score: float | None
 
 
 @dataclass(frozen=True)
@@ -11,6 +19,7 @@ class Measured:
     values: Mapping[Metric, float]
     details: Mapping[str, object] = field(default_factory=dict)
     notes: Sequence[Note] = ()
+    sentences: Mapping[Metric, Sequence[Sentence]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

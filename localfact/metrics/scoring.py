@@ -7,11 +7,12 @@ from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
+from localfact.checks.answers import NO_ANSWER, Answers
 from localfact.checks.base import Resources
 from localfact.checks.consistency import gather_samples
 from localfact.errors import LocalfactError, SetupError
 from localfact.metrics import agreement, overlap
-from localfact.metrics.outcome import Measured, Missing, Outcome
+from localfact.metrics.outcome import Measured, Missing, Outcome, Sentence
 from localfact.metrics.overlap import BERTSCORE_METRICS, Pair, find_target
 from localfact.metrics.self_evaluation import self_evaluation
 from localfact.models.llm.replay import Recorder
@@ -35,10 +36,20 @@ _FALLBACKS = {
 class _Sheet:
     """A record's scores, as they are filled in."""
 
-    row: Row
+    answers: Answers
     outcomes: dict[Metric, Outcome] = field(default_factory=dict)
     details: dict[str, object] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
+
+    @property
+    def row(self) -> Row:
+        return self.answers.row
+
+    def placed(self, sentence: Sentence) -> dict[str, object]:
+        """With offsets into the response as it was given."""
+        if sentence.start is None or sentence.end is None:
+            return sentence._asdict()
+        return sentence._asdict() | self.answers.response.original(sentence.start, sentence.end)._asdict()
 
 
 class ScoreRun(Iterator[Scores]):
@@ -61,7 +72,8 @@ class ScoreRun(Iterator[Scores]):
         if idf:
             held = list(rows)
             rows = iter(held)
-            documents = [target.text for row in held if row.record and (target := find_target(row.record))]
+            records = (Answers.of(row).row.record for row in held)
+            documents = [target.text for record in records if record and (target := find_target(record))]
         self._against_target: _Measures[Pair] = self._wanted(
             {
                 BERTSCORE_METRICS: overlap.BertScoreMeasure(resources.models, documents, rescale=rescale),
@@ -94,13 +106,14 @@ class ScoreRun(Iterator[Scores]):
         return {names: measure for names, measure in measures.items() if set(names) & set(self.metrics)}
 
     def _score(self, rows: Sequence[Row]) -> list[Scores]:
-        sheets, scorable = [_Sheet(row) for row in rows], []
+        sheets, scorable = [_Sheet(Answers.of(row)) for row in rows], []
         for sheet in sheets:
             record = sheet.row.record
             if record and record.response.strip():
                 scorable.append((sheet, record))
             else:
-                missing = Missing(sheet.row.problem or "The response is empty.", failed=record is None)
+                lack = NO_ANSWER if sheet.answers.is_unanswered else "The response is empty."
+                missing = Missing(sheet.row.problem or lack, failed=record is None)
                 sheet.outcomes = dict.fromkeys(Metric, missing)
         if self._against_target:
             _fill(self._against_target, [(sheet, _pair(sheet, record)) for sheet, record in scorable])
@@ -126,6 +139,7 @@ class ScoreRun(Iterator[Scores]):
             if isinstance(outcome, Measured):
                 values[name.value] = round(outcome.values[name], _DIGITS)
                 sheet.details |= outcome.details
+                sheet.details |= {key.value: list(map(sheet.placed, own)) for key, own in outcome.sentences.items()}
                 sheet.notes += outcome.notes
             else:
                 values[name.value] = None

@@ -11,7 +11,7 @@ from localfact.checks.base import Resources
 from localfact.checks.prose.reading import read_statements
 from localfact.checks.prose.statement import Statement
 from localfact.metrics.agreement import samples_of
-from localfact.metrics.outcome import Measured, Missing, Outcome
+from localfact.metrics.outcome import Measured, Missing, Outcome, Sentence
 from localfact.models.llm import Failure, LlmClient, Reply, Request
 from localfact.text.sentences import split_sentences
 from localfact.types import Metric, Record
@@ -55,12 +55,12 @@ def _outcome(sentences: Sequence[Statement], outcomes: Sequence[float | Failure]
         return Missing(failure.message, failed=True)
     ratings, step = [one for one in outcomes if isinstance(one, float)], 1 + len(sentences)
     whole, *parts = (fmean(ratings[first::step]) for first in range(step))
-    details = [
-        {"text": sentence.text, "start": start, "end": end, "score": round(rating, 4)}
+    rated = [
+        Sentence(sentence.text, start, end, round(rating, 4))
         for sentence, rating in zip(sentences, parts, strict=True)
         for start, end in [sentence.span or (None, None)]
     ]
-    return Measured({Metric.SELF_EVALUATION: whole}, {"self_evaluation": details})
+    return Measured({Metric.SELF_EVALUATION: whole}, sentences={Metric.SELF_EVALUATION: rated})
 
 
 def _rate(llm: LlmClient, queries: Sequence[_Query]) -> list[float | Failure]:
