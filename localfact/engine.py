@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from localfact.checks.answers import NO_ANSWER, Answers
-from localfact.checks.base import Findings, Resources, failed_claim, unchecked_claim
+from localfact.checks.base import Findings, Resources, failed_claim, failed_step, unchecked_claim
 from localfact.checks.routing import CHECKS, category_by_fields, merge, route
 from localfact.config import JudgeKind, Profile, load_profile
 from localfact.errors import LocalfactError, SetupError
@@ -28,7 +28,7 @@ from localfact.models.llm.served import Served
 from localfact.models.shelf import Shelf
 from localfact.records import Row, parse_row
 from localfact.signature import describe_checking, describe_settings, sign
-from localfact.types import Category, Claim, Record, RecordError, Result, Span, Verdict, overall_verdict
+from localfact.types import Category, Claim, Note, Record, RecordError, Result, Span, Verdict, overall_verdict
 
 _Path = str | PathLike[str]
 
@@ -182,8 +182,11 @@ class FactChecker:
         whole = [found for found in findings.values() if kept.issuperset(map(identify, found.claims))]
         claims = [*map(answers.placed, claims), *_unanswered(answers, findings)]
         categories = {*findings, *(claim.category for claim in claims if not findings)}
-        verdict = Verdict.ERROR if problem else overall_verdict(claims)
-        problem = problem or next((claim.reason for claim in claims if claim.verdict is Verdict.ERROR), None)
+        notes = (*row.notes, *(note for found in findings.values() for note in found.notes))
+        # Asked of all that was found: a claim that the merge dropped may be undecided only for the failure.
+        problem = problem or _failure(notes, [claim for found in findings.values() for claim in found.claims])
+        verdict = overall_verdict(claims)
+        verdict = Verdict.ERROR if problem and verdict is not Verdict.REFUTED else verdict
         scores = [claim.score for claim in claims if claim.score is not None]
         scores += [found.score for found in whole if found.score is not None and scores]
         return Result(
@@ -193,10 +196,14 @@ class FactChecker:
             score=None if verdict is Verdict.ERROR else min(scores, default=None),
             error=RecordError(message=problem, line=row.line) if problem else None,
             claims=tuple(claims),
-            notes=(*row.notes, *(note for found in findings.values() for note in found.notes)),
+            notes=notes,
             signature=self._signature,
             input=row.fields,
         )
+
+
+def _failure(notes: Sequence[Note], claims: Sequence[Claim]) -> str | None:
+    return next((claim.reason for claim in claims if claim.verdict is Verdict.ERROR), failed_step(notes, claims))
 
 
 def _unanswered(answers: Answers, findings: Mapping[Category, Findings]) -> list[Claim]:

@@ -1,6 +1,6 @@
 """What every check is given, and what it gives back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,6 +9,8 @@ from localfact.index import Index
 from localfact.models.llm import LlmClient
 from localfact.models.shelf import Shelf
 from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Method, Note, Record, Span, Verdict
+
+_QUERIES_FAILED = "queries_failed"
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,13 @@ def failed_claim(text: str, span: Span | None, category: Category, reason: str, 
         method=method,
         reason=reason,
     )
+
+
+def failed_step(notes: Iterable[Note], claims: Iterable[Claim] = ()) -> str | None:
+    """Why a step failed that the work went on without. A note whose code ends in `_failed` reports one."""
+    said = [(note.code, note.message) for note in notes if note.code.endswith("_failed")]
+    said += [(_QUERIES_FAILED, claim.details[_QUERIES_FAILED]) for claim in claims if _QUERIES_FAILED in claim.details]
+    return next((f"A step failed ({name}): {why}" for name, why in said), None)
 
 
 def unchecked_claim(text: str, span: Span | None, category: Category, reason: str) -> Claim:

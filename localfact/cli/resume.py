@@ -21,7 +21,6 @@ from localfact.types import RESULT_FORMAT, Result, Scores
 Line = TypeVar("Line", Result, Scores)
 
 _LINE_START = b'{"format":'
-_FALLBACK_NOTES = {"llm_extraction_failed", "samples_failed"}
 _START_AGAIN = "or start again with --overwrite"
 
 
@@ -41,7 +40,7 @@ class Resumption(Generic[Line]):
                 raise self._other_input(f"its record {number} is not the one that was checked")
             self.first = self.first or line
             self._signatures.add(line.signature)
-            self._to_retry.append(row.record is not None and _may_improve(line))
+            self._to_retry.append(row.record is not None and line.error is not None)
         if self._to_retry and self._run.get("input") not in (None, given.as_json()):
             raise self._other_input("records were added, removed or changed")
         self.kept = self._to_retry.count(False)
@@ -128,13 +127,3 @@ def _read_run(path: Path) -> dict[str, Any]:
     if isinstance(version := run.get("format"), int) and version > RESULT_FORMAT:
         raise LocalfactError(f"{path} has format {version}, newer than this release reads; upgrade localfact.")
     return run
-
-
-def _may_improve(line: Result | Scores) -> bool:
-    """It has an error, or was made without a part that the LLM failed to give."""
-    claims = line.claims if isinstance(line, Result) else ()
-    return (
-        line.error is not None
-        or any(note.code in _FALLBACK_NOTES for note in line.notes)
-        or any("queries_failed" in claim.details for claim in claims)
-    )

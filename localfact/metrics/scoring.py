@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from localfact.checks.answers import NO_ANSWER, Answers
-from localfact.checks.base import Resources
+from localfact.checks.base import Resources, failed_step
 from localfact.checks.consistency import gather_samples
 from localfact.errors import LocalfactError, SetupError
 from localfact.metrics import agreement, overlap
@@ -145,7 +145,7 @@ class ScoreRun(Iterator[Scores]):
                 values[name.value] = None
                 lacking[outcome].append(name)
         reasons = [Note(code="not_computed", message=f"{', '.join(lacking[one])}: {one.reason}") for one in lacking]
-        failure = next((one.reason for one in lacking if one.failed), None)
+        failure = next((one.reason for one in lacking if one.failed), failed_step(sheet.notes))
         return Scores(
             id=sheet.row.id,
             metrics=values,

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 
 import pytest
 
@@ -97,6 +98,48 @@ def test_a_killed_run_and_its_killed_resume_end_as_an_unbroken_run(run_cli, llm,
     assert "20 results kept, 12 to retry, 8 still to do" in err
     assert len(llm.server.calls) - asked == 20
     assert sorted(path.name for path in tmp_path.glob("out.*")) == ["out.jsonl", "out.run.json"]
+
+
+def test_an_error_beside_a_refuted_claim_is_retried_and_its_failure_was_not_cached(run_cli, llm, out):
+    write(llm.source, [ASKING[0], ASKING[1] | {"response": ASKING[1]["response"] + " And 2 + 2 = 5."}, ASKING[2]])
+    check = [word for word in llm.check if word != "--no-cache"]
+
+    def run(*options):
+        status = run_cli(*check, "-o", out, *options)[0]
+        line = json.loads(out.read_text().splitlines()[1])
+        return status, line["verdict"], line["error"] is not None
+
+    llm.dead = {1}
+    assert run() == run("--replay", "--overwrite") == (3, "refuted", True)
+    llm.dead = ()
+    assert run("--resume") == run("--replay", "--overwrite") == (0, "refuted", False)
+
+
+def test_a_step_that_rules_stood_in_for_is_an_error_until_it_is_done(run_cli, scripted_llm, out, tmp_path):
+    replies = [(400, "broken")]
+    server = scripted_llm(lambda call: replies[-1])
+    check = ["check", "--text", "The mill closed in 1931.", "--llm", server.url, "-o", out]
+    assert (run_cli(*check)[0], json.loads(out.read_text())["verdict"]) == (3, "error")
+    replies.append({"claims": ["The mill closed in 1931."]})
+    assert (run_cli(*check, "--resume")[0], json.loads(out.read_text())["verdict"]) == (0, "unverified")
+
+
+def test_a_score_that_lacks_one_draw_is_an_error_and_only_that_draw_is_repeated(run_cli, scripted_llm, out, tmp_path):
+    faults = [(400, "broken")]
+
+    def script(call):
+        if call.prompt != "sample":
+            return {"agrees": "yes"}
+        with suppress(IndexError):
+            return faults.pop()
+        return {"answer": "In 1931."}
+
+    server = scripted_llm(script)
+    source = write(tmp_path / "in.jsonl", [{"prompt": "When did it close?", "response": "It closed in 1931."}])
+    score = ["score", source, "--metrics", "self_evaluation", "--samples", 3, "--llm", server.url, "-o", out]
+    assert (run_cli(*score)[0], json.loads(out.read_text())["metrics"]) == (3, {"self_evaluation": 1})
+    assert (run_cli(*score, "--resume")[0], json.loads(out.read_text())["details"]["samples"]) == (0, 3)
+    assert sum(call.prompt == "sample" for call in server.calls) == 4
 
 
 def test_a_dead_server_is_not_retried_for_every_row(run_cli, llm, out):

@@ -139,7 +139,7 @@ def test_a_long_response_is_extracted_in_windows(checker_with):
 def test_failed_extraction_and_queries_fall_back_on_rules_and_say_so(checker_with, small_index):
     checker, _ = checker_with(small_index, kind="nli", claims=(503, ""), queries=(503, ""))
     result = checker.check("The Lune viaduct opened in 1902.")
-    assert result.verdict == "supported"
+    assert (result.verdict, result.claims[0].verdict) == ("error", "supported")
     assert [note.code for note in result.notes] == ["llm_extraction_failed"]
     assert "503" in result.claims[0].details["queries_failed"]
 
