@@ -3,6 +3,7 @@
 import copy
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -11,6 +12,22 @@ import httpx
 RECORDINGS = Path(__file__).parent.parent / "recordings"
 MODELS = {"object": "list", "data": [{"id": "test-model", "object": "model", "max_model_len": 4096}]}
 DROP = object()  # a script returns this to close the connection with no answer
+
+
+class Drip:
+    """A script returns this to send `start`, and then `drop` again and again until the caller hangs up."""
+
+    def __init__(self, start, drop, pause=0.01):
+        self.start, self.drop, self.pause, self.hung_up = start, drop, pause, threading.Event()
+
+    def send(self, file):
+        try:
+            file.write(self.start)
+            while True:
+                file.write(self.drop)
+                time.sleep(self.pause)
+        except OSError:
+            self.hung_up.set()
 
 
 class Call:
@@ -31,7 +48,7 @@ def completion(value, finish_reason="stop", logprobs=None):
 
 
 class LlmServer:
-    """`script(call)` gives the LLM's reply as a dict, or (status, body), or DROP."""
+    """`script(call)` gives the LLM's reply as a dict, or (status, body), or DROP, or a Drip."""
 
     def __init__(self, script, models=MODELS, port=0):
         self.calls = []
@@ -39,13 +56,18 @@ class LlmServer:
 
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
-                self.answer(*(models if isinstance(models, tuple) else (200, models)))
+                if isinstance(models, Drip):
+                    models.send(self.wfile)
+                else:
+                    self.answer(*(models if isinstance(models, tuple) else (200, models)))
 
             def do_POST(self):
                 call = Call(json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.headers)
                 owner.calls.append(call)
                 outcome = script(call)
-                if outcome is not DROP:
+                if isinstance(outcome, Drip):
+                    outcome.send(self.wfile)
+                elif outcome is not DROP:
                     self.answer(*(completion(outcome) if isinstance(outcome, dict) else outcome))
 
             def answer(self, status, body):

@@ -17,6 +17,7 @@ from localfact.config import LlmSettings
 from localfact.errors import ModelNotServed, SetupError, describe_invalid
 from localfact.models.cache import CallCache, key_of
 from localfact.models.llm.address import server_root
+from localfact.models.llm.connection import Connection
 from localfact.models.llm.journal import digest, outcome_key
 from localfact.models.llm.messages import Failure, Reply, Request, Shape, Token, read_outcome, write_outcome
 from localfact.models.llm.outage import Outage
@@ -72,13 +73,7 @@ class LlmClient:
         settings = self._settings
         self.url = server_root(settings.url or "", allow_remote=settings.allow_remote)
         key = os.environ.get(API_KEY_VARIABLE, "").strip()
-        self._http = httpx.Client(
-            base_url=self.url,
-            headers={"Authorization": f"Bearer {key}"} if key else {},
-            timeout=settings.timeout_seconds,
-            limits=httpx.Limits(max_connections=settings.concurrency),
-            trust_env=False,  # a proxy variable would send checked text elsewhere
-        )
+        self._connection = Connection(self.url, {"Authorization": f"Bearer {key}"} if key else {})
         self._outage = Outage()
         self._slots = threading.BoundedSemaphore(settings.concurrency)
         listed = self._served_model()
@@ -88,11 +83,12 @@ class LlmClient:
 
     def _served_model(self) -> dict[str, Any]:
         try:
-            answer = self._http.get("v1/models", timeout=_GREETING_TIMEOUT)
+            with ThreadPoolExecutor(1) as pool:  # the caller's thread may be running an event loop
+                answer = pool.submit(self._connection.request, "v1/models", _GREETING_TIMEOUT).result()
             if answer.status_code in (401, 403):
                 raise SetupError(f"The LLM server at {self.url} refused the key; set {API_KEY_VARIABLE}.")
             served = {str(model["id"]): dict(model) for model in answer.raise_for_status().json()["data"]}
-        except httpx.TransportError:
+        except (httpx.TransportError, TimeoutError):
             raise SetupError(
                 f"No LLM server answers at {self.url}; start one with `localfact llm serve`, or correct --llm."
             ) from None
@@ -137,9 +133,13 @@ class LlmClient:
         """None when the reply was cut off."""
         try:
             with self._slots:
-                answer = self._http.post("v1/chat/completions", json=self._body(request))
-        except httpx.TimeoutException:
+                answer = self._connection.request(
+                    "v1/chat/completions", self._settings.timeout_seconds, self._body(request)
+                )
+        except TimeoutError:
             raise _NoAnswer(f"did not answer in {self._settings.timeout_seconds:g} s") from None
+        except httpx.DecodingError:
+            raise _PassingFault("gave an answer that is no chat completion") from None
         except httpx.HTTPError:
             raise _NoAnswer("refused or dropped the connection") from None
         if answer.status_code in _PASSING_STATUSES:

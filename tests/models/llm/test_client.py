@@ -1,3 +1,4 @@
+import asyncio
 import json
 import threading
 import time
@@ -10,7 +11,7 @@ from localfact.errors import SetupError
 from localfact.models.cache import CallCache
 from localfact.models.llm import Failure, LlmClient, Request
 from localfact.models.llm.address import server_root
-from tests.support.llm_server import DROP, completion
+from tests.support.llm_server import DROP, Drip, completion
 
 
 class Queries(BaseModel):
@@ -65,6 +66,40 @@ def test_a_stalled_server_times_out(scripted_llm):
     [failure] = client(server.url, timeout_seconds=0.1, retries=0).ask([request()])
     released.set()
     assert "did not answer" in failure.message
+
+
+DRIPS = {
+    "headers": (b"HTTP/1.1 200 OK\r\nX-Wait: ", b"."),
+    "body": (b"HTTP/1.1 200 OK\r\nContent-Length: 99999999\r\n\r\n", b" "),
+    "chunks": (b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n", b"1\r\n \r\n"),
+    "interim answers": (b"", b"HTTP/1.1 102 Processing\r\n\r\n"),
+}
+
+
+@pytest.mark.parametrize("part", DRIPS)
+def test_the_timeout_ends_a_request_that_drips_and_frees_the_server(scripted_llm, part):
+    drip = Drip(*DRIPS[part])
+    [failure] = client(scripted_llm(lambda call: drip).url, timeout_seconds=1, retries=0).ask([request()])
+    assert "did not answer in 1 s" in failure.message and drip.hung_up.wait(30)
+
+
+def test_a_greeting_that_drips_is_given_up(scripted_llm, monkeypatch):
+    monkeypatch.setattr("localfact.models.llm.client._GREETING_TIMEOUT", 0.3)
+    with pytest.raises(SetupError, match="No LLM server answers"):
+        client(scripted_llm(lambda call: GOOD, models=Drip(*DRIPS["body"])).url)
+
+
+def test_an_endless_answer_does_not_fill_the_memory(scripted_llm):
+    flood = Drip(b"HTTP/1.1 200 OK\r\n\r\n", b" " * 2**20, pause=0)
+    [failure] = client(scripted_llm(lambda call: flood).url, timeout_seconds=20, retries=0).ask([request()])
+    assert "no chat completion" in failure.message
+
+
+def test_a_client_works_inside_a_running_event_loop(scripted_llm):
+    async def ask():
+        return client(scripted_llm(lambda call: GOOD).url).ask([request()])
+
+    assert asyncio.run(ask())[0].value.queries == ["a"]
 
 
 def test_requests_are_in_flight_together_but_bounded_and_keep_their_order(scripted_llm):
