@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from localfact.checks.base import Findings, Resources, locate
-from localfact.checks.math.answer import Answer, against_equation, against_expression, find_answer
-from localfact.checks.math.extraction import extract, unread_sentences
-from localfact.checks.math.programs import solve
-from localfact.checks.math.question import Question, read_question
+from localfact.checks.math.arithmetic.answer import Answer, against_equation, against_expression, find_answer
+from localfact.checks.math.arithmetic.question import Question, read_question
+from localfact.checks.math.arithmetic.steps import read_steps
+from localfact.checks.math.llm.extraction import extract, unread_sentences
+from localfact.checks.math.llm.programs import solve
 from localfact.checks.math.rulings import Ruling, unchecked
-from localfact.checks.math.steps import read_steps
 from localfact.models.llm import LlmClient
 from localfact.sandbox import Sandbox
 from localfact.text.sentences import split_sentences

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
-from localfact.checks.math.agreement import Comparer, numbers
-from localfact.checks.math.chains import Scan, Side, clauses, scan
-from localfact.checks.math.equations import Equation
+from localfact.checks.math.arithmetic.agreement import Comparer, numbers
+from localfact.checks.math.arithmetic.chains import Scan, Side, clauses, scan
+from localfact.checks.math.arithmetic.equations import Equation
+from localfact.checks.math.arithmetic.tokens import CURRENCY, OPERATOR, RELATION, UNIT, UNKNOWN, WORDS, Token
+from localfact.checks.math.arithmetic.tree import Evaluator, NoValue, Variable, literal
 from localfact.checks.math.numerals import NUMERAL, read_numeral, show
 from localfact.checks.math.rulings import Ruling, unboxed, unchecked
-from localfact.checks.math.tokens import CURRENCY, OPERATOR, RELATION, UNIT, UNKNOWN, WORDS, Token
-from localfact.checks.math.tree import Evaluator, NoValue, Variable, literal
 from localfact.checks.math.wording import REMAINDER, ROUNDED, sentence_around
 from localfact.types import Method, Span, Verdict
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from localfact.checks.math.tokens import (
+from localfact.checks.math.arithmetic.tokens import (
     BREAK,
     CLOSE,
     CURRENCY,

@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from localfact.checks.math import wording
-from localfact.checks.math.agreement import numbers
-from localfact.checks.math.arithmetic import Arithmetic
-from localfact.checks.math.chains import Chain, Side, scan
-from localfact.checks.math.doubts import Link, restates
-from localfact.checks.math.equations import Equation, is_identity, substitute
-from localfact.checks.math.rewriting import miswritten
+from localfact.checks.math.arithmetic.agreement import numbers
+from localfact.checks.math.arithmetic.chains import Chain, Side, scan
+from localfact.checks.math.arithmetic.doubts import Link, restates
+from localfact.checks.math.arithmetic.equations import Equation, is_identity, substitute
+from localfact.checks.math.arithmetic.judge import Arithmetic
+from localfact.checks.math.arithmetic.rewriting import miswritten
+from localfact.checks.math.arithmetic.tokens import EQUALS, IS
+from localfact.checks.math.arithmetic.tree import Evaluator, Node, NoValue, Variable, is_operation, literal, unwrapped
 from localfact.checks.math.rulings import Ruling
-from localfact.checks.math.tokens import EQUALS, IS
-from localfact.checks.math.tree import Evaluator, Node, NoValue, Variable, is_operation, literal, unwrapped
 from localfact.types import Method, Span, Verdict
 
 _LONGEST_GAP = 300

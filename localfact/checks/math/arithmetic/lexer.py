@@ -4,8 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 
-from localfact.checks.math.numerals import NUMERAL
-from localfact.checks.math.tokens import (
+from localfact.checks.math.arithmetic.tokens import (
     BREAK,
     CLOSE,
     CONSTANT,
@@ -23,7 +22,8 @@ from localfact.checks.math.tokens import (
     Kind,
     Token,
 )
-from localfact.checks.math.units import is_unit
+from localfact.checks.math.arithmetic.units import is_unit
+from localfact.checks.math.numerals import NUMERAL
 from localfact.types import Span
 
 _LETTER = "[A-Za-zÀ-ÖØ-öø-žА-Яа-яЁё]"

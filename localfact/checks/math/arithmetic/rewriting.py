@@ -4,12 +4,12 @@ import re
 from fractions import Fraction
 
 from localfact.checks.math import wording
-from localfact.checks.math.doubts import Link
-from localfact.checks.math.equations import has_variable
+from localfact.checks.math.arithmetic.doubts import Link
+from localfact.checks.math.arithmetic.equations import has_variable
+from localfact.checks.math.arithmetic.polynomials import Polynomial, degree, polynomial
+from localfact.checks.math.arithmetic.tree import Node, Operation, exactly, is_operation, unwrapped, walk
 from localfact.checks.math.numerals import show
-from localfact.checks.math.polynomials import Polynomial, degree, polynomial
 from localfact.checks.math.rulings import Ruling
-from localfact.checks.math.tree import Node, Operation, exactly, is_operation, unwrapped, walk
 from localfact.types import Method, Verdict
 
 _IS_ZERO = re.compile(r"\S+\s*=\s*0(?![.,]\d)")

@@ -2,8 +2,7 @@
 
 from fractions import Fraction
 
-from localfact.checks.math.numerals import read_numeral
-from localfact.checks.math.tokens import (
+from localfact.checks.math.arithmetic.tokens import (
     BAR,
     CLOSE,
     CONSTANT,
@@ -19,8 +18,9 @@ from localfact.checks.math.tokens import (
     Kind,
     Token,
 )
-from localfact.checks.math.tree import Measure, Node, Number, Operation, Variable, exactly, unwrapped
-from localfact.checks.math.units import Unit, read_unit
+from localfact.checks.math.arithmetic.tree import Measure, Node, Number, Operation, Variable, exactly, unwrapped
+from localfact.checks.math.arithmetic.units import Unit, read_unit
+from localfact.checks.math.numerals import read_numeral
 
 _DEEPEST = 60
 _MOST_OPERATORS = 250

@@ -9,9 +9,8 @@ from enum import Enum, auto
 from fractions import Fraction
 from itertools import product
 
-from localfact.checks.math.chains import Side
-from localfact.checks.math.numerals import Numeral
-from localfact.checks.math.tree import (
+from localfact.checks.math.arithmetic.chains import Side
+from localfact.checks.math.arithmetic.tree import (
     Evaluator,
     Measure,
     Node,
@@ -22,6 +21,7 @@ from localfact.checks.math.tree import (
     literal,
     walk,
 )
+from localfact.checks.math.numerals import Numeral
 
 _FLOAT_DIGITS = 10**15
 _MOST_LOOSE_NUMBERS = 8

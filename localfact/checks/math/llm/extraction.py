@@ -8,9 +8,9 @@ from fractions import Fraction
 
 from pydantic import BaseModel, Field
 
+from localfact.checks.math.arithmetic.steps import read_steps
 from localfact.checks.math.numerals import NUMERAL, read_numeral
 from localfact.checks.math.rulings import Ruling
-from localfact.checks.math.steps import read_steps
 from localfact.checks.math.wording import NUMBER_WORDS, OPERATION_WORDS, is_disowned, sentence_around
 from localfact.models.llm import Failure, LlmClient, Request
 from localfact.types import Method, Span, Verdict

@@ -6,13 +6,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from localfact.checks.math import wording
-from localfact.checks.math.agreement import Comparer, Match
-from localfact.checks.math.chains import Scan, Side
-from localfact.checks.math.doubts import Link, doubt, is_no_calculation, is_score, units_of
-from localfact.checks.math.numerals import show, show_like
-from localfact.checks.math.rulings import Ruling, unboxed, unchecked
-from localfact.checks.math.tokens import ABOUT, IS, NUMBER, OPERATOR
-from localfact.checks.math.tree import (
+from localfact.checks.math.arithmetic.agreement import Comparer, Match
+from localfact.checks.math.arithmetic.chains import Scan, Side
+from localfact.checks.math.arithmetic.doubts import Link, doubt, is_no_calculation, is_score, units_of
+from localfact.checks.math.arithmetic.tokens import ABOUT, IS, NUMBER, OPERATOR
+from localfact.checks.math.arithmetic.tree import (
     DivisionByZero,
     Evaluator,
     NoValue,
@@ -23,6 +21,8 @@ from localfact.checks.math.tree import (
     unwrapped,
     walk,
 )
+from localfact.checks.math.numerals import show, show_like
+from localfact.checks.math.rulings import Ruling, unboxed, unchecked
 from localfact.types import Method, Span, Verdict
 
 _LONGEST_RUNNING_START = 12

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from localfact.checks.math import wording
-from localfact.checks.math.chains import Chain, Side, is_share
-from localfact.checks.math.tokens import ABOUT, IS, NUMBER, OPERATOR, UNIT, WORDS
-from localfact.checks.math.tree import Measure, Number, Operation, is_operation, literal, unwrapped, walk
-from localfact.checks.math.units import Unit, conversions
+from localfact.checks.math.arithmetic.chains import Chain, Side, is_share
+from localfact.checks.math.arithmetic.tokens import ABOUT, IS, NUMBER, OPERATOR, UNIT, WORDS
+from localfact.checks.math.arithmetic.tree import Measure, Number, Operation, is_operation, literal, unwrapped, walk
+from localfact.checks.math.arithmetic.units import Unit, conversions
 from localfact.types import Span
 
 _HIDDEN_DIGITS = Fraction(1, 1000)

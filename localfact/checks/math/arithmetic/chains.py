@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import pairwise
 
-from localfact.checks.math.lexer import tokenize
-from localfact.checks.math.parser import parse_prefix
-from localfact.checks.math.phrases import interpret, may_relate, names_in
-from localfact.checks.math.tokens import (
+from localfact.checks.math.arithmetic.lexer import tokenize
+from localfact.checks.math.arithmetic.parser import parse_prefix
+from localfact.checks.math.arithmetic.phrases import interpret, may_relate, names_in
+from localfact.checks.math.arithmetic.tokens import (
     BREAK,
     CLOSE,
     IS,
@@ -25,8 +25,8 @@ from localfact.checks.math.tokens import (
     WORDS,
     Token,
 )
-from localfact.checks.math.tree import Evaluator, Node, NoValue, literal
-from localfact.checks.math.verbs import read_verbs
+from localfact.checks.math.arithmetic.tree import Evaluator, Node, NoValue, literal
+from localfact.checks.math.arithmetic.verbs import read_verbs
 from localfact.checks.math.wording import LABEL, PREPOSITION
 from localfact.types import Span
 

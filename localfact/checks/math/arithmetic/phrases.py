@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from localfact.checks.math.tokens import (
+from localfact.checks.math.arithmetic.tokens import (
     ABOUT,
     BAR,
     CLOSE,
@@ -27,7 +27,7 @@ from localfact.checks.math.tokens import (
     Kind,
     Token,
 )
-from localfact.checks.math.units import is_unit
+from localfact.checks.math.arithmetic.units import is_unit
 
 _ROUGHLY = "approximately|approx|about|roughly|around|nearly|almost|примерно|приблизительно|около"
 # Words that stand directly before an operand. The first alternative that reaches their end wins.

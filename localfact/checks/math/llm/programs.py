@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, JsonValue
 
-from localfact.checks.math.agreement import Comparer
-from localfact.checks.math.answer import Answer, corrected
-from localfact.checks.math.chains import Side
+from localfact.checks.math.arithmetic.agreement import Comparer
+from localfact.checks.math.arithmetic.answer import Answer, corrected
+from localfact.checks.math.arithmetic.chains import Side
+from localfact.checks.math.arithmetic.tree import Evaluator, NoValue, exactly
 from localfact.checks.math.numerals import show
 from localfact.checks.math.rulings import Ruling
-from localfact.checks.math.tree import Evaluator, NoValue, exactly
 from localfact.errors import LocalfactError
 from localfact.models.llm import Failure, LlmClient, Reply, Request
 from localfact.sandbox import Sandbox

@@ -8,8 +8,8 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
+from localfact.checks.math.arithmetic.units import Unit
 from localfact.checks.math.numerals import Numeral
-from localfact.checks.math.units import Unit
 
 _Exact = int | Fraction  # whole numbers stay ints on the way, which is many times faster
 

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from itertools import zip_longest
 
-from localfact.checks.math.tree import Evaluator, Measure, Node, NoValue, Operation, Variable, exactly, walk
+from localfact.checks.math.arithmetic.tree import Evaluator, Measure, Node, NoValue, Operation, Variable, exactly, walk
 
 Polynomial = tuple[Fraction, ...]
 

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from localfact.checks.math.agreement import numbers
-from localfact.checks.math.numerals import show
-from localfact.checks.math.polynomials import Polynomial, common_factor, degree, polynomial, roots
-from localfact.checks.math.tree import (
+from localfact.checks.math.arithmetic.agreement import numbers
+from localfact.checks.math.arithmetic.polynomials import Polynomial, common_factor, degree, polynomial, roots
+from localfact.checks.math.arithmetic.tree import (
     Evaluator,
     Measure,
     Node,
@@ -21,6 +20,7 @@ from localfact.checks.math.tree import (
     literal,
     walk,
 )
+from localfact.checks.math.numerals import show
 from localfact.types import Span
 
 # Points that no textbook equation has for a solution. Both signs, so that |x| is not taken for x.

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 
-from localfact.checks.math.chains import Side, scan
-from localfact.checks.math.equations import Equation
-from localfact.checks.math.tokens import BREAK, STOP, WORDS
-from localfact.checks.math.tree import literal
+from localfact.checks.math.arithmetic.chains import Side, scan
+from localfact.checks.math.arithmetic.equations import Equation
+from localfact.checks.math.arithmetic.tokens import BREAK, STOP, WORDS
+from localfact.checks.math.arithmetic.tree import literal
 from localfact.types import Span
 
 _LONGEST = 1000
