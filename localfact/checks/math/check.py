@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 
 from localfact.checks.base import Findings, Resources, locate
 from localfact.checks.math.arithmetic.answer import Answer, against_equation, against_expression, find_answer
+from localfact.checks.math.arithmetic.copying import miscopied
+from localfact.checks.math.arithmetic.leftovers import judge_leftovers
 from localfact.checks.math.arithmetic.question import Question, read_question
 from localfact.checks.math.arithmetic.steps import read_steps
 from localfact.checks.math.llm.extraction import extract, unread_sentences
 from localfact.checks.math.llm.programs import solve
-from localfact.checks.math.rulings import Ruling, unchecked
+from localfact.checks.math.rulings import Ruling, blanked, unchecked, unchecked_answer
 from localfact.models.llm import LlmClient
 from localfact.sandbox import Sandbox
 from localfact.text.sentences import split_sentences
@@ -20,8 +22,12 @@ from localfact.types import Category, Claim, Method, Record, Span, Verdict
 _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*([^\s`]*)[^\n`]*\n.*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
 _MATH_FENCES = ("", "math", "latex", "tex", "text", "txt", "plaintext", "markdown")
 _ASKS_FOR_A_NUMBER = re.compile(r"how (?:many|much|long|far|old|fast)|what|calculate|find|сколько|найди|多少|几", re.I)
+_ASKS_FOR_A_RESULT = re.compile(
+    r"\d|[=^\\]|how (?:many|much|long|far|fast)|calculat|comput|solve|prove|deriv|differentiat|integra|сколько|多少",
+    re.I,
+)
 _OPENS_A_STEP = re.compile(r"(?:First|Second|Third|Next|Finally|Step|Total|Answer|Let|\w+ing|\w+ly)\b")
-_UNREAD = "This notation is beyond the parser."
+_UNREAD = "This looks like a calculation, but it could not be read."
 _NO_CALCULATION = "No calculation was found for this number, and the prompt sets no problem."
 _NEEDS_LLM = "Right arithmetic can still answer the wrong question; to solve the problem independently, give --llm."
 
@@ -38,16 +44,16 @@ class _Work:
     bare_answer: Span | None = None  # a number that follows from nothing that we could read
 
     def finished(self) -> list[Ruling]:
-        by_llm = [ruling.span for ruling in self.rulings if ruling.method is Method.LLM]
-        unread = [span for span in self.unread if not any(map(span.overlaps, by_llm))]
+        rest = blanked(self.text, [ruling.span for ruling in self.rulings if ruling.method is Method.LLM])
+        unread = [span for span in self.unread if "\0" not in span.of(rest)]
         rulings = self.rulings + [unchecked(span, _UNREAD) for span in unread]
         if self.bare_answer is not None and not rulings:
-            rulings.append(unchecked(self.bare_answer, _NO_CALCULATION))
+            rulings.append(unchecked_answer(self.bare_answer, _NO_CALCULATION))
         if self.open_answer is not None:
             reason = (
                 _NEEDS_LLM if self.open_answer.candidates else "The final answer is no number that can be compared."
             )
-            rulings.append(unchecked(self.open_answer.span, reason))
+            rulings.append(unchecked_answer(self.open_answer.span, reason))
         return sorted(rulings, key=lambda ruling: ruling.span.end)
 
 
@@ -115,6 +121,10 @@ def _by_rule(text: str, prompt: str, *, is_math: bool) -> _Work:
     question = read_question(prompt)
     steps = read_steps(text, prompt, question.equation)
     work = _Work(text, prompt, steps.rulings, steps.unread)
+    read = [ruling.span for ruling in steps.rulings] + steps.unread
+    leftovers = list(judge_leftovers(text, prompt, read))
+    work.rulings += [ruling for ruling in leftovers if ruling.method is not Method.NONE]
+    work.unread += [ruling.span for ruling in leftovers if ruling.method is Method.NONE]
     unknown = question.equation.unknown if question.equation else None
     if (question == Question() and work.rulings) or (answer := find_answer(text, prompt, unknown)) is None:
         return work
@@ -129,16 +139,21 @@ def _by_rule(text: str, prompt: str, *, is_math: bool) -> _Work:
         last = work.rulings[-1] if work.rulings else None
         if not (last and last.method is ruling.method and last.verdict is ruling.verdict and not answer.is_marked):
             work.rulings.append(ruling)
-    elif question.is_word_problem and (is_math or (answer.candidates and _is_quantitative(prompt))):
-        work.open_answer = answer
+    elif question.is_word_problem and (is_math or _is_calculated(answer, work)):
+        if slip := miscopied(answer, work.rulings, text, prompt):
+            work.rulings.append(slip)
+        else:
+            work.open_answer = answer
     elif is_math and answer.candidates:
         work.bare_answer = answer.span
     return work
 
 
-def _is_quantitative(prompt: str) -> bool:
-    """With no category given, "What happened in 1918?" is no word problem."""
-    return len(re.findall(r"\d+", prompt)) > 1 and _ASKS_FOR_A_NUMBER.search(prompt) is not None
+def _is_calculated(answer: Answer, work: _Work) -> bool:
+    """With no category given, "What happened in 1918?" is no word problem, unless a calculation answers it."""
+    if answer.candidates and len(re.findall(r"\d+", work.prompt)) > 1 and _ASKS_FOR_A_NUMBER.search(work.prompt):
+        return True
+    return bool(work.rulings) and _ASKS_FOR_A_RESULT.search(work.prompt) is not None
 
 
 def _plan(record: Record) -> list[_Work]:

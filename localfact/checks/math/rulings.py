@@ -1,5 +1,6 @@
 """What is decided about one step, and the claim that reports it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,6 +45,21 @@ class Ruling:
 
 def unchecked(span: Span, reason: str) -> Ruling:
     return Ruling(span, Verdict.UNVERIFIED, Method.NONE, reason)
+
+
+def unchecked_answer(span: Span, reason: str) -> Ruling:
+    """Marked, so that a reader who judges by the calculations alone can leave it out."""
+    return Ruling(span, Verdict.UNVERIFIED, Method.NONE, reason, None, {"final_answer": True})
+
+
+def blanked(text: str, spans: Sequence[Span]) -> str:
+    """With NUL in place of those parts, so that offsets hold and nothing joins across them."""
+    parts, position = [], 0
+    for start, end in sorted(spans):
+        if end > position:
+            parts += [text[position:start], "\0" * (end - max(start, position))]
+            position = end
+    return "".join(parts) + text[position:]
 
 
 def unboxed(words: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 from localfact.types import Span
 
-_SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[。！？\n]")
+_SENTENCE_END = re.compile(r"(?<!\\)[.!?](?=\s)|[。！？\n]")
 _SENTENCE_ROOM = 300
 
 
@@ -145,7 +145,9 @@ NUMBER_WORDS = {
 
 def sentence_around(text: str, span: Span) -> Span:
     floor = max(0, span.start - _SENTENCE_ROOM)
-    start = max((match.end() for match in _SENTENCE_END.finditer(text, floor, span.start)), default=floor)
+    # One character more is shown to the pattern, or the point of a decimal would end the sentence.
+    endings = (match.end() for match in _SENTENCE_END.finditer(text, floor, span.start + 1))
+    start = max((place for place in endings if place <= span.start), default=floor)
     ending = _SENTENCE_END.search(text, span.end, span.end + _SENTENCE_ROOM)
     end = ending.end() if ending else min(len(text), span.end + _SENTENCE_ROOM)
     stretch = text[start:end]

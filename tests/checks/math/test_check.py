@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from localfact.types import Record
+from localfact.types import Record, overall_verdict
 from tests.support.math_check import BY_RULE, claims_of, verdict_of
 
 WORD_PROBLEM = "Ann has 3 bags of 4 plums. How many plums has she?"
@@ -111,6 +111,61 @@ def test_detect_gives_the_calculations():
 )
 def test_detect_leaves_prose_and_code_alone(response):
     assert BY_RULE.detect(Record(response=response, prompt="What happened in 1918?")) == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "response"),
+    [
+        ("Solve y^2 - 7y + 12 = 0", "So y = 4."),
+        ("Find the derivative of (5t - 2)^2", "We get 2(5t - 2) = 10t - 4"),
+        ("Integrate cos(x) sin(x)", "1 + 1 = 2, so it is cos(x)."),
+        ("How many seconds has a day?", "24 * 60 * 50 = 72000"),
+        ("", "He is paid $950 ($20 × 45) a week, and 3 + 3 = 6."),
+        ("", "20 × 45 → 950, and 3 + 3 = 6."),
+        ("", "| 20 × 45 | 950 |\n3 + 3 = 6"),
+        ("", "The mean of 3, 5 and 10 is 7. 3 + 3 = 6."),
+        ("", "Six times seven is forty. 3 + 3 = 6."),
+    ],
+)
+@pytest.mark.parametrize("category", ["math", None])
+def test_a_right_step_does_not_pass_what_was_not_checked(prompt, response, category):
+    [findings] = BY_RULE.check([Record(prompt=prompt, response=response, category=category)])
+    assert overall_verdict(findings.claims) in ("refuted", "unverified")
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        r"Either $t = \frac{3}{4}$ or $t = -1$.",
+        r"$t = \frac{6}{2}$ and $t = -1$",
+        "t = 8/2, t = 7",
+        "6 × 4 = 24 - 3 fewer than last time",
+        "6 × 4 = 24 – 3 of them are spare.",
+    ],
+)
+def test_a_list_of_roots_and_a_dash_are_no_slips(response):
+    assert verdict_of(response) != "refuted"
+
+
+def test_working_in_brackets_is_held_against_the_price_before_it():
+    assert verdict_of("He is paid $900 ($20 × 45) a week.") == "supported"
+    [claim] = claims_of("He is paid $950 ($20 × 45) a week.")
+    assert (claim.verdict, claim.correction) == ("refuted", "$900 ($20 × 45)")
+
+
+@pytest.mark.parametrize(
+    ("ending", "verdict"),
+    [
+        ("She has **$2,394.50**.", "refuted"),
+        ("The answer is 2,849.50.", "refuted"),
+        ("She has $2,349.50.", "unverified"),
+        ("She has about $2,350.", "unverified"),
+        ("After the fee she has $2,329.50.", "unverified"),
+    ],
+)
+def test_a_final_answer_miscopied_from_the_line_above_is_refuted(ending, verdict):
+    prompt = "Mia sells 37 lamps at $63.50, and may owe a fee of $20. How much has she?"
+    assert verdict_of(f"37 × 63.50 = 2349.50\n\n{ending}", prompt) == verdict
 
 
 def test_the_traps(shared):

@@ -103,6 +103,11 @@ def test_a_failed_extraction_is_an_error(scripted_llm):
     assert [claim.verdict for claim in claims] == ["supported", "error"]
 
 
+def test_right_steps_do_not_pass_when_the_llm_is_down(scripted_llm):
+    check = math_check(scripted_llm(lambda call: (500, "down")).url)
+    assert [claim.verdict for claim in claims_of("3 * 4 = 12. Answer: 12", PROBLEM, check)] == ["supported", "error"]
+
+
 def test_what_the_parser_reads_costs_no_request(scripted_llm):
     server = scripted_llm(lambda call: (500, "down"))
     claims = claims_of("In total 3 * 4 = 12. The answer is 12.", "What is 3 * 4?", math_check(server.url))

@@ -8,7 +8,7 @@ from localfact.checks.math.arithmetic.agreement import Comparer, numbers
 from localfact.checks.math.arithmetic.chains import Scan, Side, clauses, scan
 from localfact.checks.math.arithmetic.equations import Equation
 from localfact.checks.math.arithmetic.tokens import CURRENCY, OPERATOR, RELATION, UNIT, UNKNOWN, WORDS, Token
-from localfact.checks.math.arithmetic.tree import Evaluator, NoValue, Variable, literal
+from localfact.checks.math.arithmetic.tree import Evaluator, NoValue, Variable, is_result, literal
 from localfact.checks.math.numerals import NUMERAL, read_numeral, show
 from localfact.checks.math.rulings import Ruling, unboxed, unchecked
 from localfact.checks.math.wording import REMAINDER, ROUNDED, sentence_around
@@ -49,7 +49,7 @@ def find_answer(text: str, prompt: str, unknown: str | None = None) -> Answer | 
         if marker[0].startswith("\\") or text.find("=", end) < 0 or (answer.candidates and "=" not in text[start:end]):
             return answer
     solved = list(re.finditer(rf"(?<![\w*/+-]){re.escape(unknown)} ?=", text)) if unknown else []
-    last = solved[-1].start() if solved else max(text.rfind(digit) for digit in "0123456789")
+    last = solved[-1].start() if solved else max(text.rfind(digit) for digit in "0123456789０１２３４５６７８９½⅓⅔¼¾")
     last = last if last >= 0 else len(text.rstrip()) - 1
     if last < 0:
         return None
@@ -73,7 +73,7 @@ def _answer(text: str, span: Span, start: int, given: list[Fraction], *, is_mark
     results, others = _quantities(found)
     # "17 times 23 comes out at 391" and "it costs $90 in 30 days" repeat the prompt, beside answering it.
     new = [side for side in others if any(number.numerals[0].value not in given for number in numbers(side.node))]
-    others = new if new or results else [side for side in others if is_marked or literal(side.node)]
+    others = new if new or results else [side for side in others if is_marked or is_result(side.node)]
     if solutions := [chain.sides[-1] for chain in found.chains if isinstance(chain.sides[0].node, Variable)]:
         results = [side for side in solutions if not side.variables] or results
     candidates = [*reversed(results), *(others if is_marked else reversed(others))]
@@ -135,6 +135,8 @@ def against_equation(answer: Answer, equation: Equation, text: str) -> Ruling:
         literal(side.node) for side in answer.candidates
     )
     if holds and (all(holds) or (answer.is_sure and holds[0])):
+        if sum(map(bool, holds)) < len(equation.solutions) or not equation.solutions:
+            return unchecked(answer.span, "It satisfies the prompt's equation, which may have other solutions.")
         reason = "It satisfies the prompt's equation."
         return Ruling(answer.span, Verdict.SUPPORTED, Method.ALGEBRA, reason, None, details)
     is_solution = answer.is_marked or re.search(

@@ -276,6 +276,8 @@ def _may_end(tokens: list[Token], place: int) -> bool:
     token = tokens[place]
     if token.kind is OPEN:
         return token.spaced and not token.in_formula
+    if token.text == "-" and token.spaced and tokens[-1].kind is UNIT:
+        return True  # a dash: "= 15 - 2 more than needed"
     return token.kind is OPERATOR and (tokens[place - 1].kind is UNIT or token.text in ("of", "out of"))
 
 

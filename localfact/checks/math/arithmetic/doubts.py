@@ -8,7 +8,16 @@ from fractions import Fraction
 from localfact.checks.math import wording
 from localfact.checks.math.arithmetic.chains import Chain, Side, is_share
 from localfact.checks.math.arithmetic.tokens import ABOUT, IS, NUMBER, OPERATOR, UNIT, WORDS
-from localfact.checks.math.arithmetic.tree import Measure, Number, Operation, is_operation, literal, unwrapped, walk
+from localfact.checks.math.arithmetic.tree import (
+    Measure,
+    Number,
+    Operation,
+    is_operation,
+    is_result,
+    literal,
+    unwrapped,
+    walk,
+)
 from localfact.checks.math.arithmetic.units import Unit, conversions
 from localfact.types import Span
 
@@ -163,7 +172,7 @@ def _is_loose_statement(link: Link) -> bool:
     left, right = link.left, link.right
     if is_share(right) and literal(left.node):
         return bool(link.lead) and not wording.CONNECTIVE.search(link.lead)
-    if not link.opens or not literal(right.node) or _is_tight_pair(left, "/"):
+    if not link.opens or not is_result(right.node) or _is_tight_pair(left, "/"):
         return True
     if wording.PROPERTY.search(" ".join(token.text for token in left.before[-12:])):
         return True

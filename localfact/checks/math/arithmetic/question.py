@@ -43,7 +43,7 @@ class Question:
 
 def read_question(prompt: str) -> Question:
     if not _QUANTITY.search(prompt):
-        return Question()
+        return Question(is_word_problem=not _INSTRUCTION.fullmatch(prompt[:_LONGEST]))
     word_problem = Question(is_word_problem=True)
     text = _BLANK.sub("", _NAMED_UNKNOWN.sub(" ", prompt.replace("\\boxed{}", ""))) if len(prompt) <= _LONGEST else ""
     # Reading words is cheaper than reading mathematics, and settles most prompts.

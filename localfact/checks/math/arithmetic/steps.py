@@ -15,13 +15,23 @@ from localfact.checks.math.arithmetic.equations import Equation, is_identity, su
 from localfact.checks.math.arithmetic.judge import Arithmetic
 from localfact.checks.math.arithmetic.rewriting import miswritten
 from localfact.checks.math.arithmetic.tokens import EQUALS, IS
-from localfact.checks.math.arithmetic.tree import Evaluator, Node, NoValue, Variable, is_operation, literal, unwrapped
+from localfact.checks.math.arithmetic.tree import (
+    Evaluator,
+    Node,
+    NoValue,
+    Variable,
+    is_operation,
+    is_result,
+    literal,
+    unwrapped,
+)
 from localfact.checks.math.rulings import Ruling
 from localfact.types import Method, Span, Verdict
 
 _LONGEST_GAP = 300
 _EQUATIONS_KEPT = 6
 _ALTERNATIVE = re.compile(r"[\W\s]*(?:\\q?quad|\\text|or|and|или|и|或者?|和|[\W\s])*")
+_LISTS_ANOTHER = re.compile(r"(?:[^\w\n]|\\q?quad|\\text)*(?:[,;]|\b(?:or|and|или|и)\b|或|和)(?:\W|q?quad){0,20}")
 _HAS_WORDS = re.compile(r"(?<![\\\w])[^\W\d_]{2,}")
 _ARROW = re.compile(r"=>|->|[→⇒⟹∴]|\\(?:\w*arrow|implies|iff|therefore)")
 _LABEL_AND_SIGN = re.compile(r"(?<![^\n.:,])[^\n.:,=]*[=≈][^=]*$")
@@ -99,14 +109,19 @@ class _Reader:
         gap = gap if chain.label is None else _LABEL_AND_SIGN.sub("", gap[-2 * _LONGEST_GAP :])
         if len(gap) > _LONGEST_GAP or wording.NEW_EQUATION.search(gap):
             return None
+        if _LISTS_ANOTHER.fullmatch(self._text, earlier.span.end, chain.sides[0].span.start):
+            return None
         ruling = self._arithmetic.judge(Link(Chain([earlier, now[1]], chain.relations[:1] or [EQUALS]), 0), {})
         if ruling is None or ruling.verdict is Verdict.SUPPORTED:
             return ruling
         # One that is itself worked out may be only a part of the whole.
-        is_shorter = len(numbers(now[1].node)) < len(numbers(earlier.node)) and now[1] is chain.sides[-1]
+        is_shorter = len(numbers(now[1].node)) < len(numbers(earlier.node)) or (
+            is_result(now[1].node) and not is_result(earlier.node)
+        )
+        is_shorter = is_shorter and now[1] is chain.sides[-1]
         is_derived = not _HAS_WORDS.search(gap) or (wording.DERIVATION.search(gap) and literal(now[1].node))
         # After n = 10/3, a plain n = 4 is a count of whole things.
-        is_rounded = is_operation(earlier.node, "/") and not ruling.details.get("value", "").isdigit()
+        is_rounded = is_operation(unwrapped(earlier.node), "/") and not ruling.details.get("value", "").isdigit()
         return ruling if (wording.SIMPLIFYING.search(gap) or (is_shorter and is_derived)) and not is_rounded else None
 
     def _assign(self, name: str, chain: Chain) -> None:

@@ -102,6 +102,15 @@ def literal(node: Node) -> Number | None:
     return node if isinstance(node, Number) else None
 
 
+def is_result(node: Node) -> bool:
+    """Written as results are: one number, a fraction or a mixed number."""
+    node = unwrapped(node)
+    if is_operation(node, "negate", "either") and isinstance(node, Operation):
+        return is_result(node.operands[0])
+    is_fraction = isinstance(node, Operation) and node.name == "/" and all(map(literal, node.operands))
+    return is_fraction or is_operation(node, "mixed") or literal(node) is not None
+
+
 @dataclass(slots=True)
 class Evaluator:
     reading: Reading = Reading()  # noqa: RUF009 (a tuple)

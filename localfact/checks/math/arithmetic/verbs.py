@@ -71,7 +71,8 @@ def _call(words: Token, verb: re.Match[str], ahead: list[Token]) -> tuple[list[T
     end = next((at for at in range(skipped, len(rest)) if rest[at].kind not in (WORDS, VARIABLE)), len(rest))
     result = _RESULT.fullmatch(" ".join(token.text for token in rest[skipped:end]))
     # What a division leaves is its remainder.
-    if not result or (result["rest"] and name != "subtract") or not _amount(rest[end:]):
+    has_result = end < len(rest) and (_amount(rest[end:]) or rest[end].text in ("-", "frac"))
+    if not result or (result["rest"] and name != "subtract") or not has_result:
         return None
     after = rest[end + len(_amount(rest[end:])) :][:1]
     if rest[skipped].text.startswith("to ") and after and after[0].kind is WORDS and "remainder" not in after[0].text:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from localfact.checks.math.arithmetic.steps import read_steps
 from localfact.checks.math.numerals import NUMERAL, read_numeral
-from localfact.checks.math.rulings import Ruling
+from localfact.checks.math.rulings import Ruling, blanked
 from localfact.checks.math.wording import NUMBER_WORDS, OPERATION_WORDS, is_disowned, sentence_around
 from localfact.models.llm import Failure, LlmClient, Request
 from localfact.types import Method, Span, Verdict
@@ -38,11 +38,8 @@ def unread_sentences(text: str, rulings: Sequence[Ruling]) -> list[Span]:
     for number in _NUMERAL.finditer(text):
         if number[0] and not (sentences and number.start() < sentences[-1].end):
             sentences.append(sentence_around(text, Span(*number.span())))
-    return [
-        sentence
-        for sentence in sentences
-        if _may_calculate(sentence.of(text)) and not any(sentence.overlaps(ruling.span) for ruling in rulings)
-    ]
+    rest = blanked(text, [ruling.span for ruling in rulings])
+    return [sentence for sentence in sentences if "\0" not in sentence.of(rest) and _may_calculate(sentence.of(text))]
 
 
 def extract(passages: Sequence[tuple[str, Span]], llm: LlmClient) -> list[list[Ruling]]:
