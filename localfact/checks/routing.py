@@ -1,7 +1,9 @@
 """Which checks a record gets, and which part of it each one sees."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate
 
 from localfact.checks.base import Check, Resources, locate
 from localfact.checks.citations import CitationCheck
@@ -27,7 +29,20 @@ _BY_CONTENT = (Category.CODE, Category.SCIENTIFIC, Category.MATH)
 _PROSE = (Category.KBQA, Category.GROUNDED)
 _FEWEST_WORDS_OF_PROSE = 4
 _CLAUSE_END = re.compile(r"[,;:] |[()]| (?:and|so|but) ")
-_CALL = re.compile(r"\w\(.*\)")
+_CALL = re.compile(r"\w\([^()\n]*[()]")
+
+
+class _Region:
+    """Spans that can be asked about in logarithmic time, since a long answer has thousands."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        ordered = sorted(spans)
+        self._starts = [span.start for span in ordered]
+        self._furthest = list(accumulate((span.end for span in ordered), max))
+
+    def overlaps(self, span: Span) -> bool:
+        before = bisect_left(self._starts, span.end)
+        return before > 0 and self._furthest[before - 1] > span.start
 
 
 def route(record: Record, checks: Mapping[Category, Check]) -> dict[Category, Record]:
@@ -62,21 +77,19 @@ def merge(record: Record, claims: Sequence[Claim]) -> list[Claim]:
         by_text = {claim.text: claim for claim in claims}
         return [by_text[text] for text in record.claims]
     grounded = [claim for claim in claims if claim.category is Category.GROUNDED]
-    settled = [_span(claim) for claim in grounded if claim.cause is not Cause.NOT_CHECKED]
+    settled = _Region(_span(claim) for claim in grounded if claim.cause is not Cause.NOT_CHECKED)
     claims = [
         claim
         for claim in claims
-        if claim.category in _PROSE or claim.cause is not Cause.NOT_CHECKED or not _touches(claim, settled)
+        if claim.category in _PROSE or claim.cause is not Cause.NOT_CHECKED or not settled.overlaps(_span(claim))
     ]
     taken = [_span(claim) for claim in claims if claim.category not in _PROSE]
-    covered = _used_up(record.response, _blank(record.response, taken), taken)
-    repeats = [claim for claim in claims if claim.category in _PROSE and claim.verdict is Verdict.UNVERIFIED]
-    repeats = [claim for claim in repeats if _touches(claim, covered)]
-    return sorted((claim for claim in claims if claim not in repeats), key=_span)
+    covered = _Region(_used_up(record.response, _blank(record.response, taken), taken))
 
+    def is_repeat(claim: Claim) -> bool:
+        return claim.category in _PROSE and claim.verdict is Verdict.UNVERIFIED and covered.overlaps(_span(claim))
 
-def _touches(claim: Claim, spans: Sequence[Span]) -> bool:
-    return any(map(_span(claim).overlaps, spans))
+    return sorted((claim for claim in claims if not is_repeat(claim)), key=_span)
 
 
 def _span(claim: Claim) -> Span:
@@ -96,13 +109,14 @@ def category_by_fields(record: Record) -> Category | None:
 def _by_claim(record: Record, checks: Mapping[Category, Check]) -> dict[Category, Record]:
     """A supplied claim goes to the check whose part of the response it lies in, or else by its own content."""
     parts = {category: checks[category].detect(record) for category in _BY_CONTENT}
+    regions = {category: _Region(spans) for category, spans in parts.items()}
     claims: dict[Category, list[str]] = {}
     for text in record.claims or ():
         span, alone = locate(text, record.response), Record(response=text)
         fitting = (
             category
-            for category, spans in parts.items()
-            if (span and any(map(span.overlaps, spans))) or checks[category].detect(alone)
+            for category, region in regions.items()
+            if (span and region.overlaps(span)) or checks[category].detect(alone)
         )
         is_about_code = parts[Category.CODE] and _CALL.search(text)
         claims.setdefault(Category.CODE if is_about_code else next(fitting, Category.KBQA), []).append(text)
@@ -112,10 +126,11 @@ def _by_claim(record: Record, checks: Mapping[Category, Check]) -> dict[Category
 
 def _used_up(response: str, rest: str, taken: Sequence[Span]) -> list[Span]:
     """The sentences that say little beyond their calculation, citation or code."""
+    region = _Region(taken)
     return [
         sentence
         for sentence in split_sentences(response)
-        if any(sentence.overlaps(span) for span in taken) and not _states_something(sentence.of(rest))
+        if region.overlaps(sentence) and not _states_something(sentence.of(rest))
     ]
 
 
@@ -139,7 +154,9 @@ def _blanked(record: Record, spans: Sequence[Span]) -> Record:
 
 
 def _blank(text: str, spans: Sequence[Span]) -> str:
-    characters = list(text)
-    for start, end in spans:
-        characters[start:end] = ["\n" if one == "\n" else " " for one in characters[start:end]]
-    return "".join(characters)
+    pieces, position = [], 0
+    for span in sorted(spans):
+        start, end = max(span.start, position), max(span.end, position)
+        pieces += [text[position:start], re.sub(r"[^\n]", " ", text[start:end])]
+        position = end
+    return "".join([*pieces, text[position:]])
