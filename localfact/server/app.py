@@ -1,5 +1,6 @@
 """The application: its routes behind their guards, and every failure as one sentence."""
 
+import asyncio
 import logging
 from http import HTTPStatus
 from importlib.metadata import version
@@ -45,6 +46,7 @@ def create_app(service: Service, access: Access) -> FastAPI:
         # Left alone, FastAPI feeds any OpenTelemetry provider in the process, and variables can make it export.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
+    app.state.batcher = service.batcher
     page = paste_page()
 
     @app.get("/", include_in_schema=False)
@@ -87,6 +89,9 @@ class _Door:
             await self._app(scope, receive, send_with_headers)
         except ClientDisconnect:
             return None
+        except asyncio.CancelledError:
+            stopped = LocalfactError("The server was stopped before this request was done; send it again later.")
+            await _explain(request, stopped)(scope, receive, send_with_headers)
         except Exception as error:
             await _explain(request, error)(scope, receive, send_with_headers)
 

@@ -1,5 +1,6 @@
 """The life of the process: take the port, load the models, listen, and stop when told to."""
 
+import os
 import signal
 import socket
 from collections.abc import Callable, Iterator, Sequence
@@ -8,7 +9,7 @@ from pathlib import Path
 from types import FrameType
 
 import uvicorn
-from starlette.types import ASGIApp
+from fastapi import FastAPI
 
 from localfact.config import Profile
 from localfact.errors import LocalfactError, SetupError
@@ -16,6 +17,7 @@ from localfact.index.manifest import Manifest
 from localfact.models.pairs import Nli
 from localfact.models.shelf import Shelf, load_bertscorer
 
+_SECONDS_TO_FINISH = 20  # service managers commonly kill after 30
 _TRIAL = ("The server is starting.", "It will be ready soon.")
 
 
@@ -30,16 +32,25 @@ class Port:
             self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             self._socket.bind((host, number))
 
-    def serve(self, app: ASGIApp, ready: Callable[[str], None]) -> None:
+    def serve(self, app: FastAPI, ready: Callable[[str], None]) -> None:
         with self._explaining():
             self._socket.listen()
         host, number = self._socket.getsockname()[:2]
         url = f"http://[{host}]:{number}" if ":" in host else f"http://{host}:{number}"
         # No access log: a path or a query string could hold checked text.
         config = uvicorn.Config(
-            app, log_config=None, access_log=False, lifespan="off", ws="none", proxy_headers=False, server_header=False
+            app,
+            log_config=None,
+            access_log=False,
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
         )
         _Server(config, lambda: ready(url)).run([self._socket])
+        if app.state.batcher.is_working:
+            os._exit(0)  # Python would wait for that thread, whose answer nobody is left to take
 
     def close(self) -> None:
         self._socket.close()
@@ -65,7 +76,7 @@ class _Server(uvicorn.Server):
         self._ready()
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        """The first signal lets accepted requests finish. A second ends the process, even in mid-batch."""
+        """The first signal gives accepted requests some time to finish. A second ends the process at once."""
         self.should_exit = True
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_DFL)

@@ -40,6 +40,16 @@ def test_a_record_gets_the_librarys_result(client):
     assert Result(**client.post("/v1/check", json=record).json()) == FactChecker().check(**record)
 
 
+def test_thinking_is_set_aside_and_a_response_over_the_limit_is_an_error():
+    service = Service(FactChecker(), Batcher(8), most_bytes=10**6)
+    client = TestClient(create_app(service, Access()), "http://127.0.0.1:5003")
+    thought, long = {"response": "<think>2 + 2 = 5</think>2 + 2 = 4"}, {"response": "2 + 2 = 4. " * 30_000}
+    assert client.post("/v1/check", json=thought).json()["verdict"] == "supported"
+    assert client.post("/fact_check_math", json=thought).json()["fact_check_result"][0]["response_level_factuality"]
+    for route in ("/v1/check", "/v1/score?metrics=chrf"):
+        assert "over the limit" in client.post(route, json=long).json()["error"]["message"]
+
+
 def test_a_list_keeps_its_order_and_its_bad_records(client):
     records = [SUM, {"prompt": "?"}, 7, {"response": "1 + 1 = 2"}, {**SUM, "data_link": "corpus.jsonl"}]
     lines = client.post("/v1/check", json=records).json()

@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from localfact.records import parse_row
+from localfact.server import batching
 from localfact.server.batching import Batcher, QueueFull
 
 
@@ -73,6 +74,39 @@ def test_a_failure_reaches_only_its_own_caller():
         assert (first, type(failed), last) == (["A"], ValueError, ["B"])
 
     scenario(steps)
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(batching, "_SECONDS_TO_BE_SLOW", 0.05)
+    monkeypatch.setattr(batching, "_SECONDS_TO_PART", 0.05)
+
+
+def test_stuck_records_hold_up_neither_their_lane_nor_the_callers_in_their_batch(impatient):
+    async def steps(desk):
+        first, stuck, last = [await desk.send(text) for text in ("a", "hold", "b")]
+        assert await asyncio.gather(first, last, await desk.send("c")) == [["A"], ["B"], ["C"]]
+        assert not stuck.done()
+        desk.go.set()
+        assert await stuck == ["HOLD"]
+        while desk.batcher.is_working:
+            await asyncio.sleep(0.01)
+        assert await (await desk.send("d")) == ["D"]
+
+    scenario(steps)
+
+
+def test_slow_batches_are_bounded_and_leave_other_lanes_free(impatient):
+    async def steps(desk):
+        held = await desk.send(*["hold"] * 200)
+        while len(desk.batches) < 10:
+            await asyncio.sleep(0.01)
+        await asyncio.sleep(0.3)
+        assert (len(desk.batches), await (await desk.send("sum", lane="math"))) == (10, ["SUM"])
+        desk.go.set()
+        assert await held == ["HOLD"] * 200
+
+    scenario(steps, capacity=300)
 
 
 def test_a_full_queue_refuses_and_a_caller_that_leaves_frees_its_places():
