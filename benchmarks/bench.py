@@ -105,6 +105,7 @@ STEPS = {
     "builtin": Step("The builtin cases", quality.builtin, takes_llm=True, takes_index=True),
     "judges": Step("The three judges", quality.judges, takes_llm=True, takes_index=True),
     "speed": Step("Speed", lambda o: script(o, "speed", o.data, is_markdown=True), takes_rows=False),
+    "growth": Step("Long responses", lambda o: script(o, "growth", is_markdown=True), takes_rows=False),
     "run_memory": Step("Memory of a long run", lambda o: script(o, "run_memory", is_markdown=True), takes_rows=False),
     "math_sets": Step("Math", math_sets),
     "math-llm": Step(
