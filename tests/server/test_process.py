@@ -26,6 +26,7 @@ class Gate:
     def script(self, call):
         self.open.wait(120)
         replies = {"math_program": {"program": "def solution():\n    return 12"}, "math_extract": {"calculations": []}}
+        replies["claims"] = {"claims": [call.data.get("text")]}
         return replies.get(call.prompt, (400, "no"))
 
     def has_seen(self, text):
