@@ -150,7 +150,8 @@ def _sandbox(settings: SandboxSettings) -> Iterator[Finding]:
             "use the network": f"import socket\nsocket.socket().connect({listener.getsockname()!r})",
             "start processes": "import os\nos.waitpid(os.fork() or os._exit(0), 0)",
         }
-        harmless, *outcomes = sandbox.run_programs(["pass", *attempts.values()], "True")
+        looking = f"import os\nos.stat({str(secret)!r})"
+        harmless, looked, *outcomes = sandbox.run_programs(["pass", looking, *attempts.values()], "True")
     if not harmless.value:
         yield _failed(
             f"{sandbox.backend} runs no code ({harmless.error}); raise the limits under `sandbox` in the profile"
@@ -160,8 +161,13 @@ def _sandbox(settings: SandboxSettings) -> Iterator[Finding]:
             f"under {sandbox.backend}, checked code can {', '.join(possible)}; "
             "use Linux 5.13 or later with Landlock, or install bubblewrap"
         )
+    elif looked.value:
+        yield _warning(
+            f"{sandbox.backend}: code tried and failed to {', '.join(attempts)}, but can learn the size and times of "
+            "your files; install bubblewrap, and leave `sandbox.backend` at `auto`"
+        )
     else:
-        yield _ok(f"{sandbox.backend}: code tried and failed to {', '.join(attempts)}")
+        yield _ok(f"{sandbox.backend}: code tried and failed to see your files, {', '.join(attempts)}")
 
 
 def _cache() -> Iterator[Finding]:

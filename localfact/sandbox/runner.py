@@ -1,5 +1,6 @@
 """Chooses the isolation that this machine offers, and runs programs in it."""
 
+import compileall
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -35,7 +36,7 @@ class Sandbox:
 
     @property
     def backend(self) -> str:
-        """`landlock`, `bubblewrap` or `limits`, found by starting a process under each in turn."""
+        """The first of `bubblewrap`, which hides more, `landlock` and `limits` under which a process starts."""
         with self._lock:
             self._backend = self._backend or self._probe()
             return self._backend
@@ -75,8 +76,9 @@ class Sandbox:
 
     def _probe(self) -> str:
         chosen = self._settings.backend
-        backends: list[str] = ["landlock", "bubblewrap"] if chosen == "auto" else [chosen]
+        backends: list[str] = ["bubblewrap", "landlock"] if chosen == "auto" else [chosen]
         problems = []
+        compileall.compile_dir(self._interpreter.guest, quiet=2)  # bubblewrap shows it read-only
         for backend in backends + ["limits"] * self._settings.accept_limits_only:
             try:
                 with Session(self._settings, self._interpreter, backend):

@@ -77,6 +77,7 @@ class Session:
 
     def __init__(self, settings: SandboxSettings, interpreter: Interpreter, backend: str) -> None:
         self._allowance: float = _START_SECONDS
+        self.withheld: str | None = None  # what the code asked for in vain and went on without
         self._spent = 0.0
         self._waiting_since: float | None = None
         self._stop: Stopped | None = None
@@ -130,6 +131,8 @@ class Session:
             raise Stopped("ended its process before it gave a result")
         with suppress(ValueError, RecursionError):
             if isinstance(reply := json.loads(line, parse_constant=int), dict) and reply:
+                if noted := reply.pop("withheld", None):
+                    self.withheld = self.withheld or str(noted)[:1000]
                 return reply
         raise Stopped(_FORGED)
 

@@ -110,8 +110,13 @@ def test_ordinary_code_works_and_leaves_nothing(box):
     assert list(box.scratch.iterdir()) == []
 
 
-def test_the_environment_is_empty(box):
-    assert box.run("import os; result = dict(os.environ)")["value"] == {}
+def test_the_environment_holds_nothing_of_the_users(box):
+    folder, variables = box.run("import os; result = os.getcwd(), dict(os.environ)")["value"]
+    assert variables == {"HOME": folder, "TMPDIR": folder, "USER": "user"}
+
+
+def test_bubblewrap_hides_that_a_file_exists(box, outside):
+    assert box.is_refused(f"os.stat({str(outside)!r})") == (box.backend == "bubblewrap")
 
 
 @pytest.mark.parametrize(
@@ -124,6 +129,7 @@ def test_the_environment_is_empty(box):
         "os.open(FILE, os.O_RDONLY | os.O_TRUNC)",
         "os.truncate(FILE, 0)",
         "os.chmod(FILE, 0o777)",
+        "import posix; posix.chmod(FILE, 0o777)",
         "os.utime(FILE, (0, 0))",
         "os.remove(FILE)",
         "os.rename(FILE, 'taken')",

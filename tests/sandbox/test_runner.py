@@ -1,4 +1,5 @@
 import os
+import shutil
 from collections import Counter, OrderedDict, deque
 from datetime import date, timedelta
 from decimal import Decimal
@@ -65,7 +66,9 @@ def no_isolation(monkeypatch):
 
 
 def test_without_isolation_nothing_runs(no_isolation):
-    with pytest.raises(LocalfactError, match=r"landlock: not on this machine.*install bubblewrap.*accept_limits_only"):
+    with pytest.raises(
+        LocalfactError, match=r"bubblewrap: not on this machine.*install bubblewrap.*accept_limits_only"
+    ):
         Sandbox(SandboxSettings()).run_programs(["x = 1"], "x")
 
 
@@ -75,8 +78,11 @@ def test_limits_alone_must_be_accepted(no_isolation):
     assert (sandbox.backend, fine.value, greedy.error) == ("limits", 1, "MemoryError")
 
 
-def test_limits_alone_are_a_last_resort():
-    assert Sandbox(SandboxSettings(accept_limits_only=True)).backend != "limits"
+@pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
+def test_the_back_end_that_hides_most_is_chosen(monkeypatch):
+    assert Sandbox(SandboxSettings(accept_limits_only=True)).backend == "bubblewrap"
+    monkeypatch.setenv("PATH", "")
+    assert Sandbox(SandboxSettings(accept_limits_only=True)).backend == "landlock"
 
 
 def test_sessions_leak_no_descriptors(sandbox):

@@ -6,11 +6,15 @@ import os
 import sys
 from typing import Any
 
+from . import withheld
 from .values import TooLarge
+from .withheld import SOURCE_NAME
 
 MAX_MESSAGE_BYTES = 16 * 2**20
 MAX_PRINTED = 2**16
-SOURCE_NAME = "<code>"
+_NO_INPUT = "it reads standard input"
+# What a machine with a screen, locales and a real standard output would not raise.
+_BARE_MACHINE = ("no display name", "unsupported locale", "could not get source code", "fileno", "getgr")
 
 
 class Channel:
@@ -28,6 +32,8 @@ class Channel:
         return self._loads(line.decode())
 
     def send(self, message: dict[str, Any]) -> None:
+        if noted := withheld.take():
+            message = {**message, "withheld": noted}
         line = self._dumps(message).encode() + b"\n"
         if len(line) > MAX_MESSAGE_BYTES:
             raise TooLarge("the value is too large to leave the sandbox")
@@ -68,6 +74,7 @@ class NoInput(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
+        withheld.note(_NO_INPUT)
         raise EOFError("there is no standard input")
 
 
@@ -91,12 +98,12 @@ def last_line(error: BaseException, file: str) -> int | None:
 
 def describe_fault(error: BaseException) -> dict[str, Any]:
     """What was raised, on which line of the code, and what in the sandbox may be to blame for it."""
-    line = last_line(error, SOURCE_NAME)
+    line, noted = last_line(error, SOURCE_NAME), withheld.take()
     return {
         "kinds": [kind.__name__ for kind in type(error).__mro__[:-1]],
         "message": describe(error, str),
         "line": line,
-        "obstacle": _obstacle(error),
+        "obstacle": _obstacle(error) or noted,
     }
 
 
@@ -109,12 +116,18 @@ def _obstacle(error: BaseException | None) -> str | None:
         elif isinstance(error, MemoryError) or (isinstance(error, ImportError) and "shared object" in str(error)):
             return "it needs more memory or libraries than the sandbox gives"
         elif isinstance(error, OSError) and error.errno is not None:
-            return "it needs a file, the network or another process, which the sandbox does not give"
+            return withheld.FILES
         elif isinstance(error, TooLarge):
             return str(error)
         elif isinstance(error, EOFError):
-            return "it reads standard input"
+            return _NO_INPUT
         elif isinstance(error, RuntimeError) and "start new thread" in str(error):
             return "it needs more threads than the sandbox gives"
+        elif (
+            error
+            and not isinstance(error, AttributeError)
+            and any(map(describe(error, str).__contains__, _BARE_MACHINE))
+        ):
+            return "it needs a screen, a locale or a terminal, which the sandbox does not give"
         error = error and (error.__cause__ or error.__context__)
     return None

@@ -9,11 +9,11 @@ import operator
 import sys
 import threading
 import types
-from collections import deque
 from collections.abc import Callable
 from typing import Any
 
 from .channel import Channel, Printed, describe, describe_fault
+from .sharing import MUTABLE, has_repeats, is_held, is_mutable
 from .values import DATA_TYPES, decode, encode, plain_content, settle
 
 _BINARY = ("add", "sub", "mul", "matmul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift")
@@ -48,7 +48,10 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 _SHARED_TYPES = {kind.__name__: kind for kind in (*DATA_TYPES, bool, bytes, complex, frozenset)}
 _LOOKS = {kind.__name__: kind for kind in (*DATA_TYPES, types.GeneratorType)}
 _INTERNALS = (types.ModuleType, types.FrameType, types.CodeType, types.TracebackType)
-_MUTABLE = (list, dict, set, deque, bytearray)
+_SHARED = "they share a list, a dict or a set with the code, which runs in another process"
+FOREIGN = "they share an object of a library with the code, which runs in another process"
+# Their objects are only called or iterated over, which a proxy does as well.
+_PLAIN_MODULES = ("builtins", "solution", "__main__", "itertools", "functools", "abc", "enum")
 
 
 class Peer:
@@ -58,6 +61,9 @@ class Peer:
         self.calls = 0
         self.last_call: str | None = None
         self.last_answer: list[Any] = []  # its encoded value, once it has returned
+        self.got_library_object = False
+        self._crossings = 0
+        self._shared: dict[int, tuple[list[Any], int]] = {}  # what both sides may hold, and a digest of it
         self._channel = channel
         self._printed = printed
         self._lock = threading.RLock()
@@ -75,45 +81,79 @@ class Peer:
         with self._lock:
             given = [*arguments, *keywords.values()]
             packed = self.pack(given)
+            self._crossings += 1
+            crossing = self._crossings if self.wary else -self._crossings
             question = {"do": operation, "to": self._their_numbers[id(target)], "with": packed, "names": list(keywords)}
             shown = _show_call(target, packed, list(keywords)) if operation == "call" and self.wary else None
             if shown:
                 self.calls, self.last_call, self.last_answer = self.calls + 1, shown, []
-            self._channel.send({"peer": question, "shown": self.last_call})
-            while "do" in (answer := self._channel.receive()["peer"]):
-                self.serve(answer)
+            answer = self._put({**question, "crossing": crossing})
             sys.stdout.write(answer["printed"])
+            if answer["changed"] and has_repeats(given):
+                self.doubt = _SHARED
             for position, state in answer["changed"]:
                 _update(given[position], self.unpack(state))
             if "raised" in answer:
                 raise self._exception(answer, operation)
             if shown:
                 self.last_answer = [answer["value"]]
-            return self.unpack(answer["value"]) if answer["same"] is None else given[answer["same"]]
+            value = self.unpack(answer["value"]) if answer["same"] is None else given[answer["same"]]
+            if answer["kept"]:
+                self.remember(crossing, [*given, value])
+            return value
+
+    def _put(self, question: dict[str, Any]) -> Any:
+        self._channel.send({"peer": question, "shown": self.last_call})
+        while "do" in (answer := self._channel.receive()["peer"]):
+            self.serve(answer)
+        return answer
 
     def serve(self, question: dict[str, Any]) -> None:
+        if question["do"] == "survey" and not self.wary:
+            self._channel.send({"peer": {"changed": self._changed()}})
+            return
         given = self.unpack(question["with"])
         before = [self.pack(item) for item in given]
-        split = len(given) - len(question["names"])
-
-        def reply(outcome: dict[str, Any]) -> None:
-            after = [(at, self.pack(item)) for at, item in enumerate(given) if isinstance(item, _MUTABLE)]
-            changed = [(at, state) for at, state in after if state != before[at]]
-            printed = "" if self.wary else self._printed.take()
-            self._channel.send({"peer": {**outcome, "changed": changed, "printed": printed}})
-
         try:
-            operation, target = question["do"], self._ours[question["to"]]
-            if self.wary and operation.endswith("attr"):
-                _guard(operation, target, given[0])
-            value = _OPERATIONS[operation](
-                target, *given[:split], **dict(zip(question["names"], given[split:], strict=True))
-            )
+            given.append(self._perform(question, given))
         except BaseException as error:
-            reply({"raised": self.pack(error), "fault": describe_fault(error)})
-            return
-        same = next((at for at, item in enumerate(given) if item is value and isinstance(item, _MUTABLE)), None)
-        reply({"value": self.pack(value), "same": same})
+            outcome = {"raised": self.pack(error), "fault": describe_fault(error)}
+        else:
+            twins = [at for at in range(len(before)) if given[at] is given[-1] and is_mutable(given[-1])]
+            outcome = {"value": self.pack(given[-1]), "same": twins[0] if twins else None}
+            del given[len(given) - len(twins[:1]) :]
+            outcome["kept"] = is_held(given) or has_repeats(given)
+            if outcome["kept"]:
+                self.remember(question["crossing"], given)
+        after = [(at, self.pack(given[at])) for at in range(len(before)) if _can_change(given[at])]
+        changed = [(at, state) for at, state in after if state != before[at]]
+        printed = "" if self.wary else self._printed.take()
+        self._channel.send({"peer": {**outcome, "changed": changed, "printed": printed}})
+
+    def _perform(self, question: dict[str, Any], given: list[Any]) -> Any:
+        operation, target = question["do"], self._ours[question["to"]]
+        if self.wary and operation.endswith("attr"):
+            _guard(operation, target, given[0])
+        split = len(given) - len(question["names"])
+        return _OPERATIONS[operation](
+            target, *given[:split], **dict(zip(question["names"], given[split:], strict=True))
+        )
+
+    def remember(self, crossing: int, values: list[Any]) -> None:
+        self._shared[crossing] = values, self._digest(values)
+
+    def _digest(self, values: list[Any]) -> int:
+        return hash(repr(encode(values, id)))
+
+    def _changed(self) -> list[int]:
+        return [number for number, (values, digest) in self._shared.items() if self._digest(values) != digest]
+
+    def sharing_doubt(self, asks_identity: bool) -> str | None:
+        """Set if one side changed data that the other would have seen change, had they been one process."""
+        if (asks_identity and any(self._shared)) or self._changed():
+            return _SHARED
+        theirs = self._shared.keys() & self._put({"do": "survey"})["changed"]
+        return _SHARED if any(is_held(self._shared[number][0]) for number in theirs) else None
 
     def _exception(self, answer: dict[str, Any], operation: str) -> BaseException:
         error = self.unpack(answer["raised"])
@@ -140,7 +180,10 @@ class Peer:
         looks = next((name for name, kind in _LOOKS.items() if isinstance(value, kind)), None)
         named = isinstance(value, type | types.FunctionType | types.MethodType | types.BuiltinFunctionType)
         label = getattr(value, "__name__", "") if named or hasattr(type(value), "cache_info") else ""
-        return ["object", id(value), type(value).__name__, looks, label]
+        of_a_library = not named and type(value).__module__ not in _PLAIN_MODULES
+        if of_a_library and self.wary:
+            self.doubt = FOREIGN
+        return ["object", id(value), type(value).__name__, looks, label, of_a_library]
 
     def _resolve(self, data: list[Any]) -> Any:
         match data:
@@ -160,7 +203,8 @@ class Peer:
                 return _standard_exception(module, name) or self._adopt(
                     number, lambda: type(name, tuple(map(self._exception_base, bases)), {"__str__": _stored_text})
                 )
-            case ["object", number, name, looks, label]:
+            case ["object", number, name, looks, label, of_a_library]:
+                self.got_library_object |= bool(of_a_library)
                 proxy = self._adopt(number, lambda: type(name, (Proxy,), {})(self, _LOOKS.get(looks), label or name))
                 return self._awaited(proxy) if name == "coroutine" else proxy
         raise ValueError("not an encoded value")
@@ -226,13 +270,25 @@ def _rebuild_exception(kind: Any, arguments: tuple[Any, ...], fields: dict[str, 
     return error
 
 
+def _can_change(value: Any) -> bool:
+    return type(value) is tuple or is_mutable(value)
+
+
 def _update(original: Any, state: Any) -> None:
     """Give an argument the state that the callee left it in, keeping the identity of nested containers."""
-    if not isinstance(original, _MUTABLE) or not isinstance(state, _MUTABLE):
+    if type(original) is tuple and type(state) is tuple:
+        for item, new in zip(original, state, strict=True):
+            if _can_change(item):
+                _update(item, new)
+        return
+    if is_mutable(original) and not isinstance(original, MUTABLE):
+        original[...] = state  # an array
+        return
+    if not isinstance(original, MUTABLE) or not isinstance(state, MUTABLE):
         raise ValueError("not a mutable argument")
     if isinstance(original, dict) and isinstance(state, dict):
         for key in state.keys() & original.keys():
-            if isinstance(state[key], _MUTABLE) and type(state[key]) is type(original[key]):
+            if isinstance(state[key], MUTABLE) and type(state[key]) is type(original[key]):
                 _update(original[key], state[key])
                 state[key] = original[key]
     elif isinstance(original, list) and isinstance(state, list):
@@ -244,11 +300,11 @@ def _update(original: Any, state: Any) -> None:
 def _keep_rows(original: list[Any], state: list[Any]) -> None:
     """Put the caller's own inner containers back into `state`: those that only moved, then those that changed."""
     unclaimed: dict[str, list[Any]] = {}
-    for row in {id(row): row for row in reversed(original) if isinstance(row, _MUTABLE)}.values():
+    for row in {id(row): row for row in reversed(original) if isinstance(row, MUTABLE)}.values():
         unclaimed.setdefault(repr(row), []).append(row)
     changed = []
     for at, row in enumerate(state):
-        if isinstance(row, _MUTABLE):
+        if isinstance(row, MUTABLE):
             if twins := unclaimed.get(repr(row)):
                 state[at] = twins.pop()
             else:

@@ -46,6 +46,12 @@ _NUMBERS = {
     "renameat": (264, 38),
     "renameat2": (316, 276),
     "umask": (95, 166),
+    "flock": (73, 32),
+    "statfs": (137, 43),
+    "fstatfs": (138, 44),
+    "listxattr": (194, 11),
+    "llistxattr": (195, 12),
+    "flistxattr": (196, 13),
     "mmap": (9, 222),
     "munmap": (11, 215),
     "mremap": (25, 216),
@@ -120,6 +126,8 @@ _ALLOW, _FAIL, _KILL = 0x7FFF0000, 0x00050000, 0x80000000
 _NUMBER_AT, _CONVENTION_AT, _ARGUMENTS_AT = 0, 4, 16
 _WHOLE = 0xFFFFFFFF
 _CLONE_THREAD = 0x10000
+# Refused in the words that make callers do without. The flags of `clone3` are out of a filter's sight.
+_UNSUPPORTED = {"clone3": errno.ENOSYS, **dict.fromkeys(("listxattr", "llistxattr", "flistxattr"), errno.ENOTSUP)}
 
 
 def _conditions(pid: int) -> dict[str, tuple[int, int, tuple[int, ...]]]:
@@ -156,8 +164,8 @@ def build_filter(machine: str, pid: int) -> bytes:
     for name, numbers in _NUMBERS.items():
         if (number := numbers[column]) is None:
             continue
-        if name == "clone3":  # its flags are out of a filter's sight; ENOSYS makes the C library use `clone`
-            body = [(_RETURN, 0, 0, _FAIL | errno.ENOSYS)]
+        if name in _UNSUPPORTED:
+            body = [(_RETURN, 0, 0, _FAIL | _UNSUPPORTED[name])]
         elif name in conditions:
             argument, mask, values = conditions[name]
             tests = [(_JUMP_IF_EQUAL, len(values) - position, 0, value) for position, value in enumerate(values)]

@@ -9,11 +9,13 @@ from itertools import islice
 from types import ModuleType
 from typing import Any
 
+from . import metadata, withheld
 from .chance import fix_chance
-from .channel import MAX_PRINTED, SOURCE_NAME, Channel, NoInput, Printed, describe, describe_fault
+from .channel import MAX_PRINTED, Channel, NoInput, Printed, describe, describe_fault
 from .lockdown import lock_down
 from .remote import Peer
 from .values import encode, plain_content, settle
+from .withheld import SOURCE_NAME
 
 _MAX_YIELDED = 100_000
 
@@ -35,6 +37,7 @@ def _furnish(plan: dict[str, Any]) -> Printed:
     """Make the process look like an ordinary script's."""
     os.chdir(plan["folder"])
     os.environ.clear()
+    os.environ.update(HOME=plan["folder"], TMPDIR=plan["folder"], USER="user")
     os.putenv("OPENBLAS_NUM_THREADS", "1")  # else NumPy reserves memory for every core
     nothing = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
@@ -43,6 +46,9 @@ def _furnish(plan: dict[str, Any]) -> Printed:
     sys.argv = ["solution.py"]
     sys.dont_write_bytecode = True
     site.setquit()
+    site.sethelper()
+    metadata.keep_in_memory()
+    withheld.watch(plan["folder"], plan["readable"])
     fix_chance("code")
     printed = Printed()
     sys.stdin, sys.stdout = io.TextIOWrapper(io.BufferedReader(NoInput()), "utf-8"), printed.stream
@@ -55,6 +61,7 @@ class _Server:
         self._printed = printed
         # Not named "__main__", so that a demonstration under the usual guard runs only when it is asked for.
         module = sys.modules["solution"] = sys.modules["__main__"] = ModuleType("solution")
+        module.__file__ = os.path.abspath(sys.argv[0])  # noqa: PTH100
         self._names = vars(module)
         self._peer = Peer(channel, printed, wary=False)
 
@@ -80,7 +87,9 @@ class _Server:
                 return encode(settle(eval(expression, names)), _opaque)
             case {"offer": wanted}:
                 offered = {name: names[name] for name in wanted if name in names}
-                return self._peer.pack({k: v for k, v in offered.items() if not isinstance(v, ModuleType)})
+                offered = {name: value for name, value in offered.items() if not isinstance(value, ModuleType)}
+                self._peer.remember(0, list(offered.values()))
+                return self._peer.pack(offered)
             case {"tests": _}:
                 from .tester import Tester
 

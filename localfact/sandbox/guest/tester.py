@@ -11,9 +11,10 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
+from . import withheld
 from .channel import describe, describe_fault, last_line
-from .remote import Peer, Proxy
-from .values import settle
+from .remote import FOREIGN, Peer, Proxy
+from .values import DATA_TYPES, settle
 
 _TESTS_NAME = "<tests>"
 _SEEN = "__localfact_seen__"
@@ -37,6 +38,7 @@ class Tester:
         report: dict[str, Any] = {"reads_data": False}
         try:
             code = self._peer.unpack(offered)
+            self._peer.remember(0, list(code.values()))
             report["reads_data"] = self._furnish(tree, trusted, code, entry_point)
             program = compile(ast.fix_missing_locations(_Instrument().visit(tree)), _TESTS_NAME, "exec")
             try:
@@ -147,14 +149,25 @@ class Tester:
             "raised_by_code": raised is not None,
             "unknown_name": error.name if isinstance(error, NameError) and raised is None else None,
             "lines": [line, around[-1].end_lineno] if around else None,
-            "doubt": str(error) if isinstance(error, Unrunnable) else self._peer.doubt,
         }
         failure["input"] = last_call
         failure["actual"] = describe(self._peer.unpack(last_answer[0])) if last_answer else None
         for role in ("actual", "expected"):
             if (line, role) in self._operands and raised is None:
                 failure[role] = describe(self._operands[line, role])
+        failure["doubt"] = str(error) if isinstance(error, Unrunnable) else self._doubt(line, around[-1:])
         return failure
+
+    def _doubt(self, line: int, failing: list[ast.stmt]) -> str | None:
+        """How the failure may come of running the tests and the code apart."""
+        peer = self._peer
+        if withheld.notes.used_folder or withheld.take():
+            return "they use files or settings, which the code in its own sandbox does not share"
+        sides = [type(self._operands.get((line, role), self)) for role in ("actual", "expected")]
+        if peer.got_library_object and not all(kind in (*DATA_TYPES, bytes) for kind in sides):
+            return FOREIGN
+        self._operands.clear()  # or the tests would seem to hold them still
+        return peer.doubt or peer.sharing_doubt(any(map(_asks_identity, failing)))
 
 
 class _Instrument(ast.NodeTransformer):
@@ -188,6 +201,14 @@ class _Instrument(ast.NodeTransformer):
         ):
             node.func = _noted(node.lineno, "assertion", node.func)
         return node
+
+
+def _asks_identity(statement: ast.stmt) -> bool:
+    return any(
+        (isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Is) and _varies(node.comparators[0]))
+        or (isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in ("id", "assertIs"))
+        for node in ast.walk(statement)
+    )
 
 
 def _varies(node: ast.AST) -> bool:

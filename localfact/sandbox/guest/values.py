@@ -86,6 +86,8 @@ def _encode_library_value(value: Any, each: Callable[[Any], list[Any]]) -> list[
             return [kind.__name__, value.isoformat()]
         case "datetime", "timedelta":
             return ["timedelta", each((value.days, value.seconds, value.microseconds))]
+        case (("pathlib" | "pathlib._local"), ("PosixPath" | "PurePosixPath")) | ("uuid", "UUID"):
+            return [kind.__name__, str(value)]
         case "numpy", "ndarray" if value.dtype.kind in "biufcU":
             return ["ndarray", *each((value.ravel().tolist(), value.shape)), value.dtype.name]
         case "numpy", _ if isinstance(value, sys.modules["numpy"].generic) and type(value.item()) is not kind:
@@ -132,6 +134,14 @@ def _decode_library_value(data: list[Any], each: Callable[[Any], list[Any]], oth
             from decimal import Decimal
 
             return Decimal(text)
+        case ["PosixPath" | "PurePosixPath" as tag, str(text)]:
+            import pathlib
+
+            return getattr(pathlib, tag)(text)
+        case ["UUID", str(text)]:
+            from uuid import UUID
+
+            return UUID(text)
         case ["Fraction", parts]:
             from fractions import Fraction
 
