@@ -3,7 +3,7 @@ from localfact.checks.code import CodeCheck
 from localfact.config import CodeSettings, LlmSettings, SandboxSettings, load_profile
 from localfact.models.llm import LlmClient
 from localfact.models.shelf import Shelf
-from localfact.types import Record
+from localfact.types import Record, overall_verdict
 
 
 def code_check(url=None, timeout_seconds=10, **settings):
@@ -17,10 +17,20 @@ WITHOUT_LLM = code_check()
 
 
 def judge(response, check=WITHOUT_LLM, **fields):
-    """The only claim about a response."""
-    (findings,) = check.check([Record(response=response, **fields)])
-    (claim,) = findings.claims
-    return claim
+    """The claim that decides a response."""
+    claims = claims_on(response, check, **fields)
+    return next(claim for claim in claims if claim.verdict is overall_verdict(claims))
+
+
+def claims_on(response, check=WITHOUT_LLM, **fields):
+    return check.check([Record(response=response, **fields)])[0].claims
+
+
+def confirmed(response, **fields):
+    """The claimed outputs that are supported, where nothing is refuted."""
+    claims = claims_on(response, **fields)
+    assert overall_verdict(claims) == "unverified", [claim.reason for claim in claims]
+    return [claim.text for claim in claims if claim.verdict == "supported"]
 
 
 def ruling(response, **fields):

@@ -75,7 +75,7 @@ def _plain(text: str) -> str:
 
 
 def _fenced(text: str) -> list[Block]:
-    blocks, position = [], 0
+    blocks, position, tag_end = [], 0, _CLOSING_TAG.search(text)
     while opening := _OPENING.search(text, position):
         start, info = opening.end(), (opening["info"] or "").strip()
         position, quoted = opening.end(), False
@@ -96,10 +96,12 @@ def _fenced(text: str) -> list[Block]:
             if closing is None and not info and (not text[start:].strip() or _ends_code(text, opening.start())):
                 continue  # a completion that closes a fence which the prompt opened
         else:
-            closing = _CLOSING_TAG.search(text, start)
-            if closing is None or (opening["tag"].startswith("<code") and "\n" not in text[start : closing.start()]):
+            if tag_end is not None and tag_end.start() < start:
+                tag_end = _CLOSING_TAG.search(text, start)
+            closing = tag_end
+            if closing is None or (opening["tag"].startswith("<code") and text.find("\n", start, closing.start()) < 0):
                 continue
-            if "```" in text[start : closing.start()]:
+            if text.find("```", start, closing.start()) >= 0:
                 continue
         end, position = closing.span() if closing else (len(text), len(text))
         language = re.match(r"[{. ]*(?:language-)?([\w+#.-]*)", info.lower())
@@ -115,7 +117,7 @@ def _unquote(text: str) -> str:
 
 
 def _ends_code(text: str, position: int) -> bool:
-    last = text[:position].rstrip().rpartition("\n")[2]
+    last = text[max(0, position - 1000) : position].rstrip().rpartition("\n")[2]
     return last.startswith((" ", "\t")) and not last.endswith(":")
 
 
@@ -175,7 +177,7 @@ def _bare(text: str, start: int, end: int) -> list[Block]:
     runs: list[tuple[int, int]] = []
     first: int | None = None
     position = last = indent = 0
-    certain = False
+    certain, reach = False, _REACH
     while position <= len(part):
         line_end = part.find("\n", position) % (len(part) + 1)
         line = part[position:line_end]
@@ -183,7 +185,9 @@ def _bare(text: str, start: int, end: int) -> list[Block]:
         within = first is not None and depth > indent
         starts = bool(_STARTS_PYTHON.match(content))
         if within or starts or re.match(r"[\w.]+ *(?:=|\()|assert |\"\"\"|'''", content):
-            statement_end = logical_line_end(part, position, _REACH if within or starts else _REACH // 20)
+            statement_end = logical_line_end(part, position, reach if within or starts else min(reach, _REACH // 20))
+            if statement_end is None:  # or each of many lines that never close would be read to the end
+                statement_end, reach = line_end, max(reach * 3 // 4, _REACH // 100)
             statement = part[position:statement_end].strip()
             if within or starts or _is_statement(statement) or (first is not None and content[0] in "\"'"):
                 line_end, within = statement_end, True

@@ -4,6 +4,7 @@ import ast
 import builtins
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -12,18 +13,14 @@ from localfact.checks.code.blocks import Kind
 from localfact.checks.code.examples import Example, find_examples
 from localfact.checks.code.literals import Literal, holds_object, same, same_text, show
 from localfact.checks.code.loading import Loaded, cannot_run, load
-from localfact.checks.code.program import Program
+from localfact.checks.code.program import Piece, Program
 from localfact.checks.code.ruling import Ruling, mismatch
 from localfact.checks.code.syntax import Function, names_in, parse_expression
-from localfact.sandbox import Fault, Opaque, Sandbox, Step, Stopped
+from localfact.sandbox import Fault, Opaque, Sandbox, Session, Step, Stopped
 from localfact.types import Method, Verdict
 
 _SURELY_ROUNDED = 4  # an expected float with this many decimals is a rounded one, whatever the text says
 _ANY_ORDER = re.compile(r"\bany order\b|\border (?:\w+ ){0,4}(?:does not|doesn't) matter", re.IGNORECASE)
-_UNREPEATABLE = re.compile(
-    r"random\b|\b(?:time|perf_counter|timeit|now|utcnow|today|getcwd|getpid|getsizeof|id|hash|open|getenv|listdir|exists|isfile|urlopen)$|environ"
-)
-_OF_THE_MACHINE = re.compile(r"\b(?:sys\.(?:version|platform|executable)|os\.(?:name|sep|cpu_count)|__version__)")
 _PRESCRIBES = re.compile(r"should|must|assert|expect|instead of|rather than|==|>>>|=>|➞", re.IGNORECASE)
 
 
@@ -38,105 +35,62 @@ class Trial:
     crashed: bool = False  # it would have ended the script
 
 
-def callables(program: Program) -> set[str]:
-    if (entry := program.entry) and (entry.name in program.defined or entry.owner):
-        return program.definition_names | {entry.name}
-    return program.definition_names
-
-
-def is_unrepeatable(program: Program) -> bool:
-    """Its results depend on chance, the clock or the machine, so a written one is only an illustration."""
-    nodes = [node for piece in program.pieces for node in ast.walk(piece.tree)]
-    modules = {
-        getattr(n, "module", None) or getattr(n, "name", "") for n in nodes if isinstance(n, ast.alias | ast.ImportFrom)
-    }
-    called = {ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)}
-    return (
-        bool(modules & {"random", "secrets", "uuid", "requests", "socket", "subprocess", "platform"})
-        or any(map(_UNREPEATABLE.search, called))
-        or any(_OF_THE_MACHINE.search(piece.source) for piece in program.pieces)
-    )
-
-
 def known_examples(program: Program) -> list[Example]:
-    names, record = callables(program), program.record
+    names, record = program.callables, program.record
     found = find_examples(record.prompt, "prompt", names, program.entry)
     for text in _remarks(program):
         found += find_examples(text, "response", names, program.entry)
-    versions = [node.name for node in program.definitions]
-    shown = [name for name in re.findall(r"\bdef (\w+)", record.prompt) if name not in program.asked]
+    versions = Counter(node.name for node in program.definitions)
+    shown = set(re.findall(r"\bdef (\w+)", record.prompt)) - set(program.asked)
     docstrings = "".join(re.findall(r'"{3}.*?"{3}|\'{3}.*?\'{3}', record.prompt + record.response, re.DOTALL))
+    functions = [node for node in (*program.given, *program.definitions) if isinstance(node, Function)]
+    # `f()` only names a function that takes arguments.
+    mentions = {f"{node.name}()" for node in functions if len(node.args.args) > len(node.args.defaults)}
+    helpers = [node for node in functions if not program.entry or node.name != program.entry.name]
+    of_helpers = "\n".join(" ".join((ast.get_docstring(node) or "").split()) for node in helpers)
     examples: list[Example] = []
+    seen = set()
     for example in found:
+        name, expectation = example.code.partition("(")[0], (example.code, expected_by(example))
         # Where there are two versions, "f(3) returns 5" may be a complaint about the old one.
-        is_binding = _PRESCRIBES.search(example.quote) or example.quote in docstrings
-        name = example.code.partition("(")[0]
-        has_rival = name in shown or (example.origin == "response" and versions.count(name) > 1)
-        if has_rival and not is_binding:
+        has_rival = name in shown or (example.origin == "response" and versions[name] > 1)
+        if has_rival and not (_PRESCRIBES.search(example.quote) or example.quote in docstrings):
             continue
-        if _is_misread(example, program):
-            continue
-        if example.in_session or not any(_repeats(example, earlier) for earlier in examples):
+        # "Input: 1, Output: 2" may document another function.
+        is_astray = example.loose and name not in example.quote and " ".join(example.quote.split()) in of_helpers
+        if not (is_astray or example.code in mentions) and (example.in_session or expectation not in seen):
             examples.append(example)
-    in_prompt = [example.quote.split() for example in examples if example.origin == "prompt"]
-    copied = all(example.quote.split() in in_prompt for example in examples if example.in_session)
+            seen.add(expectation)
+    in_prompt = {tuple(example.quote.split()) for example in examples if example.origin == "prompt"}
+    copied = all(tuple(example.quote.split()) in in_prompt for example in examples if example.in_session)
     return [example for example in examples if example.origin == "prompt" or not (example.in_session and copied)]
-
-
-def _is_misread(example: Example, program: Program) -> bool:
-    """Either `f()` only names a function that takes arguments, or "Input: 1, Output: 2" documents another function."""
-    statements = [*program.given, *program.definitions]
-    name = example.code.partition("(")[0]
-    for node in statements:
-        if not isinstance(node, Function):
-            continue
-        if example.code == f"{node.name}()" and len(node.args.args) > len(node.args.defaults):
-            return True
-        documented = " ".join((ast.get_docstring(node) or "").split())
-        if (
-            example.loose
-            and node.name != name
-            and name not in example.quote
-            and " ".join(example.quote.split()) in documented
-        ):
-            return True
-    return False
-
-
-def _repeats(example: Example, earlier: Example) -> bool:
-    return example.code == earlier.code and show(_expected(example)) == show(_expected(earlier))
 
 
 def _remarks(program: Program) -> list[str]:
     """The response's prose, docstrings and lines of comment. What its statements claim is checked by running them."""
-    response, position, prose = program.record.response, 0, []
-    code = {piece.block for piece in program.pieces if piece.block.kind is Kind.PYTHON} | set(program.skipped)
-    for block in sorted(code | {b for b in program.blocks if b.kind is Kind.FOREIGN}, key=lambda block: block.span):
-        prose.append(response[position : block.outer.start])
-        position = max(position, block.outer.end)
-    remarks = ["\n\n".join([*prose, response[position:]])]
+    remarks = [program.prose]
     for piece in program.pieces:
         for node in ast.walk(piece.tree):
             is_docstring = isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
             if is_docstring and node.lineno > piece.borrowed_lines:  # type: ignore[attr-defined]
-                remarks.append(ast.get_source_segment(piece.source, node) or "")
+                remarks.append(piece.source_of(node))  # type: ignore[arg-type]
             if isinstance(node, Function) and node.name.startswith("test"):
-                remarks += _own_tests(node, piece.source)
+                remarks += _own_tests(node, piece)
         remarks += re.findall(r"(?:^#.*\n?)+", piece.block.text, re.MULTILINE)
     return remarks
 
 
-def _own_tests(function: Function, source: str) -> Iterator[str]:
+def _own_tests(function: Function, piece: Piece) -> Iterator[str]:
     """The assertions of a test function that depend on nothing before them."""
     for node in takewhile(lambda node: isinstance(node, ast.Assert | ast.Expr), function.body):
         call = getattr(node, "value", None)
         if isinstance(node, ast.Assert):
-            yield ast.get_source_segment(source, node) or ""
+            yield piece.source_of(node)
         elif isinstance(call, ast.Call) and ast.unparse(call.func).endswith(".assertEqual"):
-            yield " == ".join(ast.get_source_segment(source, side) or "" for side in call.args[:2])
+            yield " == ".join(map(piece.source_of, call.args[:2]))
 
 
-def _expected(example: Example) -> str:
+def expected_by(example: Example) -> str:
     if example.raises:
         return f"an exception, {example.raises}"
     return show(example.value.value) if example.value else example.text or ""
@@ -160,8 +114,13 @@ def try_loaded(loaded: Loaded, examples: Sequence[Example]) -> list[Trial]:
             trials.append(Trial(example, False, f"nothing: it {stop}"))
             break
         if example.expects:
-            trials.append(trial)
+            trials.append(unless_withheld(trial, loaded.session))
     return _without_notation(trials)
+
+
+def unless_withheld(trial: Trial, session: Session) -> Trial:
+    """Code that was refused something and went on without it is not to blame for its result."""
+    return replace(trial, passed=None, excuse=session.withheld) if trial.passed is False and session.withheld else trial
 
 
 def try_equality(loaded: Loaded, node: ast.expr | None, example: Example) -> Trial | None:
@@ -175,7 +134,7 @@ def try_equality(loaded: Loaded, node: ast.expr | None, example: Example) -> Tri
         return None
     sides = list(zip((node.left, node.comparators[0]), step.value, strict=True))
     (call, actual), (_, expected) = sides if names_in(node.left) else sides[::-1]
-    passed = same(actual, expected) or (None if is_unrepeatable(loaded.program) else False)
+    passed = same(actual, expected) or (None if loaded.program.is_unrepeatable else False)
     return Trial(replace(example, code=ast.unparse(call), value=Literal(expected)), passed, show(actual))
 
 
@@ -192,8 +151,11 @@ def _on_fault(fault: Fault, example: Example, loaded: Loaded) -> Trial:
 def _try(loaded: Loaded, example: Example) -> Trial:
     node, session = parse_expression(example.code), loaded.session
     argument = None
-    is_only_a_session = all(piece.block.kind is Kind.SESSION for piece in loaded.program.pieces)
-    if node and not is_only_a_session and not names_in(node) - (set(dir(builtins)) - loaded.program.defined):
+    is_only_a_session = loaded.program.pieces and loaded.program.pieces[0].block.kind is Kind.SESSION
+    is_own = node is None or any(
+        name in loaded.program.defined or not hasattr(builtins, name) for name in names_in(node)
+    )
+    if not (is_own or is_only_a_session):
         return Trial(example, None)  # it shows Python, not the code
     if example.value and example.value.value is True and (trial := try_equality(loaded, node, example)):
         return trial
@@ -231,7 +193,7 @@ def agrees(step: Step, example: Example, program: Program, argument: object = No
         if not matched and same(step.value, expected, 2, math.inf if any_order else 0):
             # 0.33 for a third may be rounded for the reader; "any order" may or may not reach into the items.
             return None
-    if matched is False and is_unrepeatable(program):
+    if matched is False and program.is_unrepeatable:
         return None
     return matched
 
@@ -272,16 +234,26 @@ def rule_on(trials: Sequence[Trial]) -> Ruling | None:
         if trial.passed is False:
             example = trial.example
             ruling = mismatch(
-                Method.EXAMPLES, example.code, _expected(example), trial.actual, example.origin, example.quote
+                Method.EXAMPLES, example.code, expected_by(example), trial.actual, example.origin, example.quote
             )
             failed = sum(other.passed is False for other in trials)
             return replace(ruling, details={**ruling.details, "examples": len(trials), "failed": failed})
     if excuse := next((trial.excuse for trial in trials if trial.excuse), None):
         return cannot_run(excuse, Method.EXAMPLES)
-    passed = [trial.example for trial in trials if trial.passed]
-    if not passed:
+    passed = [trial.example for trial in trials if trial.passed and trial.example.origin != "response"]
+    if not passed:  # an example that the response chose proves its own output, and nothing of the program
         return None
-    origins = " and the ".join(dict.fromkeys(example.origin for example in passed))
-    reason = f"The code gives what is expected in {len(passed)} example{'s' * (len(passed) > 1)} from the {origins}."
+    count = f"{len(passed)} example{'s' * (len(passed) > 1)}"
+    reason = f"The code gives what is expected in {count} from the {passed[0].origin}."
     quotes = tuple((example.origin, example.quote) for example in passed)
     return Ruling(Verdict.SUPPORTED, Method.EXAMPLES, reason, {"examples": len(trials), "failed": 0}, quotes)
+
+
+def rule_on_output(trial: Trial) -> Ruling:
+    """On one output that the response claims, and that was decided."""
+    example = trial.example
+    if not trial.passed:
+        return mismatch(Method.EXAMPLES, example.code, expected_by(example), trial.actual, "response", example.quote)
+    return Ruling(
+        Verdict.SUPPORTED, Method.EXAMPLES, "The code gives the output that is claimed.", {"language": "python"}
+    )

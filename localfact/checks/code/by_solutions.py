@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from localfact.checks.code.by_examples import is_unrepeatable, rule_on, try_loaded
+from localfact.checks.code.by_examples import rule_on, try_loaded
 from localfact.checks.code.examples import Example, literal_call
 from localfact.checks.code.literals import same, show
 from localfact.checks.code.loading import Loaded, Undecidable, cannot_run, load
@@ -46,7 +46,7 @@ class _Output:
 def requests_for(program: Program, settings: CodeSettings) -> list[Request[Any]]:
     """The inputs, then the solutions. Only the signature of the code under test goes to the LLM."""
     entry = program.entry
-    if not (entry and entry.node and program.record.prompt.strip()) or is_unrepeatable(program):
+    if not (entry and entry.node and program.record.prompt.strip()) or program.is_unrepeatable:
         return []
     arguments = ast.unparse(entry.node.args).removeprefix("self, " if entry.owner else "")
     task = {"task": program.record.prompt.strip(), "function": f"{entry.name}({arguments})"}
@@ -69,11 +69,12 @@ def judge_by_solutions(
     assert program.entry is not None
     inputs, *sampled = replies
     sources = [reply.value.code for reply in sampled if isinstance(reply, Reply)]
-    failure = next((reply for reply in replies if isinstance(reply, Failure)), None)
+    failures = [reply for reply in replies if isinstance(reply, Failure)]
+    lost = [failure for failure in failures if not failure.too_long]  # a retry may bring these
     if isinstance(inputs, Failure):
         return _llm_failed(inputs)
-    if failure and len(sources) < 2:
-        return _llm_failed(failure)
+    if failures and len(sources) < 2:
+        return _llm_failed(failures[0])
     calls = _usable_calls(inputs.value.calls, program)
     if not calls:
         return _undecided("The LLM gave no usable input for the function.", Cause.NO_EVIDENCE, {})
@@ -89,12 +90,12 @@ def judge_by_solutions(
         "discarded": len(sampled) - len(voters),
     }
     # Solutions that no example has vetted must be a majority of all that were asked for.
-    electorate = len(voters) if any(example.expects for example in examples) else len(sampled)
+    electorate = len(voters) + len(lost) if any(example.expects for example in examples) else len(sampled)
     ruling = _vote(calls, own, [outputs for _, outputs in voters], max(2, electorate // 2 + 1))
+    if lost and not (ruling and ruling.verdict is Verdict.REFUTED):
+        return _llm_failed(lost[0])
     if ruling:
         return replace(ruling, details={**ruling.details, **details})
-    if failure and not failure.too_long:
-        return _llm_failed(failure)
     reason = f"No majority of the LLM's solutions agrees on any input ({len(voters)} of {len(sampled)} were usable)."
     return _undecided(reason, Cause.CONFLICTING if len(voters) > 1 else Cause.NO_EVIDENCE, details)
 
@@ -147,10 +148,10 @@ def _run_calls(loaded: Loaded, calls: list[str]) -> list[_Output]:
             return outputs + [_Output("not run", refuses=True)] * (len(calls) - len(outputs))
         if fault := step.fault:
             raising = "assert " if fault.kinds[0] == "AssertionError" else f"raise {fault.kinds[0]}"
-            refuses = any(raising in piece.source for piece in loaded.program.pieces)
+            refuses = raising in loaded.program.source
             outputs.append(_Output(f"an exception, {fault}", excuse=loaded.excuse(fault), refuses=refuses))
         else:
-            outputs.append(_Output(show(step.value), step.value, returned=True))
+            outputs.append(_Output(show(step.value), step.value, returned=True, excuse=loaded.session.withheld))
     return outputs
 
 
@@ -178,4 +179,4 @@ def _vote(calls: list[str], own: list[_Output], voters: list[list[_Output]], nee
 def _is_comparable(output: _Output) -> bool:
     """None is also what an empty or an in-place solution returns, so agreeing on it shows nothing."""
     is_object = isinstance(output.value, Opaque) and output.value.content is None
-    return output.returned and output.value is not None and not is_object
+    return output.returned and output.value is not None and not (is_object or output.excuse)

@@ -18,9 +18,6 @@ from localfact.types import Method, Verdict
 # Beyond this many crossings between the two sandboxes, a timeout may be their cost and not the code's.
 _MANY_QUESTIONS = 5000
 _PATCHES = re.compile(r"\bpatch(?:\.\w+)?\(|\bsys\.stdin\b|\binspect\.")
-_CHANGES_ATTRIBUTE = re.compile(
-    r"\b(?!self\.|sys\.)\w+\.\w+(?:\.(?:append|extend|insert|add|update|clear|pop|remove)\(|\[[^]\n]*\] *[-+]?=[^=])"
-)
 
 
 def judge_by_tests(program: Program, sandbox: Sandbox) -> Ruling:
@@ -41,7 +38,12 @@ def judge_by_tests(program: Program, sandbox: Sandbox) -> Ruling:
         except Stopped as stop:
             return Ruling(Verdict.ERROR, Method.TESTS, f"The tests' own process {stop}.")
     if report.failure:
-        return _explain(report.failure, report.reads_data or report.calls > 0, tests, loaded)
+        if session.withheld:
+            return replace(cannot_run(session.withheld, Method.TESTS), details={"failed": 1})
+        failure = report.failure
+        if tester.withheld:
+            failure.doubt = "they use files or settings, which the code in its own sandbox does not share"
+        return _explain(failure, report.reads_data or report.calls > 0, tests, loaded)
     if not (report.assertions and (report.calls or report.reads_data)):
         return not_run("The record's tests ran no assertion about the code.", Method.TESTS)
     reason = f"The code passes the record's tests ({report.assertions} assertion{'s' * (report.assertions > 1)})."
@@ -112,7 +114,7 @@ def _shares_state(tests: str, failing: str, loaded: Loaded) -> str | None:
     variables = {name for node in assigned for name in bound_by(node)} & {
         n for node in program.definitions for n in names_in(node)
     }
-    if _CHANGES_ATTRIBUTE.search(tests) or any(
+    if any(
         re.search(rf"(?<![.\w]){name}\b(?!\()", failing) and not re.search(rf"\b{name} *(?:=[^=]|,| in )", tests)
         for name in variables
     ):

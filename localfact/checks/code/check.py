@@ -9,7 +9,7 @@ from typing import Any
 
 from localfact.checks.base import Findings, Resources, locate
 from localfact.checks.code.blocks import Block, Kind, find_blocks
-from localfact.checks.code.by_examples import Trial, callables, known_examples, rule_on, try_examples
+from localfact.checks.code.by_examples import Trial, known_examples, rule_on, rule_on_output, try_examples
 from localfact.checks.code.by_solutions import judge_by_solutions, requests_for
 from localfact.checks.code.by_tests import judge_by_tests
 from localfact.checks.code.demonstration import try_demonstration
@@ -27,7 +27,8 @@ from localfact.types import Category, Cause, Claim, Method, Note, Record, Span, 
 _NOTHING_TO_TEST = Ruling(
     Verdict.UNVERIFIED,
     Method.STATIC,
-    "The code shows no fault, but there is nothing to test it against; add `tests` or examples, or configure an LLM.",
+    "The code shows no fault, but there is nothing to test it against; add `tests` or examples to the prompt, "
+    "or configure an LLM.",
     cause=Cause.NOT_CHECKED,
 )
 
@@ -38,6 +39,7 @@ class _Case:
     ruling: Ruling = _NOTHING_TO_TEST
     examples: Sequence[Example] = ()  # those of the prompt
     requests: Sequence[Request[Any]] = ()
+    outputs: Sequence[Trial] = ()  # those that the response claims
     notes: list[Note] = field(default_factory=list)
 
 
@@ -120,6 +122,7 @@ class CodeCheck:
         trials = try_examples(program, examples, self._sandbox)
         if all(trial.passed is not False for trial in trials):
             trials += self._demonstrate(case)
+        case.outputs = [trial for trial in trials if trial.example.origin == "response" and trial.passed]
         ruling = rule_on(trials) or undecided
         # Tests that failed in doubt are not overruled by passing something weaker.
         return undecided if undecided.details.get("failed") and ruling.verdict is Verdict.SUPPORTED else ruling
@@ -142,7 +145,7 @@ class CodeCheck:
 
     def _weigh_solutions(self, case: _Case, replies: list[Reply[Any] | Failure]) -> None:
         ruling = _guarded(lambda: judge_by_solutions(case.program, case.examples, replies, self._sandbox))
-        if ruling.verdict is Verdict.REFUTED or case.ruling.verdict is not Verdict.SUPPORTED:
+        if ruling.verdict in (Verdict.REFUTED, Verdict.ERROR) or case.ruling.verdict is not Verdict.SUPPORTED:
             case.ruling = ruling
             return
         case.ruling = replace(case.ruling, details={**ruling.details, **case.ruling.details})
@@ -169,6 +172,9 @@ class CodeCheck:
             if main and any(block.kind is Kind.FOREIGN and block.span.overlaps(span) for block in program.blocks):
                 claims = []
             claims.append(ruling.as_claim(span.of(response), span))
+        for trial in case.outputs:
+            span = locate(trial.example.quote, response) or span
+            claims.append(rule_on_output(trial).as_claim(span.of(response), span))
         return Findings(sorted(claims, key=lambda claim: claim.start or 0), notes)
 
     def _supplied(self, text: str, program: Program, on_code: Ruling) -> Claim:
@@ -179,7 +185,7 @@ class CodeCheck:
             return on_code.as_claim(text, span)
 
         def judge() -> Ruling:
-            examples = find_examples(text, "claim", callables(program), program.entry)
+            examples = find_examples(text, "claim", program.callables, program.entry)
             if ruling := rule_on(try_examples(program, examples, self._sandbox)):
                 return ruling
             if words.startswith(("def", "class")) and any(words in "".join(block.text.split()) for block in own):
@@ -202,6 +208,8 @@ def _is_plainly_code(piece: Piece) -> bool:
 def _outranks(fault: Ruling, ruling: Ruling) -> bool:
     if fault.verdict is Verdict.REFUTED:  # it stands where no input reaches it, but a failing input says more
         return ruling.verdict is not Verdict.REFUTED or ruling.method is Method.STATIC
+    if fault.verdict is Verdict.ERROR:
+        return ruling.verdict is not Verdict.REFUTED
     # What this Python lacks explains the exception that comes of it.
     explained = re.search("AttributeError|ImportError|ModuleNotFoundError", str(ruling.details.get("actual")))
     return ruling.verdict is Verdict.UNVERIFIED or bool(explained)

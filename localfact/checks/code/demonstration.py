@@ -3,16 +3,17 @@
 import ast
 import builtins
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
 from localfact.checks.code.blocks import Kind
-from localfact.checks.code.by_examples import Trial, agrees, callables, is_unrepeatable, try_equality
+from localfact.checks.code.by_examples import Trial, agrees, try_equality, unless_withheld
 from localfact.checks.code.examples import Example
 from localfact.checks.code.literals import Literal, literal_at, same_text, show, whole_literal
 from localfact.checks.code.loading import Loaded, source_of
-from localfact.checks.code.program import Piece, Program
+from localfact.checks.code.program import SPEAKS_OF_FAILURE, Piece, Program
 from localfact.checks.code.syntax import Definition, Import, is_main_guard, names_in
 from localfact.sandbox import Fault, Sandbox, Step
 
@@ -39,7 +40,6 @@ _VARIES = re.compile(
 )
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _BARE_OUTPUT = re.compile(r"[*#\s]*+(?:Output|Result)\**+:\**+\s*`?(\S.*?)`?[ \t]*(?:\r?\n\s*\n|\s*\Z)", re.DOTALL)
-_SPEAKS_OF_FAILURE = re.compile(r"(?i)\b(?:raises?|throws?|fails?|errors?|exceptions?|crash\w*|bugs?)\b|\wError\b")
 
 
 def try_demonstration(program: Program, sandbox: Sandbox) -> list[Trial]:
@@ -53,7 +53,8 @@ def try_demonstration(program: Program, sandbox: Sandbox) -> list[Trial]:
             session.execute(source_of(node, program))
         for piece in program.pieces:
             # A session goes on after an exception, and its lines are tried as examples.
-            trials += _run_piece(piece, loaded) if piece.block.kind is not Kind.SESSION else ()
+            if piece.block.kind is not Kind.SESSION:
+                trials += (unless_withheld(trial, session) for trial in _run_piece(piece, loaded))
     return [replace(trial, passed=None) if _may_vary(trial, program) else trial for trial in trials]
 
 
@@ -61,7 +62,7 @@ def _may_vary(trial: Trial, program: Program) -> bool:
     """The response says so, or only the order is wrong and it comes from a set."""
     if trial.passed is not False or trial.crashed:
         return False
-    source, example = "\n".join(piece.source for piece in program.pieces), trial.example
+    source, example = program.source, trial.example
     claimed = show(example.value.value) if example.value else example.text or ""
     is_reordered = sorted(re.findall(r"\w+", claimed)) == sorted(re.findall(r"\w+", trial.actual))
     is_unordered = re.search(r"\bset\(", source) and not re.search(r"\bsort(?:ed)?\(", source)
@@ -82,7 +83,7 @@ def _statements(piece: Piece) -> Iterator[ast.stmt]:
 def _run_piece(piece: Piece, loaded: Loaded) -> Iterator[Trial]:
     printed = ""
     for node in _statements(piece):
-        lines = piece.source.split("\n")
+        lines = piece.lines
         comment, last = _comment_on(node, lines)
         example = Example(ast.unparse(node), "\n".join(lines[node.lineno - 1 : last]).strip(), "response")
         step, trial = _run_statement(node, example, comment, loaded)
@@ -107,7 +108,7 @@ def _output_agrees(printed: str, claimed: str, piece: Piece, program: Program) -
     # Words that the code has never seen describe the output; they do not quote it.
     new_words = set(_WORD.findall(claimed)) - set(_WORD.findall(f"{printed} {piece.source} True False None"))
     is_described = new_words and not whole_literal(claimed) and len(claimed.split()) > len(printed.split())
-    return None if is_described or is_unrepeatable(program) else False
+    return None if is_described or program.is_unrepeatable else False
 
 
 def _run_statement(node: ast.stmt, example: Example, comment: str, loaded: Loaded) -> tuple[Step, Trial | None]:
@@ -128,15 +129,15 @@ def _run_statement(node: ast.stmt, example: Example, comment: str, loaded: Loade
         return step, Trial(example, agrees(step, example, program) if told else None, show(step.value))
     step = session.execute(source_of(node, program), as_main=True)
     if isinstance(node, ast.Assert):
-        return step, Trial(example, True) if names_in(node) & callables(program) else None
-    if isinstance(node, ast.Assign) and literal and names_in(node.value) & callables(program) and not step.fault:
+        return step, Trial(example, True) if names_in(node) & program.callables else None
+    if isinstance(node, ast.Assign) and literal and names_in(node.value) & program.callables and not step.fault:
         result, example = session.evaluate(ast.unparse(node.targets[0])), replace(example, value=literal)
         return step, Trial(example, agrees(result, example, program), show(result.value))
     if step.printed.strip() and claimed and not isinstance(node, Definition) and (marker or (literal and is_print)):
         passed = _printed_agrees(
             step.printed.strip(), claimed, literal, colon=bool(marker and marker[0].strip()[-1] in ":>")
         )
-        passed = None if passed is False and is_unrepeatable(program) else passed
+        passed = None if passed is False and program.is_unrepeatable else passed
         return step, Trial(replace(example, text=claimed), passed, step.printed.strip()[:2000])
     return step, None
 
@@ -180,12 +181,15 @@ def _comment_on(node: ast.stmt, lines: list[str]) -> tuple[str, int]:
     if trailing.startswith("#") and not re.fullmatch(r"#\s*Output:", trailing):
         return trailing.lstrip("# "), last
     below = [
-        line.strip().lstrip("#").strip() for line in takewhile(lambda line: line.lstrip().startswith("#"), lines[last:])
+        line.strip().lstrip("#").strip()
+        for line in takewhile(
+            lambda line: line.lstrip().startswith("#"), map(lines.__getitem__, range(last, len(lines)))
+        )
     ]
     if trailing:
         return "\n".join(["Output:", *below]), last + len(below)
     # A comment that is followed at once by more code more likely speaks of that code.
-    ends_paragraph = not "".join(lines[last + len(below) :][:1]).strip()
+    ends_paragraph = not "".join(lines[last + len(below) : last + len(below) + 1]).strip()
     if (
         below
         and (marker := _MARKER.match(below[0]))
@@ -201,12 +205,7 @@ def _judge_fault(fault: Fault, example: Example, comment: str, loaded: Loaded) -
     if any(kind in comment for kind in fault.kinds):
         yield Trial(example, True)
         return
-    prose = program.record.response
-    for piece in program.pieces:
-        prose = prose.replace(piece.block.span.of(program.record.response), " ")
-    foreseen = _SPEAKS_OF_FAILURE.search(comment) or (
-        _SPEAKS_OF_FAILURE.search(prose) and "AssertionError" not in fault.kinds
-    )
+    foreseen = SPEAKS_OF_FAILURE.search(comment) or (program.speaks_of_failure and "AssertionError" not in fault.kinds)
     # A library's own exception more often means no display or no server than a fault.
     if not (hasattr(builtins, fault.kinds[0]) or fault.kinds[0] in program.defined):
         return
@@ -218,7 +217,8 @@ def _judge_fault(fault: Fault, example: Example, comment: str, loaded: Loaded) -
 
 def _claimed_output(piece: Piece, program: Program) -> str | None:
     response, end = program.record.response, piece.block.outer.end
-    following = next((block for block in program.blocks if block.outer.start >= end), None)
+    after = bisect_left(program.blocks, end, key=lambda block: block.outer.start)
+    following = program.blocks[after] if after < len(program.blocks) else None
     gap = response[end : following.outer.start if following else None]
     if bare := _BARE_OUTPUT.match(gap):
         return bare[1].strip() or None if not bare[1].strip().startswith(("The ", "This ", "It ", "A ")) else None

@@ -117,9 +117,10 @@ def literal_call(source: str) -> str | None:
 
 def _assertions(text: str, origin: str, names: Collection[str]) -> tuple[list[Example], str]:
     """The examples that are `assert` statements, and the text without them."""
-    examples, rest, position = [], [], 0
+    examples, rest, position, reach = [], [], 0, 5000
     for match in re.finditer(r"^[ \t]*assert\b", text, re.MULTILINE):
-        end = logical_line_end(text, match.start(), 5000)
+        end = logical_line_end(text, match.start(), reach) or match.end()
+        reach = max(reach * 3 // 4, 400) if end == match.end() else reach
         quote = text[match.start() : end].strip()
         tree = parse(quote) if match.start() >= position else None
         if not (tree and isinstance(node := tree.body[0], ast.Assert) and names_in(node.test) & set(names)):

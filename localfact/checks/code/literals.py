@@ -8,7 +8,6 @@ from collections import deque
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
 from localfact.checks.code.syntax import bracket_end, parse_expression
@@ -109,6 +108,9 @@ def same(actual: Any, expected: Any, rounded_to: int | None = None, unordered_le
     With `rounded_to`, an expected float of at least that many decimals may be the actual one, rounded or cut.
     Order is ignored in the outermost `unordered_levels` of nested lists.
     """
+    if unordered_levels > 0:
+        arranged = (_arranged(value, unordered_levels)[0] for value in (actual, expected))
+        return same(actual, expected, rounded_to) or same(next(arranged), next(arranged), rounded_to)
     if isinstance(expected, Opaque):
         return (
             isinstance(actual, Opaque) and actual == expected
@@ -116,20 +118,14 @@ def same(actual: Any, expected: Any, rounded_to: int | None = None, unordered_le
             else same(actual, expected.content)
         )
     if isinstance(actual, Opaque):
-        return actual.content is not None and same(actual.content, expected, rounded_to, unordered_levels)
+        return actual.content is not None and same(actual.content, expected, rounded_to)
     if isinstance(actual, _NUMERIC) and isinstance(expected, _NUMERIC):
         return _close(actual, expected, rounded_to)
     if isinstance(actual, dict) and isinstance(expected, dict):
-        return actual.keys() == expected.keys() and all(
-            same(actual[k], expected[k], rounded_to, unordered_levels) for k in actual
-        )
+        return actual.keys() == expected.keys() and all(same(actual[k], expected[k], rounded_to) for k in actual)
     if any(isinstance(actual, kind) and isinstance(expected, kind) for kind in (list, tuple, deque)):
-        orders = [(actual, expected)]
-        if unordered_levels > 0:
-            key = partial(_order_key, unordered_levels=unordered_levels - 1)
-            orders.append((sorted(actual, key=key), sorted(expected, key=key)))
-        return len(actual) == len(expected) and any(
-            all(same(a, e, rounded_to, unordered_levels - 1) for a, e in zip(*order, strict=True)) for order in orders
+        return len(actual) == len(expected) and all(
+            same(*pair, rounded_to) for pair in zip(actual, expected, strict=True)
         )
     try:
         return bool(actual == expected)
@@ -142,10 +138,21 @@ def holds_object(value: Any) -> bool:
     return isinstance(value, Opaque) or any(map(holds_object, items))
 
 
-def _order_key(item: Any, unordered_levels: float) -> str:
-    if unordered_levels > 0 and isinstance(item, list | tuple):
-        return repr(sorted(_order_key(one, unordered_levels - 1) for one in item))
-    return show(item)
+def _arranged(value: Any, levels: float) -> tuple[Any, str]:
+    """The value with its outer lists sorted, and the key that sorts it among its like."""
+    if isinstance(value, Opaque) and value.content is not None:
+        return _arranged(value.content, levels)
+    if isinstance(value, dict):
+        items = {key: _arranged(item, levels) for key, item in value.items()}
+        keys = sorted(f"{show(key)}:{item[1]}" for key, item in items.items())
+        return {key: item[0] for key, item in items.items()}, f"{{{','.join(keys)}}}"
+    if isinstance(value, list | tuple | deque):
+        pairs = [_arranged(item, levels - 1) for item in value]
+        pairs = sorted(pairs, key=lambda pair: pair[1]) if levels > 0 else pairs
+        kind = tuple if isinstance(value, tuple) else type(value)
+        return kind(item for item, _ in pairs), f"[{','.join(key for _, key in pairs)}]"
+    is_whole = isinstance(value, float) and value.is_integer()
+    return value, show(int(value) if is_whole else value)
 
 
 def _close(actual: Any, expected: Any, rounded_to: int | None) -> bool:

@@ -32,30 +32,25 @@ class Loaded:
         if unknown and is_left_to_the_reader(unknown[1], self.program):
             return f"it uses `{unknown[1]}`, which the response leaves to the reader"
         for kind, word in (("IndexError", "argv"), ("KeyError", "environ")):
-            if kind in fault.kinds and any(word in piece.source for piece in self.program.pieces):
+            if kind in fault.kinds and word in self.program.source:
                 return "it needs command-line arguments or environment variables"
         return fault.obstacle or (self.obstacle if unknown else None)
 
 
 def source_of(node: ast.stmt, program: Program) -> str:
-    everything = [*program.given, *(inner for piece in program.pieces for inner in piece.tree.body[:3])]
-    postponed = any(isinstance(inner, ast.ImportFrom) and inner.module == "__future__" for inner in everything)
-    return "from __future__ import annotations\n" * postponed + ast.unparse(node)
+    return "from __future__ import annotations\n" * program.postpones_annotations + ast.unparse(node)
 
 
 def load(program: Program, session: Session) -> Loaded:
     loaded = Loaded(program, session)
+    given = set(program.given)
     try:
         for node in _setup(program):
             fault = session.execute(source_of(node, program)).fault
             if fault is None:
                 continue
             excuse = loaded.excuse(fault)
-            if (
-                isinstance(node, Definition | Import)
-                and node not in program.given
-                and not _imports_itself(node, program)
-            ):
+            if isinstance(node, Definition | Import) and node not in given and not _imports_itself(node, program):
                 reason = f"Loading the code raises {fault}."
                 details = {
                     "input": ast.unparse(node).partition("\n")[0],

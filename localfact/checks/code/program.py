@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from localfact.checks.code.blocks import Block, Kind, find_blocks, whole_block
 from localfact.checks.code.syntax import (
@@ -13,6 +14,7 @@ from localfact.checks.code.syntax import (
     Function,
     Import,
     bound_by,
+    dotted_name,
     is_stub,
     names_in,
     parse,
@@ -22,6 +24,12 @@ from localfact.types import Record
 
 _NOTEBOOK_LINE = re.compile(r"^(?:[!%]\w|\$ |pip3? install ).*", re.MULTILINE)
 _TYPING_NAME = re.compile(r"(?::|->|\[|,) *(List|Dict|Set|Tuple|Optional|Union)(?=\[)")
+_UNREPEATABLE = re.compile(
+    r"random\b|environ|\b(?:time|perf_counter|timeit|now|utcnow|today|getcwd|cwd|home|expanduser|getuser|getpid|getsizeof"
+    r"|id|hash|open|getenv|listdir|exists|isfile|urlopen)$"
+)
+_OF_THE_MACHINE = re.compile(r"\b(?:sys\.(?:version|platform|executable)|os\.(?:name|sep|cpu_count)|__version__)")
+SPEAKS_OF_FAILURE = re.compile(r"(?i)\b(?:raises?|throws?|fails?|errors?|exceptions?|crash\w*|bugs?)\b|\wError\b")
 _SHOWN_AS_WRONG = re.compile(
     r"\b(?:Python ?2|wrong|incorrect|invalid|fails?|instead of|you wrote|your code|неправильно|неверно)\b"
     r"|SyntaxError|错误",
@@ -38,7 +46,17 @@ class Piece:
     tree: ast.Module
     borrowed_lines: int = 0
 
-    @property
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.source.split("\n")
+
+    def source_of(self, node: ast.stmt | ast.expr) -> str:
+        """As `ast.get_source_segment`, which splits the whole source anew at each call."""
+        lines = [line.encode(errors="replace") for line in self.lines[node.lineno - 1 : node.end_lineno]] or [b""]
+        lines[-1] = lines[-1][: node.end_col_offset]
+        return b"\n".join(lines)[node.col_offset :].decode(errors="replace")
+
+    @cached_property
     def definitions(self) -> list[Definition]:
         return [node for node in self.tree.body if isinstance(node, Definition)]
 
@@ -73,16 +91,79 @@ class Program:
     entry: Entry | None = None
     defined: frozenset[str] = field(default_factory=frozenset)  # every global name, variables and imports too
 
-    @property
+    @cached_property
+    def source(self) -> str:
+        return "\n".join(piece.source for piece in self.pieces)
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        """All of the code, what is given included."""
+        statements = [*self.given, *(node for piece in self.pieces for node in piece.tree.body)]
+        return [inner for node in statements for inner in ast.walk(node)]
+
+    @cached_property
+    def postpones_annotations(self) -> bool:
+        return any(isinstance(node, ast.ImportFrom) and node.module == "__future__" for node in self.nodes)
+
+    @cached_property
+    def prose(self) -> str:
+        """The response without its programs."""
+        response, position, parts = self.record.response, 0, []
+        code = {piece.block for piece in self.pieces if piece.block.kind is Kind.PYTHON} | set(self.skipped)
+        for block in sorted(code | {b for b in self.blocks if b.kind is Kind.FOREIGN}, key=lambda block: block.span):
+            parts.append(response[position : block.outer.start])
+            position = max(position, block.outer.end)
+        return "\n\n".join([*parts, response[position:]])
+
+    @cached_property
+    def prompt_words(self) -> set[str]:
+        return set(re.findall(r"\w+", self.record.prompt))
+
+    @cached_property
+    def assumed(self) -> set[str]:
+        """Names that the texts say are defined elsewhere."""
+        prompt, both = self.record.prompt, f"{self.record.prompt}\n{self.record.response}"
+        names = set(re.findall(r"#[ \t]*(?:class|def) +(\w+)", both))
+        for rest in re.findall(r"(?i)\b(?:assum\w+|replace)\b(?=([^\n.]{0,80}\w*))", both):
+            names.update(re.findall(r"\w+", rest))
+        for rest in re.findall(
+            r"(?i)\b(?:existing|my|our|provided|already|I have)\b(?=([^\n.]{0,60}`?\w*\(?))", prompt
+        ):
+            names.update(re.findall(r"(?<=`)\w+|\w+(?=\()", rest))
+        return names | set(re.findall(r"(?m)^(?:(?:class|def) +|(?=\w+ *=))(\w+)", self.record.tests or ""))
+
+    @cached_property
+    def speaks_of_failure(self) -> bool:
+        return bool(SPEAKS_OF_FAILURE.search(self.prose))
+
+    @cached_property
+    def callables(self) -> set[str]:
+        is_offered = self.entry and (self.entry.name in self.defined or self.entry.owner)
+        return self.definition_names | ({self.entry.name} if self.entry and is_offered else set())
+
+    @cached_property
+    def is_unrepeatable(self) -> bool:
+        """Its results depend on chance, the clock or the machine, so a written one is only an illustration."""
+        nodes = [node for piece in self.pieces for node in ast.walk(piece.tree)]
+        imports = [node for node in nodes if isinstance(node, ast.alias | ast.ImportFrom)]
+        modules = {getattr(node, "module", None) or getattr(node, "name", "") for node in imports}
+        called = {dotted_name(node.func) for node in nodes if isinstance(node, ast.Call)}
+        return (
+            bool(modules & {"random", "secrets", "uuid", "requests", "socket", "subprocess", "platform"})
+            or any(map(_UNREPEATABLE.search, called))
+            or bool(_OF_THE_MACHINE.search(self.source))
+        )
+
+    @cached_property
     def definitions(self) -> list[Definition]:
         """The response's top-level functions and classes, in order."""
         return [node for piece in self.pieces for node in piece.definitions]
 
-    @property
+    @cached_property
     def definition_names(self) -> set[str]:
         return {node.name for node in self.definitions}
 
-    @property
+    @cached_property
     def main_block(self) -> Block | None:
         """The block that a verdict on the program points at."""
         holders = [p for p in self.pieces if self.entry and (self.entry.owner or self.entry.name) in _bound(p.tree)]
@@ -223,30 +304,39 @@ def _read_blocks(
     skipped: list[Block] = []
     if opening and _restates(blocks, opening):
         opening = None
-    for block in blocks:
-        if any(_is_excerpt(block, other) for other in blocks if other is not block):
-            continue
+    for block in _without_excerpts(blocks):
         try:
-            pieces.append(_read_block(block, None if any(piece.borrowed_lines for piece in pieces) else opening))
+            pieces.append(_read_block(block, opening))
+            opening = None if pieces[-1].borrowed_lines else opening
         except SyntaxError as error:
             broken.append((block, error))
+    last_defined = {node.name: piece.block.span for piece in pieces for node in piece.definitions}
     for block, fault in list(broken):
         names = set(re.findall(r"^[ \t]*(?:async )?(?:def|class) (\w+)", block.text, re.MULTILINE))
-        later = {d.name for piece in pieces if piece.block.span > block.span for d in piece.definitions}
+        later = {name for name in names if last_defined.get(name, block.span) > block.span}
         # Beside a whole program, a fragment illustrates; and a broken version may be shown before the mended one.
-        lead = response[: block.outer.start].rstrip().rpartition("\n")[2]
+        lead = response[max(0, block.outer.start - 400) : block.outer.start].rstrip().rpartition("\n")[2]
         is_warned_of = _SHOWN_AS_WRONG.search(" ".join([lead[-200:], *re.findall("#.*", block.text)]))
-        is_mended = is_warned_of and any(piece.block.span > block.span for piece in pieces)
-        if (is_mended or any(piece.definitions for piece in pieces)) and names <= later:
+        is_mended = is_warned_of and pieces and pieces[-1].block.span > block.span
+        if (is_mended or last_defined) and names <= later:
             broken.remove((block, fault))
             skipped.append(block)
     return pieces, broken, skipped
 
 
-def _is_excerpt(block: Block, other: Block) -> bool:
-    lines, others = ([line.strip() for line in b.text.split("\n") if line.strip()] for b in (block, other))
-    is_whole = re.match(r"\s*(?:def|class) ", block.text) and parse(textwrap.dedent(block.text))
-    return len(lines) < len(others) and not is_whole and "\n".join(lines) in "\n".join(others)
+def _without_excerpts(blocks: list[Block]) -> Iterator[Block]:
+    """Leaves out a block that only repeats some lines of a longer one, to explain them."""
+    stripped = [tuple(line.strip() for line in block.text.split("\n") if line.strip()) for block in blocks]
+    joined = {lines: "\n".join(lines) for lines in stripped}
+    holders: dict[str, list[tuple[str, ...]]] = {}
+    for lines in joined:
+        for word in set(re.findall(r"\w+", joined[lines])):
+            holders.setdefault(word, []).append(lines)
+    for block, lines in zip(blocks, stripped, strict=True):
+        rivals = min((holders[word] for word in re.findall(r"\w+", joined[lines])), key=len, default=[])
+        is_repeated = any(len(lines) < len(other) and joined[lines] in joined[other] for other in rivals)
+        if not is_repeated or (re.match(r"\s*(?:def|class) ", block.text) and parse(textwrap.dedent(block.text))):
+            yield block
 
 
 def _implied_imports(record: Record, defined: frozenset[str]) -> list[ast.stmt]:
@@ -290,15 +380,19 @@ def _find_entry(program: Program) -> Entry | None:
     callers = [entry.node for entry in entries.values() if entry.node and not entry.name.startswith(("main", "test"))]
     used = {name for node in callers for name in set(re.findall(r"\w+", ast.unparse(node))) - {node.name}}
 
+    tested, called = (
+        set(re.findall(r"\b(\w+)\(", text or "")) for text in (program.record.tests, program.record.prompt)
+    )
+    called |= set(re.findall(r"`(\w+)`", program.record.prompt))
+
     def rank(entry: Entry) -> tuple[bool, ...]:
-        called = re.compile(rf"\b{re.escape(entry.name)}\(")
         return (
             not entry.name.startswith(("_", "test")) and entry.name not in ("main", "Solution"),
-            bool(called.search(program.record.tests or "")),
+            entry.name in tested,
             not hasattr(builtins, entry.name),
-            bool(called.search(program.record.prompt)) or f"`{entry.name}`" in program.record.prompt,
+            entry.name in called,
             entry.name not in used,
-            entry.name in re.findall(r"\w+", program.record.prompt),
+            entry.name in program.prompt_words,
             entry.node is not None,
         )
 

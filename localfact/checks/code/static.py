@@ -5,15 +5,15 @@ import json
 import re
 import sys
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from pyflakes import messages
 from pyflakes.checker import Checker
+from rapidfuzz import fuzz, process
 
 from localfact.checks.code.blocks import Block
 from localfact.checks.code.program import Piece, Program
 from localfact.checks.code.ruling import Ruling, not_run
-from localfact.checks.code.syntax import Definition, bound_by, parse_or_fail
+from localfact.checks.code.syntax import bound_by, dotted_name, names_in, parse_or_fail
 from localfact.sandbox import Sandbox
 from localfact.types import Method, Verdict
 
@@ -61,10 +61,9 @@ def find_static_fault(program: Program) -> Ruling | None:
         if sys.version_info < (3, 12) and (_NEWER_SYNTAX.search(block.text) or "backslash" in error.msg):
             return not_run(f"The code seems to need a newer Python than {_VERSION}.", Method.STATIC)
         return _fault(f"The code has a syntax error: {error.msg}.", block, error.lineno, {"error": error.msg})
-    for piece in program.pieces:
-        for name, line in _undefined_names(piece, program):
-            reason = f"The code uses the name `{name}`, which is never defined or imported."
-            return _fault(reason, piece.block, line - piece.borrowed_lines, {"name": name})
+    for name, piece, line in _undefined_names(program):
+        reason = f"The code uses the name `{name}`, which is never defined or imported."
+        return _fault(reason, piece.block, line - piece.borrowed_lines, {"name": name})
     entry = program.entry
     given = {name for node in program.given for name in bound_by(node)}
     is_required = (program.record.entry_point or program.record.tests) and not _has_star_import(program)
@@ -76,11 +75,12 @@ def find_static_fault(program: Program) -> Ruling | None:
 
 def find_import_fault(program: Program, sandbox: Sandbox, known: dict[str, str | None]) -> Ruling | None:
     """`known` remembers, for each dotted path, the first part of it that does not exist."""
-    uses = [(path, piece, line) for piece in program.pieces for path, line in _library_paths(piece, program)]
+    uses = list(_library_paths(program))
     if new := sorted({path for path, _, _ in uses} - known.keys()):
         (outcome,) = sandbox.run_programs([_FIND_MISSING], f"list(map(first_missing, {json.dumps(new)}))")
         if outcome.error:
-            return not_run(f"The code's imports could not be loaded here ({outcome.error.rstrip('.')}).", Method.STATIC)
+            reason = f"The code's imports could not be loaded here ({outcome.error.rstrip('.')})."
+            return Ruling(Verdict.ERROR, Method.STATIC, reason)
         known.update(zip(new, outcome.value, strict=True))
     obstacle = None
     for path, piece, line in uses:
@@ -100,18 +100,9 @@ def find_import_fault(program: Program, sandbox: Sandbox, known: dict[str, str |
 
 def is_left_to_the_reader(name: str, program: Program) -> bool:
     """A name that the response takes for granted: one of the asker's own, or a stand-in such as `YOUR_KEY`."""
-    record, word = program.record, re.escape(name)
     if name in program.asked or (program.entry and name == program.entry.name) or name in sys.stdlib_module_names:
         return False
-    in_comment = rf"#[ \t]*(?:class|def) +{word}\b|(?i:\bassum\w+|\breplace)\b[^\n.]{{0,80}}\b{word}\b"
-    askers_own = rf"(?i:\b(?:existing|my|our|provided|already|I have)\b)[^\n.]{{0,60}}(?:`{word}\b|\b{word}\()"
-    return bool(
-        _PLACEHOLDER.match(name)
-        or name in ("ListNode", "TreeNode")
-        or re.search(rf"{askers_own}|{in_comment}", record.prompt)
-        or re.search(in_comment, record.response)
-        or re.search(rf"^(?:class|def) +{word}\b|^{word} *=", record.tests or "", re.MULTILINE)
-    )
+    return bool(_PLACEHOLDER.match(name)) or name in ("ListNode", "TreeNode") or name in program.assumed
 
 
 def _fault(reason: str, block: Block, line: int | None, details: dict[str, object]) -> Ruling:
@@ -122,37 +113,34 @@ def _fault(reason: str, block: Block, line: int | None, details: dict[str, objec
     )
 
 
-def _everything(program: Program) -> list[ast.AST]:
-    statements = [*program.given, *(node for piece in program.pieces for node in piece.tree.body)]
-    return [inner for node in statements for inner in ast.walk(node)]
-
-
 def _has_star_import(program: Program) -> bool:
-    return any(isinstance(node, ast.alias) and node.name == "*" for node in _everything(program))
+    return any(isinstance(node, ast.alias) and node.name == "*" for node in program.nodes)
 
 
-def _undefined_names(piece: Piece, program: Program) -> Iterator[tuple[str, int]]:
-    nodes = _everything(program)
+def _undefined_names(program: Program) -> Iterator[tuple[str, Piece, int]]:
+    nodes = program.nodes
     if _has_star_import(program) or any(isinstance(n, ast.Name) and n.id in ("exec", "globals") for n in nodes):
         return
     known = {*program.defined, *(name for node in program.given for name in bound_by(node))}
     known |= {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
-    unevaluated = _unevaluated_annotations(piece, nodes)
-    # A copy, since pyflakes writes on the tree.
-    reports = Checker(parse_or_fail(piece.source), builtins=known, withDoctest=False).messages
-    for report in sorted(reports, key=lambda report: report.lineno):
-        if not isinstance(report, messages.UndefinedName) or (report.lineno, report.col) in unevaluated:
-            continue
-        name = report.message_args[0]
-        holder = next((n for n in piece.tree.body if n.lineno <= report.lineno <= (n.end_lineno or 0)), None)
-        in_definition = isinstance(holder, Definition)
-        if is_left_to_the_reader(name, program) or (not in_definition and _is_illustration(name, piece, program)):
-            continue
-        yield name, report.lineno
+    for piece in program.pieces:
+        unevaluated = _unevaluated_annotations(piece, program.postpones_annotations)
+        called = {dotted_name(node.func) for node in ast.walk(piece.tree) if isinstance(node, ast.Call)}
+        defining = {line for node in piece.definitions for line in range(node.lineno, (node.end_lineno or 0) + 1)}
+        # A copy, since pyflakes writes on the tree.
+        reports = Checker(
+            parse_or_fail(piece.source), builtins=known & names_in(piece.tree), withDoctest=False
+        ).messages
+        for report in sorted(reports, key=lambda report: report.lineno):
+            if not isinstance(report, messages.UndefinedName) or (report.lineno, report.col) in unevaluated:
+                continue
+            name = report.message_args[0]
+            is_shown = report.lineno not in defining and _is_illustration(name, name in called, program)
+            if not (is_shown or is_left_to_the_reader(name, program)):
+                yield name, piece, report.lineno
 
 
-def _unevaluated_annotations(piece: Piece, nodes: list[ast.AST]) -> set[tuple[int, int]]:
-    postponed = any(isinstance(node, ast.ImportFrom) and node.module == "__future__" for node in nodes)
+def _unevaluated_annotations(piece: Piece, postponed: bool) -> set[tuple[int, int]]:
     places = set()
     for node in ast.walk(piece.tree):
         annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)
@@ -166,22 +154,17 @@ def _is_local(node: ast.AST) -> bool:
     return isinstance(node, ast.AnnAssign) and node.col_offset > 0
 
 
-def _is_illustration(name: str, piece: Piece, program: Program) -> bool:
+def _is_illustration(name: str, called: bool, program: Program) -> bool:
     """Outside any function, `sorted(items)` or `f(data)` shows a use, and the reader supplies the data."""
     if name in sys.stdlib_module_names:
         return False
-    called = any(isinstance(n, ast.Call) and getattr(n.func, "id", None) == name for n in ast.walk(piece.tree))
-    misspelt = bool(get_close_matches(name, program.defined, cutoff=0.8))
-    return (
-        not (called or misspelt)
-        or name.startswith(("my_", "some_"))
-        or name in re.findall(r"\w+", program.record.prompt)
-    )
+    misspelt = process.extractOne(name, program.defined, scorer=fuzz.ratio, score_cutoff=80) is not None
+    return not (called or misspelt) or name.startswith(("my_", "some_")) or name in program.prompt_words
 
 
-def _library_paths(piece: Piece, program: Program) -> Iterator[tuple[str, int]]:
+def _library_paths(program: Program) -> Iterator[tuple[str, Piece, int]]:
     """What the code takes from modules unconditionally, as dotted paths."""
-    nodes = _everything(program)
+    nodes = program.nodes
     own = program.definition_names
     meanings: dict[str, set[str]] = {}
     for node in nodes:
@@ -190,14 +173,14 @@ def _library_paths(piece: Piece, program: Program) -> Iterator[tuple[str, int]]:
     rebound = own | {n.id for n in nodes if isinstance(n, ast.Name) and not isinstance(n.ctx, ast.Load)}
     rebound |= {node.arg for node in nodes if isinstance(node, ast.arg)}
     assigned = {n.attr for n in nodes if isinstance(n, ast.Attribute) and not isinstance(n.ctx, ast.Load)}
-    for node in _unguarded(piece.tree):
+    for piece, node in ((one, node) for one in program.pieces for node in _unguarded(one.tree)):
         for name, _, path in _imports(node):
             if name not in own:
-                yield path.removesuffix(".*"), getattr(node, "lineno", 0)
-        if isinstance(node, ast.Attribute) and re.fullmatch(r"[\w.]+", chain := ast.unparse(node)):
-            root, *names = chain.split(".")
+                yield path.removesuffix(".*"), piece, getattr(node, "lineno", 0)
+        if isinstance(node, ast.Attribute):
+            root, *names = dotted_name(node).split(".")
             if len(meanings.get(root, ())) == 1 and root not in rebound and not assigned & set(names):
-                yield ".".join([*meanings[root], *names]), node.lineno
+                yield ".".join([*meanings[root], *names]), piece, node.lineno
 
 
 def _imports(node: ast.AST) -> Iterator[tuple[str, str, str]]:

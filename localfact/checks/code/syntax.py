@@ -45,16 +45,14 @@ def parse_expression(source: str) -> ast.expr | None:
         return None
 
 
-def logical_line_end(text: str, start: int, reach: int) -> int:
-    """The first line end that is outside brackets and strings; failing that, the first of all."""
+def logical_line_end(text: str, start: int, reach: int) -> int | None:
+    """The first line end that is outside brackets and strings."""
     depth = 0
     for token in _STRING_OR_BRACKET.finditer(text, start, start + reach):
         depth += (token[0] in "([{") - (token[0] in ")]}")
         if token[0] == "\n" and depth <= 0 and not text.endswith(("\\", "\\\r"), 0, token.start()):
             return token.start()
-    if depth <= 0 and start + reach >= len(text):
-        return len(text)
-    return text.find("\n", start) % (len(text) + 1)
+    return len(text) if depth <= 0 and start + reach >= len(text) else None
 
 
 def bracket_end(text: str, start: int, reach: int = 5000) -> int | None:
@@ -84,6 +82,15 @@ def is_main_guard(node: ast.stmt) -> bool:
 
 def names_in(node: ast.AST) -> set[str]:
     return {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
+
+
+def dotted_name(node: ast.expr) -> str:
+    """`a.b.c`, which begins with a dot if `a` is more than a name."""
+    names = []
+    while isinstance(node, ast.Attribute):
+        names.append(node.attr)
+        node = node.value
+    return ".".join([getattr(node, "id", ""), *reversed(names)])
 
 
 def bound_by(node: ast.stmt) -> Iterator[str]:

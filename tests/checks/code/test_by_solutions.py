@@ -1,6 +1,5 @@
 import pytest
 
-from localfact.types import Record
 from tests.support.code import code_check, judge
 
 PROMPT = "Write double(x), which doubles a number."
@@ -68,10 +67,14 @@ def test_an_input_must_be_a_call_on_literals(llm):
     assert judge(RIGHT, llm([RIGHT] * 2, calls), prompt=PROMPT).details["inputs"] == ["double(4)"]
 
 
-def test_a_failure_of_the_llm_is_an_error_unless_examples_decided(llm):
-    assert judge(RIGHT, llm([RIGHT] * 2, DOWN), prompt=PROMPT).verdict == "error"
-    (findings,) = llm([RIGHT] * 2, DOWN).check([Record(response=RIGHT, prompt="double(2) == 4")])
-    assert (findings.claims[0].method, findings.notes[0].code) == ("examples", "solutions_undecided")
+@pytest.mark.parametrize("prompt", [PROMPT, "double(2) == 4"])
+def test_a_failure_of_the_llm_is_an_error_even_where_examples_passed(llm, prompt):
+    assert judge(PLUS_TWO, llm([RIGHT] * 2, DOWN), prompt=prompt).verdict == "error"
+    assert judge(PLUS_TWO, llm([PLUS_TWO] * 2 + [DOWN] * 3), prompt=prompt).verdict == "error"
+
+
+def test_solutions_judge_code_that_passes_only_its_own_example(llm):
+    assert judge(f"{PLUS_TWO}\nprint(double(2))  # 4", llm([RIGHT] * 2), prompt=PROMPT).verdict == "refuted"
 
 
 def test_the_llm_is_not_asked_when_stronger_evidence_decides(llm):

@@ -8,7 +8,7 @@ from localfact.checks.code.by_examples import known_examples
 from localfact.checks.code.literals import same
 from localfact.checks.code.program import assemble
 from localfact.types import Record
-from tests.support.code import judge, ruling
+from tests.support.code import confirmed, judge, ruling
 
 ADD = "def add(a, b):\n    return a + b"
 
@@ -174,7 +174,7 @@ def test_the_prompts_examples_decide(response, prompt, verdict):
     ],
 )
 def test_the_response_is_held_to_its_own_outputs(template):
-    assert ruling(template.replace("ADD", ADD).replace("N", "3")) == "supported by examples"
+    assert "3" in confirmed(template.replace("ADD", ADD).replace("N", "3"))[-1]
     assert ruling(template.replace("ADD", ADD).replace("N", "4")) == "refuted by examples"
 
 
@@ -196,6 +196,19 @@ def test_the_response_is_held_to_its_own_outputs(template):
 )
 def test_a_remark_is_no_claimed_output(usage):
     assert judge(f"{ADD}\n{usage}").verdict == "unverified"
+
+
+def test_an_example_that_the_response_chose_proves_its_output_and_not_the_program():
+    response = "def is_prime(n):\n    return n % 2 == 1\nprint(is_prime(7))  # True"
+    assert confirmed(response, prompt="Write is_prime(n).") == ["print(is_prime(7))  # True"]
+    assert ruling(response, prompt="is_prime(9) == False") == "refuted by examples"
+
+
+def test_any_order_takes_no_longer_for_deep_lists():
+    ones, twos = [1], [2]
+    for _ in range(80):
+        ones, twos = [ones, 0], [0, twos]
+    assert not same(ones, twos, unordered_levels=float("inf"))
 
 
 def test_a_refutation_quotes_the_example():
@@ -250,7 +263,7 @@ SCRIPT = fenced(f"{ADD}\nprint(add(1, 2))\nprint(add(2, 2))")
     ],
 )
 def test_an_output_is_read_however_it_is_shown(template):
-    assert ruling(template.replace("@", "4")) == "supported by examples"
+    assert "4" in confirmed(template.replace("@", "4"))[-1]
     assert ruling(template.replace("@", "5")) == "refuted by examples"
 
 
