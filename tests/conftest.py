@@ -1,3 +1,4 @@
+import os
 import re
 from pathlib import Path
 
@@ -66,6 +67,13 @@ def shared():
     if not folder.is_dir():
         pytest.skip("no public data beside the checkout")
     return folder
+
+
+@pytest.fixture
+def usual_umask():
+    before = os.umask(0o022)
+    yield
+    os.umask(before)
 
 
 @pytest.fixture

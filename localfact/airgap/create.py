@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -18,7 +18,7 @@ from localfact.airgap.installer.manifest import BundledIndex, File, Machine, Man
 from localfact.airgap.platforms import Platform
 from localfact.config import CONFIG_FORMAT, ModelSpec, Profile
 from localfact.errors import LocalfactError
-from localfact.index import Index
+from localfact.index import Index, access
 from localfact.index.manifest import MANIFEST, damaged
 from localfact.models import store
 
@@ -33,6 +33,7 @@ def create(
     platform: Platform | None,
     *,
     with_vllm: bool = False,
+    public: bool = False,
     tell: Tell,
     warn: Tell,
 ) -> Manifest:
@@ -52,7 +53,7 @@ def create(
             raise LocalfactError(f"{draft} is left from another run; delete it, unless that run is still going.")
         draft.mkdir(parents=True)
         try:
-            contents = _Contents(draft, tell, warn)
+            contents = _Contents(draft, tell, warn, public=public)
             if platform:
                 contents.add_software(platform, with_vllm=with_vllm)
             if profile:
@@ -67,8 +68,9 @@ def create(
 
 
 class _Contents:
-    def __init__(self, folder: Path, tell: Tell, warn: Tell) -> None:
-        self._folder, self._tell, self._warn = folder, tell, warn
+    def __init__(self, folder: Path, tell: Tell, warn: Tell, *, public: bool) -> None:
+        self._folder, self._tell, self._warn, self._is_public = folder, tell, warn, public
+        self._private: list[str] = []
         self._files: dict[str, File] = {}
         self._profile: str | None = None
         self._machine: Machine | None = None
@@ -105,6 +107,7 @@ class _Contents:
             self._add_model("embedder", manifest.vectors.embedder)
             embedder = store.key(manifest.vectors.embedder)
         bundled = BundledIndex(index.name, index.fingerprint, embedder)
+        self._guard(bundled.folder, index.path, [index.path / name for name in [MANIFEST, *manifest.files]])
         self._copy(index.path / MANIFEST, f"{bundled.folder}/{MANIFEST}")
         if type(manifest).read(self._folder / bundled.folder, check_sizes=False) != manifest:
             raise LocalfactError(f"The index {index.path} is being written; create the bundle when that has ended.")
@@ -126,9 +129,11 @@ class _Contents:
             models=list(self._models.values()),
             indexes=self._indexes,
             files=dict(sorted(self._files.items())),
+            private=self._private,
         )
         manifest.require_safe_paths()
         (self._folder / layout.MANIFEST).write_text(manifest.as_json(), encoding="utf-8")
+        access.close_contents(self._folder)
         licensed: list[Package | Model] = [*manifest.packages, *manifest.models]
         if unknown := [one.name for one in licensed if one.licence == wheels.UNKNOWN_LICENCE]:
             self._warn(f"No licence was found for {', '.join(unknown)}; look it up before you pass the bundle on.")
@@ -142,7 +147,10 @@ class _Contents:
             self._tell(f"Copying the model {spec}...")
             _require_no_remote_code(spec, source)
             papers = store.papers(spec)
-            for name, path in (papers | store.files(source)).items():
+            files = papers | store.files(source)
+            if spec.path:
+                self._guard(folder, source, files.values())
+            for name, path in files.items():
                 self._copy(path, f"{folder}/{name}")
             licence = _licence(papers) or wheels.UNKNOWN_LICENCE
             self._models[folder] = Model(spec.name or source.name, revision, licence, folder, [], [])
@@ -150,6 +158,18 @@ class _Contents:
         names = {*known.known_as, store.key(spec), *([store.identify(spec)] if spec.name else [])}
         self._models[folder] = replace(known, roles=sorted({*known.roles, role}), known_as=sorted(names))
         return self._models[folder]
+
+    def _guard(self, name: str, source: Path, files: Iterable[Path]) -> None:
+        """Before they are copied. A bundle is made to leave, so every folder above them counts, and no group does."""
+        if self._is_public or access.readers_of([source, *files]) == access.EVERYONE:
+            return
+        self._private.append(name)
+        if not access.close(self._folder, access.NOBODY):
+            raise LocalfactError(
+                f"Not everyone may read {source}, and the bundle cannot be closed to others; "
+                "create it on a disk that keeps permissions, or add --public."
+            )
+        self._tell(f"Not everyone may read {source}, so it stays private in the bundle and when installed.")
 
     def _copy(self, source: Path, name: str) -> File:
         layout.require_inside(name)

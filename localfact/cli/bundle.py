@@ -31,6 +31,9 @@ def create(
         bool, Option("--indexes-only", help="Take only the indexes and their embedders, to update an installation.")
     ] = False,
     with_vllm: Annotated[bool, Option("--with-vllm", help="Add vLLM and its CUDA libraries.")] = False,
+    public: Annotated[
+        bool, Option("--public", help="Let everyone read it and its installation, even if its indexes are private.")
+    ] = False,
     python_version: Annotated[str | None, Option(metavar="3.X", help="The target's Python, if not this one.")] = None,
     platform: Annotated[
         str | None, Option(metavar="NAME", help="The target's platform: x86_64, aarch64 or like manylinux_2_35_x86_64.")
@@ -52,7 +55,7 @@ def create(
         warn(f"The profile '{settings.name}' names no LLM to serve, so vLLM goes without one.")
     whole, target = (None, None) if indexes_only else (settings, Platform.named(python_version, platform))
     with _explained():
-        manifest = create(folder, whole, folders, target, with_vllm=with_vllm, tell=_tell, warn=warn)
+        manifest = create(folder, whole, folders, target, with_vllm=with_vllm, public=public, tell=_tell, warn=warn)
     _show(f"Created {folder}", manifest)
     _tell(f"Carry the folder over, and there run `python3 {folder.resolve().name}/install.py TARGET`.")
 
@@ -100,6 +103,7 @@ def _show(heading: str, manifest: Manifest) -> None:
         "Profile": manifest.profile,
         "Models": ", ".join(f"{model.name} ({model.licence})" for model in manifest.models),
         "Indexes": ", ".join(index.name for index in manifest.indexes),
+        "Private": ", ".join(manifest.private),
         "SHA-256": manifest.sha256,
     }
     out.print(plain(f"{heading}: {len(manifest.files)} files, {size / 1e6:,.0f} MB."))

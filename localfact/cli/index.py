@@ -27,6 +27,9 @@ app = typer.Typer(help="Build, update, search and describe indexes of evidence."
 
 FolderArgument = Annotated[Path, typer.Argument(metavar="DIR", help="An index folder.")]
 SpaceOption = Annotated[bool, typer.Option("--ignore-space", help="Start even if the disk looks too small.")]
+PublicOption = Annotated[
+    bool, typer.Option("--public", help="Do not close the index to those who cannot read its sources.")
+]
 
 _EXTENSIONS = re.compile(
     r"(?:\.(?:gz|bz2|xz|zst|tar|tgz|zip|xml|jsonl?|ndjson|parquet|tsv|zim|bib|txt|md|pdf|docx))+$", re.I
@@ -58,12 +61,12 @@ class _Bars:
 
 
 @contextmanager
-def _reporting(*, ignore_space: bool = False) -> Iterator["Run"]:
+def _reporting(*, ignore_space: bool = False, public: bool = False) -> Iterator["Run"]:
     from localfact.index.build import Run
 
     bars = progress_bars()
     try:
-        yield Run(_Bars(bars), warn, lambda message: err.print(plain(message)), not ignore_space)
+        yield Run(_Bars(bars), warn, lambda message: err.print(plain(message)), not ignore_space, public)
     finally:
         if bars.live.is_started:
             bars.stop()
@@ -83,6 +86,8 @@ def build(
         Path | None, typer.Option("--out", metavar="DIR", help="Where to put it; the default is indexes/<source name>.")
     ] = None,
     no_vectors: Annotated[bool, typer.Option("--no-vectors", help="Index words only: far faster to build.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an index of other sources.")] = False,
+    public: PublicOption = False,
     ignore_space: SpaceOption = False,
     profile: ProfileOption = None,
     config: ConfigOption = None,
@@ -94,8 +99,8 @@ def build(
 
     folder = folder or Path("indexes") / (_EXTENSIONS.sub("", sources[0].name or Path.cwd().name).strip(".") or "index")
     models = Shelf(load_profile(profile, config))
-    with _reporting(ignore_space=ignore_space) as run:
-        manifest = build_index(sources, folder, models, vectors=not no_vectors, **vars(run))
+    with _reporting(ignore_space=ignore_space, public=public) as run:
+        manifest = build_index(sources, folder, models, vectors=not no_vectors, overwrite=overwrite, **vars(run))
     out.print(plain(f"Built {folder}: {_contents(manifest)}."))
 
 
@@ -109,6 +114,7 @@ def add(
         ),
     ] = None,
     no_vectors: Annotated[bool, typer.Option("--no-vectors", help="Leave the vectors to `index embed`.")] = False,
+    public: PublicOption = False,
     ignore_space: SpaceOption = False,
     profile: ProfileOption = None,
     config: ConfigOption = None,
@@ -120,7 +126,7 @@ def add(
     from localfact.models.shelf import Shelf
 
     models, before = Shelf(load_profile(profile, config)), Manifest.read(folder)
-    with _reporting(ignore_space=ignore_space) as run:
+    with _reporting(ignore_space=ignore_space, public=public) as run:
         after = add_to_index(folder, sources or [], models, run, vectors=not no_vectors)
     old, new = ({one.name: one.sha256 for one in manifest.sources if not one.unread} for manifest in (before, after))
     counts = {

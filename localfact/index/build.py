@@ -1,5 +1,6 @@
 """Makes and changes an index in two passes, words and then vectors. Each resumes where an earlier run stopped."""
 
+import stat
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -8,7 +9,8 @@ from itertools import islice
 from pathlib import Path
 
 from localfact.errors import LocalfactError
-from localfact.index.changes import Changes, find_changes
+from localfact.index import access
+from localfact.index.changes import Changes, find_changes, left_out
 from localfact.index.dropping import without_sources
 from localfact.index.embedding import embed_missing, has_work_left
 from localfact.index.estimate import Estimate, for_words
@@ -26,12 +28,13 @@ _SAMPLED_PASSAGES = 200
 
 @dataclass(frozen=True)
 class Run:
-    """Where a command's news goes, and whether it stops at a disk that looks too small."""
+    """Where a command's news goes, and which of its precautions it takes."""
 
     progress: Progress = lambda stage, done, total: None
     warn: Warn = warnings.warn
     tell: Callable[[str], None] = lambda message: None
     check_space: bool = True
+    public: bool = False  # so that the index is not closed to those who cannot read its sources
 
 
 def build_index(
@@ -44,9 +47,14 @@ def build_index(
     warn: Warn = warnings.warn,
     tell: Callable[[str], None] = lambda message: None,
     check_space: bool = True,
+    public: bool = False,
+    overwrite: bool = False,
 ) -> Manifest:
-    """Index the sources into `out`. An index that is already there is replaced only once the new one is complete."""
-    run, paths = Run(progress, warn, tell, check_space), [Path(source) for source in sources]
+    """Index the sources into `out`.
+
+    An index that is already there is replaced once the new one is complete; one of other sources only with `overwrite`.
+    """
+    run, paths = Run(progress, warn, tell, check_space, public), [Path(source) for source in sources]
     if not paths:
         raise LocalfactError("There is nothing to index; name at least one dump.")
     empty = Manifest(plan="", chunking=Chunking(words=TARGET_WORDS), analysis=analysis_for(None))
@@ -58,6 +66,9 @@ def build_index(
         empty = empty.but(vectors=_no_vectors_yet(models))
     with writing(Path(out)) as folder:
         changes = _listed(folder, empty, paths, run)
+        if not overwrite:
+            _require_no_loss(folder, changes)
+        _close(folder, changes, run)
         plan, old = changes.plan(empty.fingerprint), folder.published()
         if vectors and old and old.plan == plan and has_work_left(old):
             run.tell(f"Resuming {out}, whose words are indexed.")
@@ -84,6 +95,7 @@ def add_to_index(index: Path, sources: Sequence[Path], models: Shelf, run: Run, 
     with writing(index) as folder:
         old = manifest = Manifest.read(index)
         changes = _listed(folder, old, sources, run)
+        _close(folder, changes, run)
         if old.vectors and vectors:
             models.embedder(old.vectors.embedder)  # a missing model must fail before the word pass, not after it
         plan = changes.plan(old.plan, sorted(old.files))
@@ -129,6 +141,32 @@ def _listed(folder: Folder, manifest: Manifest, sources: Sequence[Path], run: Ru
                 require_readable(listing, [])
             run.warn(f"{listing.name} holds no files to read.")
     return changes
+
+
+def _require_no_loss(folder: Folder, changes: Changes) -> None:
+    draft = folder.draft()
+    for manifest, what in ((folder.published(check_sizes=False), "an"), (draft and draft.manifest, "an unfinished")):
+        if manifest and (lost := left_out(manifest, changes.listings)):
+            more = f" and {len(lost) - 1:,} more" * (len(lost) > 1)
+            raise LocalfactError(
+                f"{folder.path} holds {what} index of other sources ({lost[0]}{more}); name another folder with "
+                "--out, add to it with `localfact index add`, or replace it with --overwrite."
+            )
+
+
+def _close(folder: Folder, changes: Changes, run: Run) -> None:
+    """Before any of the sources' text is written there."""
+    if run.public:
+        return
+    before = folder.path.stat()
+    if not access.close(folder.path, access.readers_of(changes.listed, folder.path)):
+        raise LocalfactError(
+            f"Not everyone may read these sources, and {folder.path} cannot be closed to others; "
+            "use a folder of your own on a disk that keeps permissions, or add --public."
+        )
+    if (mode := folder.path.stat().st_mode) != before.st_mode:
+        readers = "its owner and its group" if mode & stat.S_IXGRP else "its owner"
+        run.tell(f"Not everyone may read these sources, so {folder.path} is for {readers} alone.")
 
 
 def _resumed(folder: Folder, plan: str, run: Run) -> Draft | None:

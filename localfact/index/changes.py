@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import secrets
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,11 +18,14 @@ from localfact.sources.listing import Lister, Listing, absolute
 from localfact.sources.reader import Tally, Warn
 from localfact.sources.streams import open_stream
 
+_STREAM_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
+
 
 @dataclass
 class Changes:
     roots: list[Root] = field(default_factory=list)  # all of them, afterwards
     listings: list[Listing] = field(default_factory=list)  # with the files to read
+    listed: list[Path] = field(default_factory=list)  # the sources that were looked at, and all their files
     dropped: set[int] = field(default_factory=set)  # sources that are gone, or will be read again
     stamps: dict[int, str] = field(default_factory=dict)  # of sources that were touched but not changed
 
@@ -34,6 +38,9 @@ class Changes:
         ]
         described = [[root.uri for root in self.roots], files, sorted(self.dropped), settings]
         return hashlib.sha256(json.dumps(described, default=str).encode()).hexdigest()
+
+    def note(self, listing: Listing) -> None:
+        self.listed += [listing.path, *(file.path for _, file in listing.files if not file.fault)]
 
     def entered_in(self, manifest: Manifest, plan: str) -> Manifest:
         """Gives each file to be read an empty entry. The dropped sources have been taken out."""
@@ -72,15 +79,48 @@ def find_changes(index: Path, manifest: Manifest, named: Sequence[Path], warn: W
                 # It may be a dump that was deleted to save space, or a disk that is not mounted.
                 warn(f"There is no {path} now, so its passages are kept; name it as a source to drop them.")
         elif (listing := lister.list(path, warn if is_wanted else lambda _: None, root.name)) and is_wanted:
+            changes.note(listing)
             _compare(listing, sources, changes)
     for path in named:
         if path.exists():
             if listing := lister.list(path, warn):
                 changes.roots.append(Root(name=listing.name, uri=absolute(path).as_uri()))
+                changes.note(listing)
                 changes.listings.append(listing)
         elif known.isdisjoint([absolute(path), *absolute(path).parents]):
             raise LocalfactError(f"There is no file {path}; check the path.")
     return changes
+
+
+def left_out(manifest: Manifest, listings: Sequence[Listing]) -> list[Path]:
+    """The sources of an index that one built from these listings would lose."""
+    lasting = [one for one in listings if not _is_stream(one.path)]
+    places = {one.path.resolve() for one in lasting}
+    held: dict[str, list[SourceEntry]] = defaultdict(list)
+    for source in manifest.sources:
+        if not source.unread:
+            held[source.root].append(source)
+    return [
+        path
+        for root in manifest.roots
+        if held[root.name]
+        and (_is_stream(path := _path(root)) or path.resolve() not in places)
+        and (path.exists() or not any(_has_all(listing, held[root.name]) for listing in lasting))
+    ]
+
+
+def _is_stream(path: Path) -> bool:
+    """Its name says nothing of what came through it."""
+    return absolute(path).parent in _STREAM_FOLDERS or path.is_fifo()
+
+
+def _has_all(listing: Listing, sources: list[SourceEntry]) -> bool:
+    """Whether a source that is gone has moved here. Sizes come first, so that another dump is not read for this."""
+    files = {name.removeprefix(listing.name): file for name, file in listing.files}
+    pairs = [(source, files.get(source.name.removeprefix(source.root))) for source in sources]
+    return all(file and source.stamp.startswith(f"{file.size}-") for source, file in pairs) and all(
+        file and _is_unchanged(source, file) for source, file in pairs
+    )
 
 
 def _path(root: Root) -> Path:

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from localfact.errors import LocalfactError
+from localfact.index.access import close_contents
 from localfact.index.manifest import (
     DRAFT,
     LOCK,
@@ -42,9 +43,9 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def published(self) -> Manifest | None:
+    def published(self, *, check_sizes: bool = True) -> Manifest | None:
         try:
-            return Manifest.read(self.path)
+            return Manifest.read(self.path, check_sizes=check_sizes)
         except LocalfactError:
             return None
 
@@ -109,6 +110,7 @@ class Folder:
 
     def _replace(self, name: str, content: str) -> None:
         (unwritten := self.path / _UNWRITTEN).write_text(content, encoding="utf-8")
+        close_contents(self.path)
         _sync(unwritten)
         unwritten.replace(self.path / name)
         _sync(self.path)

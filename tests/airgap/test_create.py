@@ -8,6 +8,7 @@ from localfact.airgap.create import create
 from localfact.airgap.installer.manifest import verified
 from localfact.config import load_profile
 from localfact.models import store
+from tests.support.access import OWN, modes
 
 PROFILE = """
 profiles:
@@ -88,3 +89,9 @@ def test_bad_usage_is_told_before_any_download(small_index, tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     status, _, err = run_cli("bundle", "create", *(word.format(index=small_index) for word in arguments))
     assert (status, message in err, list(tmp_path.iterdir())) == (2, True, [])
+
+
+def test_a_private_model_closes_the_bundle(own_profile, tmp_path):
+    (tmp_path / "ours").chmod(0o700)
+    manifest = create(tmp_path / "out", own_profile, [], None, tell=print, warn=print)
+    assert (manifest.private, modes(tmp_path / "out")) == ([manifest.models[0].folder], OWN)

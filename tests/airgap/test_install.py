@@ -1,6 +1,7 @@
 """Checking the machine, and updating an installation. test_nothing_leaves.py installs a whole bundle."""
 
 import json
+import os
 import platform
 import shutil
 import subprocess
@@ -19,6 +20,7 @@ from localfact.airgap.installer.record import Record
 from localfact.index import Index, build_index
 from localfact.models import conversion
 from localfact.models.network import Job
+from tests.support.access import OPEN, OWN, modes
 from tests.support.bundles import seal
 
 HERE = Machine("{}.{}".format(*sys.version_info), platform.machine(), "2.17", None)
@@ -44,11 +46,11 @@ def set_program(target, script):
 
 @pytest.fixture
 def update(tmp_path_factory, shelf):
-    def make(name, text):
+    def make(name, text, **options):
         folder = tmp_path_factory.mktemp("update")
         (folder / "page.jsonl").write_text(json.dumps({"title": "Mill", "text": text}))
         build_index([folder / "page.jsonl"], folder / name, shelf, vectors=False)
-        create(folder / "bundle", None, [folder / name], None, tell=print, warn=print)
+        create(folder / "bundle", None, [folder / name], None, tell=print, warn=print, **options)
         return folder / "bundle"
 
     return make
@@ -99,6 +101,38 @@ def test_a_folder_of_other_things_is_left_alone(example, tmp_path, run_cli):
     (folder / "thesis.txt").touch()
     status, _, err = run_cli("bundle", "install", example, folder)
     assert (status, "left alone" in err, [*contents(folder)]) == (2, True, ["thesis.txt"])
+
+
+@pytest.mark.usefixtures("usual_umask")
+def test_a_private_index_stays_private_though_the_modes_are_lost_on_the_way(update, target):
+    bundle = update("wiki", "It closed in 1931.")  # from a temporary folder, which is private
+    assert (modes(bundle), json.loads((bundle / "manifest.json").read_text())["format"]) == (OWN, 2)
+    subprocess.run(["chmod", "-R", "go+rX", bundle], check=True)
+    set_program(target, f"stat -c %a {target}/.localfact-installing >> {target}/../meanwhile")
+    install.install(bundle, target, print)
+    assert (modes(target / "indexes/wiki"), set((target / "../meanwhile").read_text().split())) == (OWN, {"700"})
+
+
+@pytest.mark.usefixtures("usual_umask")
+def test_a_public_index_is_open_until_someone_closes_it(update, target):
+    bundle, installed = update("wiki", "It closed in 1931.", public=True), target / "indexes/wiki"
+    assert (modes(bundle), json.loads((bundle / "manifest.json").read_text())["format"]) == (OPEN, 1)
+    install.install(bundle, target, print)
+    assert modes(installed) == OPEN
+    bundle.chmod(0o700)
+    install.install(bundle, target, print)
+    assert modes(installed) == OWN
+    install.install(update("wiki", "It closed in 1932.", public=True), target, print)
+    assert modes(installed) == OWN
+
+
+def test_an_update_keeps_the_group_that_an_index_was_shared_with(update, target):
+    installed, group = target / "indexes/wiki", os.getegid() or 4242
+    install.install(update("wiki", "It closed in 1931."), target, print)
+    os.chown(installed, -1, group)
+    installed.chmod(0o750)
+    install.install(update("wiki", "It closed in 1932."), target, print)
+    assert (modes(installed), {path.stat().st_gid for path in installed.rglob("*")}) == ({0o750, 0o640}, {group})
 
 
 def test_the_script_needs_only_python_and_runs_no_stray_file(update, target):
@@ -154,7 +188,7 @@ def test_an_update_that_is_killed_is_undone_by_the_next(update, target):
 def test_an_index_that_was_changed_here_is_not_replaced(update, target, tmp_path, shelf):
     install.install(bundle := update("wiki", "It closed in 1931."), target, print)
     (tmp_path / "ours.txt").write_text("Our own notes.")
-    build_index([tmp_path / "ours.txt"], target / "indexes/wiki", shelf, vectors=False)
+    build_index([tmp_path / "ours.txt"], target / "indexes/wiki", shelf, vectors=False, overwrite=True)
     with pytest.raises(BundleError, match="changed on this machine"):
         install.install(bundle, target, print)
 

@@ -62,7 +62,7 @@ def test_links_and_pipes_are_refused_unopened(example, tmp_path, run_cli):
     [
         (lambda text: text.replace('"MIT"', '"BSD"'), "manifest.json is changed"),
         (lambda text: text[:100], "not valid JSON"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "format 2, newer"),
+        (lambda text: text.replace('"format": 1', '"format": 3'), "format 3, newer"),
         (lambda text: text.replace('"sha256"', '"md5"'), "malformed"),
         (lambda text: "[]", "not a bundle"),
     ],
@@ -97,3 +97,10 @@ def test_no_path_in_a_wheel_leads_outside(example, tmp_path, run_cli):
     status, _, err = run_cli("bundle", "install", example, tmp_path / "target")
     assert (status, "could lead outside" in err) == (2, True)
     assert list(tmp_path.iterdir()) == [example]
+
+
+@pytest.mark.parametrize(("name", "private"), [("bundle-1", []), ("bundle-2", ["indexes/notes"])])
+def test_a_stored_bundle_keeps_its_digest_and_what_is_private(name, private):
+    bundle = Path(__file__).parents[1] / "formats" / name
+    manifest = verified(bundle)
+    assert (manifest.private, manifest.as_json()) == (private, (bundle / "manifest.json").read_text())

@@ -30,7 +30,7 @@ progress = lambda stage, done, total: None
 {setup}
 def build():
     *sources, out = map(Path, sys.argv[1:])
-    build_index(sources, out, Shelf(load_profile()), vectors={vectors}, progress=progress, warn=print)
+    build_index(sources, out, Shelf(load_profile()), vectors={vectors}, progress=progress, warn=print, overwrite=True)
     print("built")
 thread = threading.Thread(target=build)
 thread.start()

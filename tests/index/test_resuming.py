@@ -22,7 +22,7 @@ pytestmark = pytest.mark.usefixtures("small_parts")
 
 
 def build(sources, out, shelf, **options):
-    return build_index(sources, out, shelf, **{"vectors": False, "warn": lambda _: None, **options})
+    return build_index(sources, out, shelf, **{"vectors": False, "warn": lambda _: None, "overwrite": True, **options})
 
 
 def revisions(version, numbers):

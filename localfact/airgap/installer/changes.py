@@ -77,7 +77,8 @@ def changing(target: Path) -> Iterator[Changes]:
             raise BundleError(f"Another process is installing into {target}; wait for it to end.") from None
         changes = Changes(target)
         changes.undo()  # a run that was killed
-        changes.staging.mkdir(parents=True)
+        changes.staging.parent.mkdir(mode=0o700)  # what is staged may be private
+        changes.staging.mkdir()
         try:
             yield changes
         except BaseException:

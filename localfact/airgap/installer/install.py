@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
-from . import machine
+from . import access, machine
 from .changes import Changes, changing
 from .manifest import CALIBRATION, CONFIG, BundleError, Manifest, copy, describe, holds, require_inside, verified
 from .record import RECORD, Record
@@ -120,12 +120,20 @@ def _apply(bundle: Path, manifest: Manifest, changes: Changes, tell: Tell) -> No
             kept = changes.set_aside(f"models-edited-{describe(target / CONFIG).sha256[:8]}.yaml")
             copy(target / CONFIG, kept)
             tell(f"The bundle's {CONFIG} replaces one that was edited here, which is kept as {kept}.")
+    private = access.private_folders(bundle, manifest, target)
+    for name in private:
+        access.close((changes.staging if name in staged else target) / name, target / name)
     for name in staged:
         changes.put(name)
     changes.set_aside(RECORD).write_text(before.after(manifest).as_json(), encoding="utf-8")
     changes.set_aside(f"manifests/{manifest.sha256[:16]}.json").write_text(manifest.as_json(), encoding="utf-8")
     if not (target / _CONVERTED).exists():
         changes.set_aside(_CONVERTED).mkdir()
+    if any(model.folder in private for model in manifest.models):
+        access.close(target / _CONVERTED, target / _CONVERTED)
+        private.append(_CONVERTED)
+    if private:
+        tell(f"These are private, so other users cannot read them: {', '.join(private)}.")
     tell("Preparing the models, which takes a few minutes the first time...")
     _localfact(target, "models", "pull")
 

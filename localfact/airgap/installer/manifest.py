@@ -6,11 +6,11 @@ import os
 import re
 import stat
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-BUNDLE_FORMAT = 1
+BUNDLE_FORMAT = 2
 MANIFEST = "manifest.json"
 CONFIG, CALIBRATION = "models.yaml", "calibration.json"
 WHEELS, MODELS, INDEXES = "wheels", "models", "indexes"
@@ -79,6 +79,7 @@ class Manifest:
     models: list[Model]
     indexes: list[BundledIndex]
     files: dict[str, File]
+    private: list[str] = field(default_factory=list)  # folders of indexes and models; modes may be lost on the way
 
     @property
     def sha256(self) -> str:
@@ -107,6 +108,7 @@ class Manifest:
                 [Model(**model) for model in content["models"]],
                 [BundledIndex(**index) for index in content["indexes"]],
                 {name: File(**file) for name, file in content["files"].items()},
+                list(content.get("private", ())),
             )
             manifest.require_safe_paths()
         except (LookupError, TypeError, AttributeError):
@@ -119,12 +121,16 @@ class Manifest:
         places += [(index.folder, INDEXES, 2) for index in self.indexes]
         for path in [*self.files, *(path for path, _, _ in places)]:
             require_inside(path)
+        if strays := set(self.private) - {path for path, top, _ in places if top != WHEELS}:
+            raise BundleError(f"The bundle marks {min(strays)!r} as private, but does not hold it; create it again.")
         for path, top, depth in places:
             if not (path.startswith(top + "/") and path.count("/") + 1 == depth and self.under(path)):
                 raise BundleError(f"The bundle names {path!r}, which is not its place or is empty; create it again.")
 
     def _content(self) -> dict[str, Any]:
-        return {"format": BUNDLE_FORMAT, **asdict(self)}
+        """A release that knows only format 1 would install what is private for all to read, so it must refuse that."""
+        content = {"format": BUNDLE_FORMAT if self.private else 1, **asdict(self)}
+        return {key: value for key, value in content.items() if key != "private" or value}
 
 
 def require_inside(path: str) -> None:
