@@ -57,9 +57,11 @@ _MARK_OR_CODE = re.compile(
 )
 _NEAR = 40
 _BETWEEN_SENTENCES = re.compile(r"(?:\n {0,3}|[.!?。！？] ?)\Z")
+_LEAD_IN = re.compile(r"""(?:[:：]|["']{3})\s*\Z""")  # to an example, or to a program's string
 _IN_A_SENTENCE = re.compile(r"(?:(?:[^\W\d]|[,:]) |[(\"'“‘«]|\n(?: {4}|\t)[ \t]*)\Z")
-_NAMED = re.compile(r"""["'”’»](?!\w)|[,;)]|\.(?![\w.])""")
+_NAMED = re.compile(r"""["'”’»](?!\w)|[,;)]|\.(?![\w.])|\*\*(?=[\s.,:]|\Z)|</code>| \|""")
 _SENTENCE_GOES_ON = re.compile(r" [a-z]")
+_HAN = re.compile(r"[\u3400-\u9fff]{2}")  # which has no spaces to tell a sentence by
 _BLANK_START = re.compile(r"\s*\n|[ \t]*")  # the first line's indentation may be a program's
 _PARAGRAPH_BREAK = "\n\n"
 
@@ -123,16 +125,16 @@ def _blocks(text: str) -> Iterator[tuple[Span, bool]]:
 def _next_block(text: str, position: int) -> tuple[Span, bool] | None:
     named: set[int] = set()  # the dialects whose opening mark the text speaks of
     for kind, number, mark in _marks(text, position):
-        is_first = mark.start - position < _NEAR and not text[position : mark.start].strip("\ufeff \t\r\n")
-        near = max(position, mark.start - _NEAR)
         if kind == "opening":
-            if is_first or _BETWEEN_SENTENCES.search(text, near, mark.start):
-                if end := _end_of_block(text, mark.end, number):
-                    return Span(mark.start, end), True
-                # "<think> tags hold ..." is talk, as is an unclosed tag within a line of the answer.
-                if not _goes_on(text, mark) and (is_first or text.startswith(("\n", "\r"), mark.end)):
-                    return Span(mark.start, len(text)), False
-                return None
+            before = text[max(position, mark.start - _NEAR) : mark.start]
+            is_first = mark.start - position < _NEAR and not before.strip("\ufeff \t\r\n")
+            if is_first or (_BETWEEN_SENTENCES.search(before) and not _LEAD_IN.search(before)):
+                if (closing := _closing(text, mark.end, number)) is None:
+                    # "<think> tags hold ..." is talk, as is an unclosed tag within a line of the answer.
+                    is_open = not _goes_on(text, mark) and (is_first or text.startswith(("\n", "\r"), mark.end))
+                    return (Span(mark.start, len(text)), False) if is_open else None
+                if not (_goes_on(text, mark) and _goes_on(text, closing)):  # "<think> and </think> are ..."
+                    return Span(mark.start, closing.end), True
             named.add(number)
         elif kind == "closing" and number not in named and not _is_spoken_of(text, mark):
             # Only the first can have been opened in the prompt. Before a later one stands text that the user saw.
@@ -140,7 +142,7 @@ def _next_block(text: str, position: int) -> tuple[Span, bool] | None:
     return None
 
 
-def _end_of_block(text: str, position: int, dialect: int) -> int | None:
+def _closing(text: str, position: int, dialect: int) -> Span | None:
     """Thinking may speak of its own closing mark, so such a one counts only for want of a plain one."""
     doubtful = None
     for kind, number, mark in _marks(text, position, is_thinking=True):
@@ -150,8 +152,8 @@ def _end_of_block(text: str, position: int, dialect: int) -> int | None:
             break
         if kind != "opening":
             if not _goes_on(text, mark):
-                return mark.end
-            doubtful = doubtful or mark.end
+                return mark
+            doubtful = doubtful or mark
     return doubtful
 
 
@@ -163,7 +165,8 @@ def _is_spoken_of(text: str, mark: Span) -> bool:
     before = text[max(0, mark.start - _NEAR) : mark.start]
     if before.endswith(("\n", "- ", "* ")) and _goes_on(text, mark):
         return True
-    return bool(_IN_A_SENTENCE.search(before) or _NAMED.match(text, mark.end))
+    around = before[-1:] + text[mark.end : mark.end + 1]
+    return bool(_IN_A_SENTENCE.search(before) or _NAMED.match(text, mark.end) or _HAN.match(around))
 
 
 def _marks(text: str, position: int, *, is_thinking: bool = False) -> Iterator[tuple[str, int, Span]]:
