@@ -8,7 +8,7 @@ from typing import Any
 
 from localfact.checks.citations.fields import join_names
 from localfact.records import Row, parse_row
-from localfact.types import Category, Cause, Claim, Method, Result, Verdict
+from localfact.types import Category, Cause, Claim, Result, Verdict
 
 Item = dict[str, Any]
 
@@ -72,7 +72,7 @@ def _truths(item: Item) -> list[bool]:
 
 def is_open_answer(claim: Claim) -> bool:
     """FacTool never asks whether a final answer solves the problem, so not asking must not fail a response."""
-    return claim.category is Category.MATH and (claim.cause, claim.method) == (Cause.NOT_CHECKED, Method.NONE)
+    return claim.cause is Cause.NOT_CHECKED and "final_answer" in claim.details
 
 
 def _share(truths: Sequence[bool]) -> float:

@@ -76,6 +76,13 @@ def test_math_is_judged_by_the_claims_that_were_checked():
     assert item_of(factool, "math", "The answer is 10.", PROBLEM)["response_level_factuality"] is False
 
 
+def test_a_calculation_that_was_not_read_is_not_carried_by_a_right_one():
+    with pytest.warns(UserWarning, match="not checked"):
+        output = Factool().run([{"response": "3 * 4 = 12. The gcd of 12 and 18 is 4.", "category": "math"}])
+    assert output["detailed_information"][0]["execution_results"] == ["True", "None"]
+    assert (output["average_claim_level_factuality"], output["average_response_level_factuality"]) == (0.5, 0)
+
+
 def test_citations(tmp_path, shelf):
     bib = tmp_path / "papers.bib"
     bib.write_text("@article{a, title={Pruning Orchards in Winter}, author={Lund, Eve and Cho, Min}, year={2001}}")

@@ -28,11 +28,10 @@ const badge = (verdict) => element(`span.badge.${verdict}`, {},
 const titled = (title, ...content) => element("div", {}, element("h4", {}, title), content);
 const folded = (title, ...content) => element("details", {}, element("summary", {}, title), content);
 const noteLine = ({ code, message }) => element("p.fine", {}, `Note (${code.replaceAll("_", " ")}): `, element("bdi", {}, message));
-const withBreaks = (text) => text.replace(/\r(?!\r?\n)/g, "\n"); // a browser breaks no line at a lone CR
 const joined = (parts) => parts.filter(Boolean).map((part, n) => [n > 0 && " · ", element("bdi", {}, part)]);
 
 function quoted(value) {
-  const text = typeof value === "string" ? withBreaks(value) : JSON.stringify(value, null, 2);
+  const text = typeof value === "string" ? value : JSON.stringify(value, null, 2);
   return text.length > LONG_TEXT
     ? element("div.text.excerpt", { dir: "auto", tabindex: 0 }, text)
     : element("div.text", { dir: "auto" }, text);
@@ -122,7 +121,7 @@ class Card {
 
   /** Claims may overlap, so the text is cut at every edge, and each piece takes its worst claim's look. */
   highlighted(response) {
-    const characters = Array.from(withBreaks(response)); // offsets count code points
+    const characters = Array.from(response); // offsets count code points
     const placed = this.claims.map(({ start, end }, number) => ({ start, end, number }))
       .filter((claim) => isPlaced(claim, characters.length));
     const edges = [...new Set([0, characters.length, ...placed.flatMap(({ start, end }) => [start, end])])].sort((a, b) => a - b);
