@@ -14,6 +14,7 @@ from localfact.records.columns import ColumnError, Columns, listing
 from localfact.types import Category, Note, Record
 
 _FURTHER_RESPONSE = re.compile(r"response[ _]?([2-9]|[1-9]\d{1,3})")
+_LONE_CR = re.compile(r"\r(?!\r?\n)")
 _USUAL_NAMES = Columns()
 
 
@@ -130,12 +131,19 @@ def _record(fields: dict[str, Any]) -> Record:
                 "or pass the column over with `--map category=`."
             )
         known["category"] = category
-    record = Record.model_validate(known)
+    record = Record.model_validate({name: _with_line_feeds(value) for name, value in known.items()})
     if record.category is Category.GROUNDED and record.context is None:
         raise ValueError("A `grounded` row needs a `context`; add the text that the response must be faithful to.")
     if any(not claim.strip() for claim in record.claims or ()):
         raise ValueError("One of the row's `claims` is empty; remove it.")
     return record
+
+
+def _with_line_feeds(value: object) -> object:
+    """The checks know a line by its LF. One character takes the place of another, so offsets hold."""
+    if isinstance(value, list):
+        return list(map(_with_line_feeds, value))
+    return _LONE_CR.sub("\n", value) if isinstance(value, str) else value
 
 
 def _samples(listed: object, fields: dict[str, Any]) -> object:

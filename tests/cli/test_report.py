@@ -145,7 +145,7 @@ def test_no_cell_is_a_formula(table, formula):
     rows = table(save(Path("b.jsonl"), [line, scores(line, "sig", **{formula: 1})]))
     names = ["id", "claim", "reason", "correction", "prompt", "response"]
     guarded = "'" + (f"{formula[0]}'=1" if formula[0] in "\t\r\n" else formula)
-    assert [rows[0][name] for name in names] == [guarded] * 6
+    assert [rows[0][name] for name in names] == [guarded] * 4 + [guarded.replace("\r", "\n")] * 2
     assert rows[0][guarded] == "1.0"
 
 

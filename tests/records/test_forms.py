@@ -219,3 +219,10 @@ def test_a_workbooks_cells_are_read_as_they_are_shown(tmp_path):
     assert [row.record.response[:9] for row in rows] == ["=2+2 is 4", "25%", "a\r\nb", "x" * 9, "true"]
     assert [(row.line, row.fields["sheet"]) for row in rows[-2:]] == [(5, "Sheet"), (2, "More")]
     assert ["row 5" in warnings[0], "all are read" in warnings[1]] == [True, True]
+
+
+def test_a_check_sees_lines_that_end_in_cr_as_lines():
+    text = "Fares rose.\r\r| Route | Fare |\r|---|---|\r\n| Oslo | 90 |"
+    row = parse_row({"response": text, "context": [text]}, 1)
+    seen = "Fares rose.\n\n| Route | Fare |\n|---|---|\r\n| Oslo | 90 |"
+    assert (row.record.response, row.record.context, row.fields["response"]) == (seen, [seen], text)

@@ -54,7 +54,7 @@ def read_html(stream: Stream, problems: Problems) -> Iterator[Document]:
 
 
 def read_markdown(stream: Stream, problems: Problems) -> Iterator[Document]:
-    text = LINE_END.sub("\n", decode(stream.whole(), problems.remark_on_file))
+    text = LINE_END.sub("\n", decode(stream.whole(), problems.remark_on_file).replace("\0", ""))
     title, fields = None, []
     if matter := _FRONT_MATTER.match(text):
         text = text[matter.end() :]

@@ -51,6 +51,10 @@ def test_markdown_reads_alike_with_any_line_end(read, newline):
     assert read("a.md", content.replace("\n", newline)) == clean
 
 
+def test_padding_with_nul_leaves_no_mark(read):
+    assert lines_of(read("a.md", "Fares rose.\0\n")) == ["Fares rose."]
+
+
 def test_a_large_text_with_cr_line_ends_is_cut_between_paragraphs(read, monkeypatch):
     monkeypatch.setattr(text_reader, "_AT_ONCE", 101)
     paragraphs = [f"Отпуск составляет {days} дней." for days in range(40)]
