@@ -1,15 +1,15 @@
 """The time of a usual response, and of one ten times as long: python benchmarks/growth.py [CATEGORY ...].
 
-Time is the CPU's, with the sandbox's processes. The context, samples and indexes stay the same. Growth over the bar,
-or a check that fails, gives status 1.
+Time is this process's CPU time; for `code` it is the wall clock's, since the sandbox's processes count too. The
+context, samples and indexes stay the same. Growth over the bar, or a check that fails, gives status 1.
 """
 
 import argparse
 import gc
 import json
-import resource
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
@@ -25,14 +25,11 @@ from localfact.index import build_index
 from localfact.models.shelf import Shelf
 from localfact.types import Scores
 
+Run = Callable[[dict[str, Any]], Result | Scores]
+
 TIMES_AS_LONG, BAR = 10, 12
 ROUNDS, USUAL_RESPONSES_A_ROUND = 5, 3
 ENOUGH_SECONDS = 1.5  # of long responses, after which no further round starts
-
-
-def cpu_seconds() -> float:
-    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
 def indexes_for(category: str, folder: Path) -> list[Path]:
@@ -58,16 +55,16 @@ def response_of(shape: Shape, parts: Iterator[str], length: int, serial: int) ->
     return shape.frame.format("".join(taken), n=1000 + serial)
 
 
-def measure(run: Callable[[dict[str, Any]], Result | Scores], shape: Shape) -> tuple[float, float, list[str]]:
+def measure(run: Run, shape: Shape, clock: Callable[[], float]) -> tuple[float, float, list[str]]:
     """Median seconds for each size, and the errors that came."""
     parts, serials, errors = shape.parts(Random(0)), count(), []
 
     def once(length: int) -> float:
         record = {**shape.fields, "response": response_of(shape, parts, length, next(serials))}
-        started = cpu_seconds()
+        started = clock()
         if error := run(record).error:
             errors.append(error.message)
-        return cpu_seconds() - started
+        return clock() - started
 
     once(shape.usual)  # loads the models, and reads the context
     gc.freeze()  # else one sweep of the libraries' objects lands on whichever response meets it
@@ -79,7 +76,7 @@ def measure(run: Callable[[dict[str, Any]], Result | Scores], shape: Shape) -> t
     return median(usual), median(long), errors
 
 
-def runner(category: str, folder: Path) -> Callable[[dict[str, Any]], Result | Scores]:
+def runner(category: str, folder: Path) -> Run:
     checker = FactChecker(indexes_for(category, folder), cache=False)
     if category == "metrics":
         return lambda record: next(checker.score_many([record], "chrf,bleu"))
@@ -98,7 +95,9 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             run = runner(category, Path(folder))
             for name, shape in SHAPES[category].items():
-                usual, long, errors = measure(run, shape)
+                usual, long, errors = measure(
+                    run, shape, time.perf_counter if category == "code" else time.process_time
+                )
                 figures = f"{shape.usual:,} | {1000 * usual:,.1f} | {1000 * long:,.1f} | {long / usual:.1f}"
                 print(f"| `{category}` | {name} | {figures} |", flush=True)
                 faults += [f"{category}, {name}: {error}" for error in errors[:1]]
