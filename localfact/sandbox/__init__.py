@@ -1,9 +1,10 @@
-"""Runs untrusted Python. docs/security.md says what this stops and what it does not."""
+"""Runs untrusted code. docs/security.md says what this stops and what it does not."""
 
 from localfact.sandbox.masking import masked
 from localfact.sandbox.runner import Outcome, Sandbox
 from localfact.sandbox.session import Fault, Opaque, Session, Step, Stopped
 from localfact.sandbox.testing import CodeStopped, TestFailure, run_tests
+from localfact.sandbox.tools import Tool, find_tool
 
 __all__ = [
     "CodeStopped",
@@ -15,6 +16,8 @@ __all__ = [
     "Step",
     "Stopped",
     "TestFailure",
+    "Tool",
+    "find_tool",
     "masked",
     "run_tests",
 ]

@@ -8,6 +8,8 @@ import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
 
+from localfact.sandbox.tools import Tool
+
 _SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache")
 _SYSTEM_DATA = ("/usr/share/zoneinfo", "/dev/urandom")
 _START = "import sys; sys.path.append(sys.argv[1]); from guest.serve import main; sys.path.pop(); main()"
@@ -19,6 +21,7 @@ class Interpreter:
     libraries: tuple[str, ...] = ()
     packages: tuple[str, ...] = ()
     guest: Path = Path(__file__).resolve().parent / "guest"
+    tool: Tool | None = None  # the program that it is to become
 
     @classmethod
     def current(cls) -> "Interpreter":
@@ -30,6 +33,7 @@ class Interpreter:
 
     def readable(self) -> list[str]:
         paths = [*_SYSTEM_LIBRARIES, *_SYSTEM_DATA, *self.libraries, *self.packages, self.executable, str(self.guest)]
+        paths += self.tool.readable if self.tool else []
         return [path for path in dict.fromkeys(paths) if os.access(path, os.F_OK)]
 
     def command(self, backend: str, folder: str) -> list[str]:

@@ -3,9 +3,9 @@
 import compileall
 import os
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from localfact.config import SandboxSettings
@@ -13,6 +13,7 @@ from localfact.errors import LocalfactError
 from localfact.sandbox.launch import Interpreter
 from localfact.sandbox.masking import masked
 from localfact.sandbox.session import Session, StartError, Stopped
+from localfact.sandbox.tools import Tool
 
 Job = TypeVar("Job")
 Product = TypeVar("Product")
@@ -42,9 +43,27 @@ class Sandbox:
             return self._backend
 
     def open(self) -> Session:
+        return self._open(self._settings, self._interpreter)
+
+    def run_tool(self, tool: Tool, arguments: Sequence[str], files: Mapping[str, str], least_seconds: float = 0) -> str:
+        """What a program prints, run among these files. Raises Stopped if it passes a limit.
+
+        `least_seconds` is for a parser, which the limit that was chosen for checked code may not suit.
+        """
+        seconds = max(self._settings.timeout_seconds, least_seconds)
+        settings = self._settings.model_copy(update={"timeout_seconds": seconds})
+        with self._open(settings, replace(self._interpreter, tool=tool)) as session:
+            return session.become(arguments, files)
+
+    @property
+    def packages(self) -> Sequence[str]:
+        """The folders from which code can import."""
+        return self._interpreter.packages
+
+    def _open(self, settings: SandboxSettings, interpreter: Interpreter) -> Session:
         backend = self.backend
         try:
-            return Session(self._settings, self._interpreter, backend)
+            return Session(settings, interpreter, backend)
         except StartError as error:
             raise LocalfactError(f"The sandbox did not start ({error}); free some memory or disk and retry.") from None
 

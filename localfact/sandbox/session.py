@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import threading
 import time
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any, Self
@@ -18,7 +19,7 @@ from pydantic import BaseModel, Field, ValidationError
 from localfact.config import SandboxSettings
 from localfact.errors import LocalfactError
 from localfact.sandbox import watch
-from localfact.sandbox.guest.channel import MAX_MESSAGE_BYTES
+from localfact.sandbox.guest.channel import MAX_MESSAGE_BYTES, NOT_STARTED
 from localfact.sandbox.guest.values import decode
 from localfact.sandbox.launch import Interpreter
 from localfact.sandbox.masking import FOLDER_PREFIX
@@ -113,11 +114,29 @@ class Session:
         except ValidationError:
             raise Stopped(_FORGED) from None
 
+    def become(self, arguments: Sequence[str], files: Mapping[str, str]) -> str:
+        """The last step: the process writes the files and turns into its tool. Gives all that the tool prints."""
+        printed = self._ask({"become": arguments, "files": files}, self._reader.read).decode(errors="replace")
+        if printed.startswith(NOT_STARTED):
+            raise Stopped(printed[:200])
+        return printed
+
     def exchange(self, message: dict[str, Any]) -> dict[str, Any]:
+        line = self._ask(message, self._reader.readline)
+        if not line:
+            raise Stopped("ended its process before it gave a result")
+        with suppress(ValueError, RecursionError):
+            if isinstance(reply := json.loads(line, parse_constant=int), dict) and reply:
+                if noted := reply.pop("withheld", None):
+                    self.withheld = self.withheld or str(noted)[:1000]
+                return reply
+        raise Stopped(_FORGED)
+
+    def _ask(self, message: dict[str, Any], read: Callable[[int], bytes]) -> bytes:
         self._waiting_since = started = time.monotonic()
         try:
             self._socket.sendall(json.dumps(message).encode() + b"\n")
-            line = self._reader.readline(MAX_MESSAGE_BYTES + 1)
+            line = read(MAX_MESSAGE_BYTES + 1)
         except OSError:
             line = b""
         finally:
@@ -127,14 +146,7 @@ class Session:
             raise self._stop
         if len(line) > MAX_MESSAGE_BYTES:
             raise Stopped("sent a result over the size limit")
-        if not line:
-            raise Stopped("ended its process before it gave a result")
-        with suppress(ValueError, RecursionError):
-            if isinstance(reply := json.loads(line, parse_constant=int), dict) and reply:
-                if noted := reply.pop("withheld", None):
-                    self.withheld = self.withheld or str(noted)[:1000]
-                return reply
-        raise Stopped(_FORGED)
+        return line
 
     def _start(self, settings: SandboxSettings, interpreter: Interpreter, backend: str) -> None:
         self._folder = os.path.realpath(tempfile.mkdtemp(prefix=FOLDER_PREFIX))
@@ -164,6 +176,7 @@ class Session:
             "folder": self._folder,
             "readable": interpreter.readable(),
             "packages": interpreter.packages,
+            "tool": interpreter.tool and interpreter.tool.executable,
             "memory_bytes": settings.memory_mb * 2**20,
             "cpu_seconds": math.ceil(settings.timeout_seconds * _BUSY_MACHINE_FACTOR) + 1,
             "file_bytes": MAX_FILE_BYTES,

@@ -12,6 +12,7 @@ from .withheld import SOURCE_NAME
 
 MAX_MESSAGE_BYTES = 16 * 2**20
 MAX_PRINTED = 2**16
+NOT_STARTED = "could not be started: "
 _NO_INPUT = "it reads standard input"
 # What a machine with a screen, locales and a real standard output would not raise.
 _BARE_MACHINE = ("no display name", "unsupported locale", "could not get source code", "fileno", "getgr")
@@ -24,6 +25,9 @@ class Channel:
         self._writer = os.fdopen(os.dup(descriptor), "wb")
         # Bound now, since the code that runs here may patch the json module.
         self._dumps, self._loads = json.JSONEncoder(allow_nan=False).encode, json.JSONDecoder().decode
+
+    def fileno(self) -> int:
+        return self._writer.fileno()
 
     def receive(self) -> Any:
         line = self._reader.readline()

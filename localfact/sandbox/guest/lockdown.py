@@ -14,8 +14,9 @@ _SIGKILL, _SECCOMP_MODE_FILTER, _M_ARENA_MAX = 9, 2, -8
 _CAPABILITY_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _WRITE_FILE, _READ_FILE, _READ_DIR, _REMOVE_DIR, _REMOVE_FILE = 1 << 1, 1 << 2, 1 << 3, 1 << 4, 1 << 5
-_MAKE_DIR, _MAKE_FILE, _REFER, _TRUNCATE = 1 << 7, 1 << 8, 1 << 13, 1 << 14
+_EXECUTE, _MAKE_DIR, _MAKE_FILE, _REFER, _TRUNCATE = 1, 1 << 7, 1 << 8, 1 << 13, 1 << 14
 _RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}  # how many file rights Landlock knows; 16 from then on
+_RESERVED_BYTES = 2 * 2**30
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -30,10 +31,10 @@ def lock_down(plan: dict[str, Any]) -> None:
         raise OSError("isolation needs 64-bit Linux on x86 or ARM")
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     if plan["backend"] == "landlock":
-        _confine_files(plan["readable"], plan["folder"])
+        _confine_files(plan["readable"], plan["folder"], bool(plan["tool"]))
     _drop_capabilities()
     _call("prctl", _PR_SET_PDEATHSIG, _SIGKILL, 0, 0, 0)
-    program = ctypes.create_string_buffer(build_filter(machine, os.getpid()))
+    program = ctypes.create_string_buffer(build_filter(machine, os.getpid(), bool(plan["tool"])))
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(program))
     _call("prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, header, 0, 0)
 
@@ -54,7 +55,10 @@ def _limit_resources(plan: dict[str, Any]) -> None:
     }
     if sys.platform != "darwin":  # macOS refuses to limit the address space
         limits[resource.RLIMIT_AS] = plan["memory_bytes"]
-    if plan["backend"] == "limits":
+        if plan["tool"]:  # Node.js reserves addresses that it never uses
+            limits[resource.RLIMIT_DATA] = plan["memory_bytes"]
+            limits[resource.RLIMIT_AS] += _RESERVED_BYTES
+    if plan["backend"] == "limits" and not plan["tool"]:  # which counts threads too
         limits[resource.RLIMIT_NPROC] = 0
     if hasattr(_libc, "mallopt"):  # else each thread reserves 64 MB of the address space
         _libc.mallopt(_M_ARENA_MAX, 1)
@@ -73,7 +77,7 @@ def _drop_capabilities() -> None:
     _call("capset", header, struct.pack("6I", kept, kept, 0, 0, 0, 0))
 
 
-def _confine_files(readable: list[str], folder: str) -> None:
+def _confine_files(readable: list[str], folder: str, for_tool: bool) -> None:
     try:
         version = _call("syscall", _CREATE_RULESET, None, 0, 1)
     except OSError:
@@ -81,7 +85,7 @@ def _confine_files(readable: list[str], folder: str) -> None:
     known = (1 << _RIGHTS_BY_VERSION.get(version, 16)) - 1
     ruleset = _call("syscall", _CREATE_RULESET, struct.pack("Q", known), 8, 0)
     change = _READ_FILE | _WRITE_FILE | _TRUNCATE
-    rules = {path: _READ_FILE | (_READ_DIR if os.path.isdir(path) else 0) for path in readable}  # noqa: PTH112
+    rules = {path: _READ_FILE | _EXECUTE * for_tool | (_READ_DIR if os.path.isdir(path) else 0) for path in readable}  # noqa: PTH112
     rules[os.devnull] = change
     rules[folder] = change | _READ_DIR | _MAKE_DIR | _MAKE_FILE | _REMOVE_DIR | _REMOVE_FILE | _REFER
     for path, rights in rules.items():

@@ -120,6 +120,8 @@ _NUMBERS = {
     "fcntl": (72, 25),
     "socketpair": (53, 199),
 }
+# What it takes to become another program, which stays under this filter.
+_FOR_A_TOOL = {"execve": (59, 221), "arch_prctl": (158, None), "set_tid_address": (218, 96), "getpgrp": (111, None)}
 
 _LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
 _ALLOW, _FAIL, _KILL = 0x7FFF0000, 0x00050000, 0x80000000
@@ -150,7 +152,7 @@ def _conditions(pid: int) -> dict[str, tuple[int, int, tuple[int, ...]]]:
     }
 
 
-def build_filter(machine: str, pid: int) -> bytes:
+def build_filter(machine: str, pid: int, for_tool: bool) -> bytes:
     column, convention = MACHINES[machine]
     conditions = _conditions(pid)
     refuse = (_RETURN, 0, 0, _FAIL | errno.EPERM)
@@ -161,7 +163,7 @@ def build_filter(machine: str, pid: int) -> bytes:
         (_RETURN, 0, 0, _KILL),
         (_LOAD, 0, 0, _NUMBER_AT),
     ]
-    for name, numbers in _NUMBERS.items():
+    for name, numbers in (_NUMBERS | _FOR_A_TOOL if for_tool else _NUMBERS).items():
         if (number := numbers[column]) is None:
             continue
         if name in _UNSUPPORTED:

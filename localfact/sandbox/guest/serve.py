@@ -11,13 +11,15 @@ from typing import Any
 
 from . import metadata, withheld
 from .chance import fix_chance
-from .channel import MAX_PRINTED, Channel, NoInput, Printed, describe, describe_fault
+from .channel import MAX_PRINTED, NOT_STARTED, Channel, NoInput, Printed, describe, describe_fault
 from .lockdown import lock_down
 from .remote import Peer
 from .values import encode, plain_content, settle
 from .withheld import SOURCE_NAME
 
 _MAX_YIELDED = 100_000
+_TOP_LEVEL_AWAIT = 0x2000  # as in a notebook; `ast`, which names this flag, is slow to import
+_TOOL_VARIABLES = {"TZ": "UTC", "LANG": "C.UTF-8", "OPENSSL_CONF": os.devnull, "MALLOC_ARENA_MAX": "1"}
 
 
 def main() -> None:
@@ -29,8 +31,25 @@ def main() -> None:
         sys.exit(str(error))
     server = _Server(channel, _furnish(plan))
     channel.send({"ready": True})
+    if plan["tool"]:
+        _become(plan["tool"], channel)
     while True:
         server.answer(channel.receive())
+
+
+def _become(tool: str, channel: Channel) -> None:
+    """The tool inherits every restriction, and prints to the host."""
+    request = channel.receive()
+    for name, text in request["files"].items():
+        with open(name, "w", encoding="utf-8", errors="replace") as file:  # noqa: PTH123
+            file.write(text)
+    for descriptor in (1, 2):
+        os.dup2(channel.fileno(), descriptor)
+    try:
+        os.execve(tool, [os.path.basename(tool), *request["become"]], {**os.environ, **_TOOL_VARIABLES})  # noqa: PTH119
+    except OSError as error:
+        os.write(1, f"{NOT_STARTED}{error.strerror}".encode())
+        os._exit(1)
 
 
 def _furnish(plan: dict[str, Any]) -> Printed:
@@ -79,7 +98,7 @@ class _Server:
         match request:
             case {"execute": source, "as_main": as_main}:
                 names["__name__"] = "__main__" if as_main else "solution"
-                exec(compile(source, SOURCE_NAME, "exec", dont_inherit=True), names)
+                settle(eval(compile(source, SOURCE_NAME, "exec", _TOP_LEVEL_AWAIT, dont_inherit=True), names))
                 return None
             case {"json": expression}:
                 return eval(expression, names)
