@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from localfact.checks.code.syntax import logical_line_end, parse
-from localfact.types import Span
+from localfact.checks.code.python.syntax import logical_line_end, parse
+from localfact.types import Record, Span
 
 
 class Kind(Enum):
@@ -50,8 +50,20 @@ _LOOKS_FOREIGN = re.compile(
     r"^[ \t]*(?:#include *[<\"]|(?:public|private|static) +[\w<>\[\] ]+[({]|(?:export +)?function +\w+ *\("
     r"|func +[\w(].*\{"
     r"|(?:pub +)?fn +\w+.*\{|(?:const|let|var) +\w+ *=|package +[\w.]+;?\r?$|(?:int|void|double|bool) +\w+ *\(.*\) *\{"
-    r"|SELECT\b.+\bFROM\b|console\.log\(|<\?php|end\r?$)",
+    r"|SELECT\b[^;]{1,500}?\bFROM\b|console\.log\(|<\?php|end\r?$)",
     re.MULTILINE,
+)
+_WARNS = re.compile(
+    r"(?:\b(?:Python ?2|wrong|incorrect|invalid|bad|broken|buggy|mistakes?|(?:this|that|which|will|would) fails?"
+    r"|fails? with|instead of|you wrote|your (?:code|query|file|script|version|original)|original"
+    r"|the (?:problem|error|issue|bug) is|(?:do|does|will|wo|ca)(?: ?n['o]t) (?:work|do|write|use|exist)|avoid"
+    r"|before(?=\W*$)|неправильно|неверно)\b|SyntaxError|错误|❌)",
+    re.IGNORECASE,
+)
+_MENDS = re.compile(
+    r"\b(?:fix\w*|correct(?:ed)?|updated?|rewrit\w+|revised|should be|change it|use|try|here(?: is|'s) (?:a|the))\b"
+    r"(?<!n't use)(?<!not use)|✅",
+    re.IGNORECASE,
 )
 
 
@@ -63,6 +75,24 @@ def find_blocks(text: str) -> list[Block]:
         blocks += [*_bare(text, position, block.outer.start), block]
         position = block.outer.end
     return [block for block in blocks + _bare(text, position, len(text)) if block.text.strip()]
+
+
+def is_warning(text: str) -> bool:
+    return bool(_WARNS.search(text)) and not _MENDS.search(text)
+
+
+def is_shown_as_wrong(block: Block, record: Record, by_comments: bool = True) -> bool:
+    """Whether the response gives this block as a mistake, by the words around it or in its comments."""
+    before = record.response[max(0, block.outer.start - 300) : block.outer.start].rstrip()
+    lead = re.split(r"\n|(?<=[.!?]) ", before)[-1]
+    sequel = re.match(r"\s*((?:This|That|The above|It)\b[^.\n]*)", record.response[block.outer.end :][:300])
+    comments = re.findall(r"(?:#|//|--) .*", block.text) if by_comments else []
+    return bool(
+        is_warning(lead)
+        or (sequel and re.search(r"\b(?:is (?:wrong|invalid|not valid)|fails|won't (?:work|parse|run))", sequel[1]))
+        or any(re.match(r"\W*(?:this is |will )?" + _WARNS.pattern, comment, re.IGNORECASE) for comment in comments)
+        or any(re.search(r"❌|<-|←|[Ss]yntax ?[Ee]rror", comment) for comment in comments)
+    )
 
 
 def whole_block(text: str, end: int | None = None) -> Block:
@@ -150,7 +180,11 @@ def _kind(content: str, language: str) -> Kind:
         return Kind.SESSION
     if is_python:
         return Kind.PYTHON
-    if language in ("", "code") and _LOOKS_FOREIGN.search(content) and parse(content) is None:
+    if (
+        language in ("", "code")
+        and _LOOKS_FOREIGN.search(content)
+        and ("console.log(" in content or not parse(content))
+    ):
         return Kind.FOREIGN
     if any(_STARTS_PYTHON.match(line) for line in lines) and language in ("", "code", "text", "plaintext"):
         return Kind.PYTHON

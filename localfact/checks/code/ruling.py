@@ -1,9 +1,12 @@
 """What one kind of evidence says about a program."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from localfact.sandbox import masked
+from localfact.checks.code.blocks import Block
+from localfact.errors import LocalfactError
+from localfact.sandbox import Stopped, masked
 from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Evidence, Method, Span, Verdict, stance_of
 
 # Set by judgement, not fitted: how often code is right after passing, and after failing, each kind of evidence.
@@ -43,6 +46,31 @@ class Ruling:
         )
 
 
+class Undecidable(Exception):
+    """Running the code ended before the evidence could speak."""
+
+    def __init__(self, ruling: Ruling) -> None:
+        self.ruling = ruling
+
+
+FAILURES = (Stopped, LocalfactError, RecursionError)
+
+
+def guarded(judge: Callable[[], Ruling]) -> Ruling:
+    try:
+        return judge()
+    except Undecidable as early:
+        return early.ruling
+    except FAILURES as error:
+        return failed(error)
+
+
+def failed(error: Exception) -> Ruling:
+    if isinstance(error, RecursionError):
+        return Ruling(Verdict.ERROR, Method.NONE, "The code is nested too deeply to be read.")
+    return Ruling(Verdict.ERROR, Method.NONE, f"The code {error}." if isinstance(error, Stopped) else str(error))
+
+
 def _for_results(value: Any) -> Any:
     """Code can put a lone surrogate in a message, which no JSON Lines file can hold, or an object's address."""
     if isinstance(value, list):
@@ -54,6 +82,26 @@ def _for_results(value: Any) -> Any:
 
 def not_run(reason: str, method: Method = Method.NONE) -> Ruling:
     return Ruling(Verdict.UNVERIFIED, method, reason, cause=Cause.NOT_CHECKED)
+
+
+def fault_at(reason: str, block: Block, line: int | None, details: dict[str, object]) -> Ruling:
+    lines = block.text.split("\n")
+    quote = lines[line - 1].strip() if line and 0 < line <= len(lines) else ""
+    return Ruling(
+        Verdict.REFUTED, Method.STATIC, reason, {**details, "line": line}, (("response", quote),) * bool(quote)
+    )
+
+
+def borne_out(language: str) -> Ruling:
+    return Ruling(
+        Verdict.SUPPORTED, Method.EXAMPLES, "The code gives the output that is claimed.", {"language": language}
+    )
+
+
+def belied(language: str, code: str, claimed: str, actual: str, quote: str) -> Ruling:
+    """An output that the response claims, and that the run did not give."""
+    ruling = mismatch(Method.EXAMPLES, code, claimed, actual, "response", quote)
+    return replace(ruling, details={**ruling.details, "language": language})
 
 
 def mismatch(method: Method, call: str, expected: str, actual: str, source: str, quote: str | None = None) -> Ruling:

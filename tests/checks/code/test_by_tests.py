@@ -212,9 +212,9 @@ def test_an_endless_call_is_refuted_with_its_input():
     assert (claim.verdict, claim.details["input"]) == ("refuted", "double(4)")
 
 
-def test_tests_outrank_a_wrong_comment_but_not_a_crash():
+def test_passed_tests_excuse_neither_a_wrong_comment_nor_a_crash():
     (findings,) = code_check().check([Record(response=f"{RIGHT}\nprint(double(2))  # 5", tests=EQUAL)])
-    assert (findings.claims[0].verdict, findings.notes[0].code) == ("supported", "claimed_output_differs")
+    assert [claim.verdict for claim in findings.claims] == ["supported", "refuted"]
     assert ruling(f"{RIGHT}\nprint(double(None))", tests=EQUAL) == "refuted by examples"
 
 

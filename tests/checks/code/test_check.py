@@ -1,6 +1,6 @@
 import pytest
 
-from localfact.checks.code.program import assemble
+from localfact.checks.code.python.program import assemble
 from localfact.errors import LocalfactError
 from localfact.sandbox import Sandbox
 from localfact.types import Record

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from localfact.checks.code.by_examples import known_examples
-from localfact.checks.code.literals import same
-from localfact.checks.code.program import assemble
+from localfact.checks.code.python.by_examples import known_examples
+from localfact.checks.code.python.literals import same
+from localfact.checks.code.python.program import assemble
 from localfact.types import Record
-from tests.support.code import confirmed, judge, ruling
+from tests.support.code import confirmed, fenced, judge, ruling
 
 ADD = "def add(a, b):\n    return a + b"
 
@@ -244,10 +244,6 @@ def test_no_text_crashes_the_readers(prompt, response):
     program = assemble(Record(prompt=prompt, response=response))
     assert all(0 <= block.span.start <= block.span.end <= len(response) for block in program.blocks)
     assert all(example.quote for example in known_examples(program))
-
-
-def fenced(text, language="python"):
-    return f"```{language}\n{text}\n```\n"
 
 
 SCRIPT = fenced(f"{ADD}\nprint(add(1, 2))\nprint(add(2, 2))")

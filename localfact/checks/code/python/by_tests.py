@@ -8,10 +8,10 @@ import textwrap
 from dataclasses import replace
 
 from localfact.checks.code.blocks import Kind, find_blocks
-from localfact.checks.code.loading import Loaded, cannot_run, load
-from localfact.checks.code.program import Program
+from localfact.checks.code.python.loading import Loaded, cannot_run, load
+from localfact.checks.code.python.program import Program
+from localfact.checks.code.python.syntax import Function, Import, bound_by, names_in, parse, parse_or_fail
 from localfact.checks.code.ruling import Ruling, mismatch, not_run
-from localfact.checks.code.syntax import Function, Import, bound_by, names_in, parse, parse_or_fail
 from localfact.sandbox import CodeStopped, Sandbox, Stopped, TestFailure, run_tests
 from localfact.types import Method, Verdict
 

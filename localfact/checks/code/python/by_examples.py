@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from localfact.checks.code.blocks import Kind
-from localfact.checks.code.examples import Example, find_examples
-from localfact.checks.code.literals import Literal, holds_object, same, same_text, show
-from localfact.checks.code.loading import Loaded, cannot_run, load
-from localfact.checks.code.program import Piece, Program
-from localfact.checks.code.ruling import Ruling, mismatch
-from localfact.checks.code.syntax import Function, names_in, parse_expression
+from localfact.checks.code.python.examples import Example, find_examples
+from localfact.checks.code.python.literals import Literal, holds_object, same, same_text, show
+from localfact.checks.code.python.loading import Loaded, cannot_run, load
+from localfact.checks.code.python.program import Piece, Program
+from localfact.checks.code.python.syntax import Function, names_in, parse_expression
+from localfact.checks.code.ruling import Ruling, belied, borne_out, mismatch
 from localfact.sandbox import Fault, Opaque, Sandbox, Session, Step, Stopped
 from localfact.types import Method, Verdict
 
@@ -253,7 +253,5 @@ def rule_on_output(trial: Trial) -> Ruling:
     """On one output that the response claims, and that was decided."""
     example = trial.example
     if not trial.passed:
-        return mismatch(Method.EXAMPLES, example.code, expected_by(example), trial.actual, "response", example.quote)
-    return Ruling(
-        Verdict.SUPPORTED, Method.EXAMPLES, "The code gives the output that is claimed.", {"language": "python"}
-    )
+        return belied("python", example.code, expected_by(example), trial.actual, example.quote)
+    return borne_out("python")

@@ -7,14 +7,14 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from localfact.checks.code.by_examples import rule_on, try_loaded
-from localfact.checks.code.examples import Example, literal_call
-from localfact.checks.code.literals import same, show
-from localfact.checks.code.loading import Loaded, Undecidable, cannot_run, load
-from localfact.checks.code.program import Program, assemble
-from localfact.checks.code.ruling import Ruling, mismatch
-from localfact.checks.code.static import find_static_fault
-from localfact.checks.code.syntax import parse_expression
+from localfact.checks.code.python.by_examples import rule_on, try_loaded
+from localfact.checks.code.python.examples import Example, literal_call
+from localfact.checks.code.python.literals import same, show
+from localfact.checks.code.python.loading import Loaded, cannot_run, load
+from localfact.checks.code.python.program import Program, assemble
+from localfact.checks.code.python.static import find_static_fault
+from localfact.checks.code.python.syntax import parse_expression
+from localfact.checks.code.ruling import Ruling, Undecidable, mismatch
 from localfact.config import CodeSettings
 from localfact.models.llm import Failure, Reply, Request
 from localfact.sandbox import Opaque, Sandbox, Stopped

@@ -10,7 +10,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from localfact.checks.code.syntax import bracket_end, parse_expression
+from localfact.checks.code.python.syntax import bracket_end, parse_expression
 from localfact.sandbox import Opaque
 
 RELATIVE_TOLERANCE = 1e-6

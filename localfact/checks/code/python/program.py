@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from localfact.checks.code.blocks import Block, Kind, find_blocks, whole_block
-from localfact.checks.code.syntax import (
+from localfact.checks.code.blocks import Block, Kind, find_blocks, is_shown_as_wrong, is_warning, whole_block
+from localfact.checks.code.python.syntax import (
     Definition,
     Function,
     Import,
@@ -24,17 +24,15 @@ from localfact.types import Record
 
 _NOTEBOOK_LINE = re.compile(r"^(?:[!%]\w|\$ |pip3? install ).*", re.MULTILINE)
 _TYPING_NAME = re.compile(r"(?::|->|\[|,) *(List|Dict|Set|Tuple|Optional|Union)(?=\[)")
-_UNREPEATABLE = re.compile(
-    r"random\b|environ|\b(?:time|perf_counter|timeit|now|utcnow|today|getcwd|cwd|home|expanduser|getuser|getpid|getsizeof"
-    r"|id|hash|open|getenv|listdir|exists|isfile|urlopen)$"
+_CLOCKS = frozenset("time perf_counter monotonic process_time timeit default_timer".split())
+_OF_THE_MOMENT = frozenset(
+    "now utcnow today ctime localtime getcwd cwd home expanduser abspath resolve getuser getpid get_ident getsizeof "
+    "getrefcount id hash getenv listdir exists isfile urlopen empty".split()
 )
+_SEEDS = re.compile(r"\b(?:seed|default_rng|RandomState|Random)\((?:seed=)?\d+\)")
+_WRITES = re.compile(r"""open\([^\n]*["'][wx]b?\+?["']""")
 _OF_THE_MACHINE = re.compile(r"\b(?:sys\.(?:version|platform|executable)|os\.(?:name|sep|cpu_count)|__version__)")
 SPEAKS_OF_FAILURE = re.compile(r"(?i)\b(?:raises?|throws?|fails?|errors?|exceptions?|crash\w*|bugs?)\b|\wError\b")
-_SHOWN_AS_WRONG = re.compile(
-    r"\b(?:Python ?2|wrong|incorrect|invalid|fails?|instead of|you wrote|your code|неправильно|неверно)\b"
-    r"|SyntaxError|错误",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -142,17 +140,41 @@ class Program:
         return self.definition_names | ({self.entry.name} if self.entry and is_offered else set())
 
     @cached_property
-    def is_unrepeatable(self) -> bool:
-        """Its results depend on chance, the clock or the machine, so a written one is only an illustration."""
-        nodes = [node for piece in self.pieces for node in ast.walk(piece.tree)]
-        imports = [node for node in nodes if isinstance(node, ast.alias | ast.ImportFrom)]
-        modules = {getattr(node, "module", None) or getattr(node, "name", "") for node in imports}
-        called = {dotted_name(node.func) for node in nodes if isinstance(node, ast.Call)}
-        return (
-            bool(modules & {"random", "secrets", "uuid", "requests", "socket", "subprocess", "platform"})
-            or any(map(_UNREPEATABLE.search, called))
-            or bool(_OF_THE_MACHINE.search(self.source))
+    def _called(self) -> set[str]:
+        calls = (node for piece in self.pieces for node in ast.walk(piece.tree) if isinstance(node, ast.Call))
+        return {dotted_name(call.func) for call in calls}
+
+    @cached_property
+    def reads_clock(self) -> bool:
+        return any(name.rpartition(".")[2] in _CLOCKS for name in self._called)
+
+    @cached_property
+    def has_chance(self) -> bool:
+        """Its results depend on chance, the date or the machine, so a written one is only an illustration."""
+        imports = (
+            n for piece in self.pieces for n in ast.walk(piece.tree) if isinstance(n, ast.alias | ast.ImportFrom)
         )
+        names = {getattr(node, "module", None) or getattr(node, "name", "") for node in imports}
+        names |= {part for name in self._called for part in name.split(".")[:-1]}
+        called = {name.rpartition(".")[2] for name in self._called} - self.definition_names
+        draws = "random" in names | called or called & {"rand", "randn", "sample", "default_rng"}
+        return bool(
+            names & {"secrets", "uuid", "requests", "socket", "subprocess", "platform", "environ"}
+            or called & _OF_THE_MOMENT
+            or (draws and not _SEEDS.search(self.source))
+            or ("open" in called and not _WRITES.search(self.source))
+            or _OF_THE_MACHINE.search(self.source)
+        )
+
+    @property
+    def is_unrepeatable(self) -> bool:
+        return self.has_chance or self.reads_clock
+
+    def shows_as_wrong(self, piece: Piece, line: int | None) -> bool:
+        """Whether the response itself says that this block, or this line of it, is wrong."""
+        comments = [text.partition("#")[2] for text in piece.lines[max(0, line - 2) : line]] if line else []
+        is_marked = any(is_warning(comment) or re.search(r"\wError\b", comment) for comment in comments)
+        return is_marked or is_shown_as_wrong(piece.block, self.record, by_comments=False)
 
     @cached_property
     def definitions(self) -> list[Definition]:
@@ -177,7 +199,7 @@ def assemble(record: Record) -> Program:
     prompt_nodes = [node for source in prompt_sources for node in _parse_unfinished(source).body]
     asked = [node.name for node in prompt_nodes if isinstance(node, Function) and is_stub(node)]
     opening = _unfinished_tail(prompt_sources[-1]) if prompt_sources else None
-    pieces, broken, skipped = _read_blocks(_candidates(record, blocks, opening), opening, record.response)
+    pieces, broken, skipped = _read_blocks(_candidates(record, blocks, opening), opening, record)
     defined = frozenset(name for piece in pieces for name in _bound(piece.tree))
     given = [*_implied_imports(record, defined), *_given(prompt_nodes, asked, defined, record)]
     program = Program(record, blocks, given, asked, pieces, broken, skipped, None, defined)
@@ -297,7 +319,7 @@ def _read_block(block: Block, opening: str | None) -> Piece:
 
 
 def _read_blocks(
-    blocks: list[Block], opening: str | None, response: str
+    blocks: list[Block], opening: str | None, record: Record
 ) -> tuple[list[Piece], list[tuple[Block, SyntaxError]], list[Block]]:
     pieces: list[Piece] = []
     broken: list[tuple[Block, SyntaxError]] = []
@@ -315,8 +337,7 @@ def _read_blocks(
         names = set(re.findall(r"^[ \t]*(?:async )?(?:def|class) (\w+)", block.text, re.MULTILINE))
         later = {name for name in names if last_defined.get(name, block.span) > block.span}
         # Beside a whole program, a fragment illustrates; and a broken version may be shown before the mended one.
-        lead = response[max(0, block.outer.start - 400) : block.outer.start].rstrip().rpartition("\n")[2]
-        is_warned_of = _SHOWN_AS_WRONG.search(" ".join([lead[-200:], *re.findall("#.*", block.text)]))
+        is_warned_of = is_shown_as_wrong(block, record)
         is_mended = is_warned_of and pieces and pieces[-1].block.span > block.span
         if (is_mended or last_defined) and names <= later:
             broken.remove((block, fault))

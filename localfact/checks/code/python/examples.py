@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from localfact.checks.code.literals import Literal, literal_at, literal_of, spell, whole_literal
-from localfact.checks.code.program import Entry
-from localfact.checks.code.syntax import bracket_end, logical_line_end, names_in, parse, parse_expression
+from localfact.checks.code.python.literals import Literal, literal_at, literal_of, spell, whole_literal
+from localfact.checks.code.python.program import Entry
+from localfact.checks.code.python.syntax import bracket_end, logical_line_end, names_in, parse, parse_expression
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Example:
     loose: bool = False  # the wording leaves open whether the value is returned, printed or left in an argument
     equation: bool = False  # written with a single "=", so perhaps mathematics and not a call
     in_session: bool = False
+    near: int = 0  # the quote is at or after this offset of the response
 
     @property
     def expects(self) -> bool:

@@ -5,19 +5,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from localfact.checks.code.program import Program
-from localfact.checks.code.ruling import Ruling, not_run
-from localfact.checks.code.static import is_left_to_the_reader
-from localfact.checks.code.syntax import Definition, Import, is_main_guard
+from localfact.checks.code.python.program import Program
+from localfact.checks.code.python.static import is_left_to_the_reader
+from localfact.checks.code.python.syntax import Definition, Import, is_main_guard
+from localfact.checks.code.ruling import Ruling, Undecidable, not_run
 from localfact.sandbox import Fault, Session, Stopped
 from localfact.types import Method, Verdict
-
-
-class Undecidable(Exception):
-    """Running the code ended before the evidence could speak."""
-
-    def __init__(self, ruling: Ruling) -> None:
-        self.ruling = ruling
 
 
 @dataclass
