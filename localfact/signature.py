@@ -103,6 +103,6 @@ def _versions(names: Sequence[str]) -> dict[str, str | None]:
 @cache
 def _code_digest(package: Path) -> str:
     """The same for a checkout on any system and for its wheel."""
-    files = sorted(path.relative_to(package).parts for path in package.rglob("*.py"))
+    files = sorted(path.relative_to(package).parts for path in package.rglob("*") if path.suffix in (".py", ".js"))
     deciding = [parts for parts in files if parts[0] not in _DOORS and not parts[-1].startswith(".")]
     return sign([(parts, package.joinpath(*parts).read_text(encoding="utf-8")) for parts in deciding])

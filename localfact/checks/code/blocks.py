@@ -4,8 +4,9 @@ import ast
 import html
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import pairwise
 
 from localfact.checks.code.python.syntax import logical_line_end, parse
 from localfact.types import Record, Span
@@ -53,6 +54,11 @@ _LOOKS_FOREIGN = re.compile(
     r"|SELECT\b[^;]{1,500}?\bFROM\b|console\.log\(|<\?php|end\r?$)",
     re.MULTILINE,
 )
+SPEAKS_OF_FAILURE = re.compile(r"(?i)\b(?:raises?|throws?|fails?|errors?|exceptions?|crash\w*|bugs?)\b|\wError\b")
+_OUTPUT_LABEL = re.compile(
+    r"(?i)[\W_]*(?:(?:(?:the|expected|example|console) )*(?:output|result)(?: is| will be)?"
+    r"|(?:this|it|which) (?:will |would )?(?:print|output|log|return|give|produce)s?)[\W_]*"
+)
 _WARNS = re.compile(
     r"(?:\b(?:Python ?2|wrong|incorrect|invalid|bad|broken|buggy|mistakes?|(?:this|that|which|will|would) fails?"
     r"|fails? with|instead of|you wrote|your (?:code|query|file|script|version|original)|original"
@@ -74,7 +80,25 @@ def find_blocks(text: str) -> list[Block]:
     for block in _fenced(text):
         blocks += [*_bare(text, position, block.outer.start), block]
         position = block.outer.end
-    return [block for block in blocks + _bare(text, position, len(text)) if block.text.strip()]
+    blocks = [block for block in blocks + _bare(text, position, len(text)) if block.text.strip()]
+    return blocks[:1] + [_unless_output(block, before, text) for before, block in pairwise(blocks)]
+
+
+def _unless_output(block: Block, before: Block, text: str) -> Block:
+    """An output is often fenced as the language that printed it."""
+    gap = text[before.outer.end : block.outer.start]
+    is_run = before.kind in (Kind.PYTHON, Kind.FOREIGN) or before.language in ("bash", "sh", "shell")
+    if (
+        is_run
+        and len(gap) < 100
+        and _OUTPUT_LABEL.fullmatch(gap)
+        and block.kind in (Kind.PYTHON, Kind.FOREIGN, Kind.TEXT)
+    ):
+        is_code = block.kind is not Kind.TEXT and re.search(
+            r"(?m)\b(?:print|log)\(|;$|^\w+ = |^(?:def|class|import|#|//) ", block.text
+        )
+        return block if is_code else replace(block, kind=Kind.TEXT, language="output")
+    return block
 
 
 def is_warning(text: str) -> bool:

@@ -7,13 +7,16 @@ from dataclasses import replace
 
 from localfact.checks.base import Findings, Resources, locate
 from localfact.checks.code.blocks import Block, Kind, find_blocks
+from localfact.checks.code.languages import judge_blocks, language_of
+from localfact.checks.code.languages.base import Answer, Finding
 from localfact.checks.code.python.by_examples import rule_on_output
 from localfact.checks.code.python.judge import Case, PythonJudge
 from localfact.checks.code.python.program import Piece, Program, assemble
 from localfact.checks.code.python.syntax import Definition, Import
+from localfact.checks.code.quiz import quiz_of
 from localfact.checks.code.ruling import Ruling, guarded, not_run
 from localfact.sandbox import Sandbox, masked
-from localfact.types import Category, Claim, Note, Record, Span
+from localfact.types import Category, Claim, Note, Record, Span, overall_verdict
 
 
 class CodeCheck:
@@ -22,6 +25,8 @@ class CodeCheck:
         self._python = PythonJudge(resources, self._sandbox)
 
     def detect(self, record: Record) -> list[Span]:
+        if quiz := quiz_of(record):
+            return [quiz.told]
         try:
             program = assemble(record)
         except RecursionError:
@@ -29,9 +34,7 @@ class CodeCheck:
         code = [piece.block for piece in program.pieces if _is_plainly_code(piece)]
         code += [block for block, _ in program.broken]
         blocks = [block for block in program.blocks if block.kind is not Kind.PROSE]
-        if not code and not any(
-            block.kind in (Kind.FOREIGN, Kind.SESSION) or block.language.endswith(("sh", "shell")) for block in blocks
-        ):
+        if not code and not any(_is_code(block, record) for block in blocks):
             return []
         spans: list[Span] = []
         for span in sorted(block.outer for block in (*code, *blocks)):
@@ -41,37 +44,45 @@ class CodeCheck:
         return spans
 
     def check(self, records: Sequence[Record]) -> list[Findings]:
-        return self._sandbox.map(self._report, self._python.judge(records))
+        quizzes = list(map(quiz_of, records))
+        staged = [quiz.staged if quiz else record for quiz, record in zip(quizzes, records, strict=True)]
+        found = self._sandbox.map(self._report, self._python.judge(staged))
+        return [quiz.marked(one) if quiz else one for quiz, one in zip(quizzes, found, strict=True)]
 
     def _report(self, case: Case) -> Findings:
         program, ruling = case.program, case.ruling
-        response = program.record.response
+        record, main = program.record, program.main_block
         notes = [Note(code=note.code, message=masked(note.message)) for note in case.notes]
         if program.entry:
             ruling = replace(ruling, details={"entry_point": program.entry.name, **ruling.details})
-        if program.record.claims is not None:
-            claims = [self._supplied(text, program, ruling) for text in program.record.claims]
-            return Findings(claims, notes)
-        claims = [_foreign(block, response) for block in program.blocks if block.kind is Kind.FOREIGN]
-        if (main := program.main_block) or (not claims and response.strip()):
-            # With no category named, the prose around a shell command is another check's.
+        # A fence inside the program is in one of its strings.
+        blocks = [block for block in program.blocks if not (main and block.span.overlaps(main.span))]
+        findings = judge_blocks(blocks, Answer(record, program.blocks, self._sandbox), has_python=bool(main))
+        if record.claims is not None:
+            return Findings([self._supplied(text, program, ruling, findings) for text in record.claims], notes)
+        if main:
+            findings.append((main.span, ruling))
+            for trial in case.outputs:
+                findings.append((locate(trial.example.quote, record.response) or main.span, rule_on_output(trial)))
+        elif not findings and record.response.strip():
+            # With no category named, the prose around a session is another check's.
             other = [block.span for block in program.blocks if block.kind is not Kind.PROSE]
-            is_part = bool(other) and program.record.category is not Category.CODE
-            span = main.span if main else other[0] if is_part else Span(0, len(response))
-            if main and any(block.kind is Kind.FOREIGN and block.span.overlaps(span) for block in program.blocks):
-                claims = []
-            claims.append(ruling.as_claim(span.of(response), span))
-        for trial in case.outputs:
-            span = locate(trial.example.quote, response) or span
-            claims.append(rule_on_output(trial).as_claim(span.of(response), span))
-        return Findings(sorted(claims, key=lambda claim: claim.start or 0), notes)
+            is_part = bool(other) and record.category is not Category.CODE
+            findings.append((other[0] if is_part else Span(0, len(record.response)), ruling))
+        findings.sort(key=lambda finding: finding[0].start)
+        return Findings([one.as_claim(span.of(record.response), span) for span, one in findings], notes)
 
-    def _supplied(self, text: str, program: Program, on_code: Ruling) -> Claim:
+    def _supplied(self, text: str, program: Program, on_code: Ruling, others: Sequence[Finding]) -> Claim:
         span = locate(text, program.record.response)
+        covered = [
+            one.as_claim(text, span) for at, one in others if span and span.start <= at.start and at.end <= span.end
+        ]
         own = [piece.block for piece in program.pieces] + [block for block, _ in program.broken]
         words = "".join(text.split())
         if words and any("".join(block.text.split()) in words for block in own):
-            return on_code.as_claim(text, span)
+            covered.append(on_code.as_claim(text, span))
+        if covered:
+            return next(claim for claim in covered if claim.verdict is overall_verdict(covered))
 
         def judge() -> Ruling:
             if ruling := self._python.try_claim(text, program):
@@ -93,7 +104,7 @@ def _is_plainly_code(piece: Piece) -> bool:
     return any(isinstance(node, kinds) for node in ast.walk(piece.tree)) or bool(re.search(calls, piece.source))
 
 
-def _foreign(block: Block, response: str) -> Claim:
-    language = f"in `{block.language}`" if block.language else "not Python"
-    ruling = not_run(f"The code is {language}, and only Python can be run.")
-    return replace(ruling, details={"language": block.language or None}).as_claim(block.span.of(response), block.span)
+def _is_code(block: Block, record: Record) -> bool:
+    if language := language_of(block):
+        return not language.is_data(block, record)
+    return block.kind in (Kind.FOREIGN, Kind.SESSION) or block.language.endswith(("sh", "shell"))

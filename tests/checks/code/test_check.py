@@ -103,7 +103,7 @@ def test_the_entry_point_must_be_defined():
             "import absent_library\ndef f(x):\n    return absent_library.go(x)",
             "`absent_library`, which is not installed",
         ),
-        ("```javascript\nconst f = x => x;\n```", "`javascript`"),
+        ("```go\nvar f = 1\n```", "`go`"),
         ("```\nfunction f(x) {\n  return x;\n}\n```", "not Python"),
         ("public int f(int x) {\n    return x;\n}", "not Python"),
         ("I cannot help with that.", "no Python code"),

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from localfact.checks.code.blocks import Kind
+from localfact.checks.code.blocks import SPEAKS_OF_FAILURE, Kind
 from localfact.checks.code.outputs.comments import Comment, comment_on, hear
 from localfact.checks.code.outputs.comparison import Script
 from localfact.checks.code.outputs.displays import Display, display_after
@@ -15,7 +15,7 @@ from localfact.checks.code.python.by_examples import Trial, agrees, try_equality
 from localfact.checks.code.python.examples import Example
 from localfact.checks.code.python.literals import Literal, literal_at, show, whole_literal
 from localfact.checks.code.python.loading import Loaded, source_of
-from localfact.checks.code.python.program import SPEAKS_OF_FAILURE, Piece, Program
+from localfact.checks.code.python.program import Piece, Program
 from localfact.checks.code.python.syntax import Definition, Import, bound_by, dotted_name, is_main_guard, names_in
 from localfact.sandbox import Fault, Opaque, Sandbox, Step
 

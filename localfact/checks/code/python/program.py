@@ -8,7 +8,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from localfact.checks.code.blocks import Block, Kind, find_blocks, is_shown_as_wrong, is_warning, whole_block
+from localfact.checks.code.blocks import (
+    SPEAKS_OF_FAILURE,
+    Block,
+    Kind,
+    find_blocks,
+    is_shown_as_wrong,
+    is_warning,
+    whole_block,
+)
 from localfact.checks.code.python.syntax import (
     Definition,
     Function,
@@ -32,7 +40,6 @@ _OF_THE_MOMENT = frozenset(
 _SEEDS = re.compile(r"\b(?:seed|default_rng|RandomState|Random)\((?:seed=)?\d+\)")
 _WRITES = re.compile(r"""open\([^\n]*["'][wx]b?\+?["']""")
 _OF_THE_MACHINE = re.compile(r"\b(?:sys\.(?:version|platform|executable)|os\.(?:name|sep|cpu_count)|__version__)")
-SPEAKS_OF_FAILURE = re.compile(r"(?i)\b(?:raises?|throws?|fails?|errors?|exceptions?|crash\w*|bugs?)\b|\wError\b")
 
 
 @dataclass(frozen=True)
