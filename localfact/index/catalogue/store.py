@@ -18,7 +18,7 @@ from localfact.index.segments import joined, segment_sizes
 from localfact.sources.lines import storable
 from localfact.sources.papers import Kind, Work
 
-CATALOGUE_FORMAT = 1
+CATALOGUE_FORMAT = 2  # the records of 1 end before `volume`
 
 _MARKER = "catalogue.json"
 _WRITER_MEMORY = 256_000_000
@@ -41,6 +41,10 @@ _STORED = (
     "arxiv",
     "date",
     "retracted",
+    "volume",
+    "issue",
+    "pages",
+    "versions",
 )
 _stored_values = attrgetter(*_STORED)
 
@@ -86,9 +90,9 @@ def _check_format(folder: Path) -> None:
         version = json.loads((folder / _MARKER).read_bytes())["format"]
     except (OSError, ValueError, LookupError, TypeError):
         raise SetupError(f"{folder} holds no finished catalogue; run `localfact index build` again.") from None
-    if version != CATALOGUE_FORMAT:
+    if version not in (1, CATALOGUE_FORMAT):
         raise SetupError(
-            f"The catalogue in {folder} has format {version}, but this release reads {CATALOGUE_FORMAT}; "
+            f"The catalogue in {folder} has format {version}, but this release reads up to {CATALOGUE_FORMAT}; "
             "upgrade localfact or build the index again."
         )
 
@@ -197,6 +201,14 @@ class Catalogue:
         key = title_key(title)
         return [work for kind in ("title", "main") if key for work in self._with_key(_key(kind, key), authors)]
 
+    def has_title(self, key: str) -> bool:
+        """Whether a whole title has this `title_key`. Far quicker than fetching the works."""
+        return self._searcher.doc_freq("keys", _key("title", key)) > 0
+
+    def surplus_as_name(self, word: str) -> int:
+        """How many more works have it among their first authors' names than in their title."""
+        return self._searcher.doc_freq("words", f"@{word}") - self._searcher.doc_freq("words", word)
+
     def search(self, title: str, limit: int = 10, authors: Sequence[str] = ()) -> list[tuple[Work, float]]:
         """The nearest titles with their similarity from 0 to 1, best first. Authors help to find candidates."""
         words = {*title_words(title), *_author_words(authors)}
@@ -237,6 +249,6 @@ class Catalogue:
 
 def _restore(document: tantivy.Document) -> Work:
     stored = (tuple(value) if isinstance(value, list) else value for value in json.loads(document["work"][0]))
-    values: dict[str, Any] = dict(zip(_STORED, stored, strict=True))
+    values: dict[str, Any] = dict(zip(_STORED, stored, strict=False))
     values.update(kind=Kind(values["kind"]), abstract=document["abstract"][0].decode())
     return Work(**values)

@@ -55,9 +55,9 @@ epl | europhysics letters
 """
 _FILLER = re.compile(
     r"in|on|of|the|and|for|de|der|fur|und|proc|proceedings|annu|annual|int|intl|intern|internat|international|ieee|acm|"
-    r"cvf|rsj|siam|usenix|usa|vol|volume|no|pp|pages?|issue|part|section|series|ser|suppl|poster|oral|spotlight|"
-    r"track|main|long|short|papers|virtual|online|st|nd|rd|th|(?:twenty|thirty|forty|fifty|sixty)\w*|first|second|third|"
-    r"(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|twelve|\w+teen|\w+tie)th"
+    r"cvf|rsj|siam|usenix|usa|vol|volume|no|pp|pages?|issue|part|section|sect|series|ser|suppl|supplements?|poster|oral|"
+    r"spotlight|track|main|long|short|papers|virtual|online|st|nd|rd|th|(?:twenty|thirty|forty|fifty|sixty)\w*|first|second|"
+    r"third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|twelve|\w+teen|\w+tie)th"
 )
 _MEETING = re.compile(r"conf|conference|symp|symposium|meet|meeting|congress|colloquium")
 _SERIES = re.compile(
@@ -65,12 +65,15 @@ _SERIES = re.compile(
     r"elsevier|wiley|curran|\bpublish|^\W*(?:ieee|acm)\W*$",
     re.IGNORECASE,
 )
-_SEGMENT_END = re.compile(r"[,:;()\[\]/]|\s[-–—]+\s|['’]?\d+(?:st|nd|rd|th)?")
+# PubMed sets a subtitle right after a section's letter: Phys Rev B Condens Matter.
+_SEGMENT_END = re.compile(r"(?<=[a-z.] [A-G]) (?=[A-Z][a-z])|[,:;()\[\]/]|\s[-–—]+\s|['’]?\d+(?:st|nd|rd|th)?")
 _NUMBERS = re.compile(r"\d[\d\W]*")
 _RUN_TOGETHER = re.compile(r"(?<=[A-Z][a-z]{3})(?=[A-Z][a-z]+\.)|\bU\.? ?S\.? ?A\b")  # ActaPhys., and U S A
 _ACRONYM = re.compile(r"\b[A-Z][a-z]{0,3}[A-Z][A-Za-z]*")
 _JOURNAL = re.compile(r"\b(?:j|journal|trans|transactions|letters|lett|review|rev)\b", re.IGNORECASE)
 _ONE_WORD_VENUE = re.compile(r"(?:Nature|Science|Cell|Neuron|(?:The )?Lancet|IEEE|ACM|PL[Oo]S|\w*[rR][xX]iv)\b")
+
+_KNOWN_BY_ONE_LETTER = ("journal", "new", "quarterly", "royal", "zeitschrift")
 
 Words = tuple[str, ...]
 
@@ -192,7 +195,7 @@ def _abbreviates(one: Words, other: Words) -> bool:
 def _same_word(one: str, other: str) -> bool:
     short, full = sorted((one, other), key=len)
     if len(short) == 1:
-        return short == full or (short, full) in (("j", "journal"), ("n", "new"), ("r", "royal"), ("z", "zeitschrift"))
+        return short == full or (short == full[0] and full in _KNOWN_BY_ONE_LETTER)
     # Some abbreviations are contractions: Natl., Jpn., Mgmt.
     return full.startswith(short) or (
         short[0] == full[0]

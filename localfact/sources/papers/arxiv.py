@@ -11,6 +11,7 @@ from localfact.sources.papers.streams import Piece, child_texts, json_has, json_
 from localfact.sources.papers.work import Kind, OnMalformed, Work, convert
 from localfact.text.tex import untex
 
+_DOI = re.compile(r"doi:|10\.\d{4}|https?://(?:dx\.)?doi\.org/10\.(?!48550)")
 _ET_AL = re.compile(r"\bet\.? ?al\b\.?")
 _MAIL_DATE = re.compile(r"(\d\d?) (\w{3}) (\d{4})")
 _MONTHS = {
@@ -21,8 +22,7 @@ _JOURNAL_YEAR = re.compile(r"(?<![\w-])(?:19|20)\d\d(?![\d-])")
 _WITHDRAWN = re.compile(
     r"^\W*(?:withdrawn|retracted)\b|\b(?:paper|article|manuscript|submission|preprint|work|note|this)\b[^.]{0,30}"
     r"\b(?:is|was|been|being) (?:\w+ly )?(?:withdrawn|retracted)|\b(?:paper|article|submission) withdrawn"
-    r"|\bwithdrawn by (?:the )?(?:author|arxiv)",
-    re.IGNORECASE,
+    r"|\bwithdrawn by (?:the )?(?:author|arxiv)"
 )
 _LONGEST_NOTICE = 400  # an abstract longer than this is about the work, whatever words it uses
 
@@ -50,7 +50,7 @@ def _from_snapshot(record: dict[str, Any]) -> Work:
         raise ValueError("its id is a number, which has lost its zeros; export ids as strings")
     authors = [", ".join(filter(None, name[:2])) for name in record.get("authors_parsed") or ()]
     dates = [version["created"] for version in record.get("versions") or () if isinstance(version, dict)]
-    return _work(record, authors, dates)
+    return _work(record, authors, dates, len(record.get("versions") or ()))
 
 
 def _from_oai(record: etree._Element) -> Work | None:
@@ -62,22 +62,28 @@ def _from_oai(record: etree._Element) -> Work | None:
     fields = {tag: values[0] for tag, values in texts.items()}
     fields["id"] = (record.findtext("header/identifier") or fields["id"]).strip().rpartition(":")[2]
     if metadata.tag == "dc":
-        for description in texts.get("description", ()):
-            fields.setdefault("comments" if description.startswith("Comment:") else "abstract", description)
-        fields["comments"] = fields.get("comments", "").removeprefix("Comment:")
+        # The comment follows the abstract. Only older harvests mark it.
+        descriptions = sorted(texts.get("description", ()), key=lambda text: text.startswith("Comment:"))
+        if descriptions and not descriptions[0].startswith("Comment:"):
+            fields["abstract"] = descriptions.pop(0)
+        fields["comments"] = ". ".join(text.removeprefix("Comment:") for text in descriptions)
         for identifier in texts.get("identifier", ()):
-            if not identifier.startswith("http"):
-                fields.setdefault("doi" if identifier.startswith("doi:") else "journal-ref", identifier)
-        return _work(fields, texts.get("creator", ()), sorted(texts.get("date", ())))
+            if _DOI.match(identifier):
+                fields.setdefault("doi", identifier)
+            elif not identifier.startswith("http"):
+                fields.setdefault("journal-ref", identifier)
+        dates = sorted(texts.get("date", ()))
+        return _work(fields, texts.get("creator", ()), dates, int(len(dates) == 1))
     authors = [
         ", ".join(filter(None, (author.findtext("keyname"), author.findtext("forenames"))))
         for author in metadata.iterfind("authors/author")
     ]
     dates = [date.text for date in metadata.iterfind("version/date") if date.text]
-    return _work(fields, authors, dates or [*texts.get("created", ()), *texts.get("updated", ())])
+    first_and_last = [*texts.get("created", ()), *texts.get("updated", ())]
+    return _work(fields, authors, dates or first_and_last, len(dates) or int(len(first_and_last) == 1))
 
 
-def _work(fields: dict[str, Any], authors: Sequence[str], version_dates: Sequence[str]) -> Work:
+def _work(fields: dict[str, Any], authors: Sequence[str], version_dates: Sequence[str], versions: int) -> Work:
     identifier = arxiv_id(fields["id"])
     if identifier is None:
         raise ValueError("its id is no arXiv id")
@@ -88,7 +94,7 @@ def _work(fields: dict[str, Any], authors: Sequence[str], version_dates: Sequenc
     years = [*(int(date[:4]) for date in dates), arxiv_month(identifier)[0]]
     # Page and volume numbers look like years too.
     years += [year for year in map(int, _JOURNAL_YEAR.findall(journal)) if -15 <= year - years[0] <= 10]
-    notice = f"{fields.get('comments') or ''}. {abstract if len(abstract) < _LONGEST_NOTICE else ''}"
+    notices = [fields.get("comments") or "", abstract if len(abstract) < _LONGEST_NOTICE else ""]
     return Work(
         source=f"arxiv:{identifier}",
         title=untex(fields.get("title") or ""),
@@ -101,8 +107,14 @@ def _work(fields: dict[str, Any], authors: Sequence[str], version_dates: Sequenc
         arxiv=identifier,
         date=dates[0] if dates else str(years[0]),
         abstract=abstract,
-        retracted=("ithdrawn" in notice or "etracted" in notice) and bool(_WITHDRAWN.search(notice)),
+        retracted=any(map(_is_withdrawal, notices)),
+        versions=versions,
     )
+
+
+def _is_withdrawal(notice: str) -> bool:
+    text = notice.lower()
+    return ("withdrawn" in text or "retracted" in text) and bool(_WITHDRAWN.search(" ".join(text.split())))
 
 
 def _iso_date(date: str) -> str | None:

@@ -44,6 +44,7 @@ def _work(entry: Entry) -> Work:
     dois, arxiv = identifiers_of(entry)
     venue, years = venue_of(entry), years_of(entry)
     preprint = is_preprint_venue(venue) if venue else arxiv is not None
+    volume, issue, pages = ("", "", "") if preprint else numbering_of(entry)
     return Work(
         source=f"bibtex:{entry.key}",
         title=title,
@@ -57,6 +58,9 @@ def _work(entry: Entry) -> Work:
         date=str(years[0]) if years else None,
         abstract=untex(entry.fields.get("abstract", "")),
         retracted=marked or bool(re.match(r"\W*(?:retracted|withdrawn)\b", entry.fields.get("note", ""), re.I)),
+        volume=volume,
+        issue=issue,
+        pages=pages,
     )
 
 
@@ -72,6 +76,13 @@ def venue_of(entry: Entry) -> str:
     fields = entry.fields
     booktitle = None if entry.kind in ("book", "proceedings") else fields.get("booktitle")
     return untex(fields.get("journal") or fields.get("journaltitle") or booktitle or "")
+
+
+def numbering_of(entry: Entry) -> tuple[str, str, str]:
+    """Volume, issue and pages."""
+    fields = entry.fields
+    pages = fields.get("pages") or fields.get("eid") or fields.get("articleno") or ""
+    return untex(fields.get("volume", "")), untex(fields.get("number") or fields.get("issue", "")), untex(pages)
 
 
 def years_of(entry: Entry) -> tuple[int, ...]:

@@ -17,6 +17,8 @@ _BARE_VALUE = re.compile(r'[^\s,#{}()"]*')
 _JOIN = re.compile(r"\s*#\s*")
 _DELIMITER = re.compile(r'\\"|[{}"]')
 _FIELD_LINE = re.compile(r'\s*([\w-]+)\s*=\s*(?:[{"]|(?=\d))([^=]*?)[}"]?,?')
+_BLOCK_END = re.compile(r"\n\s*\n|\n```")
+_AFTER_A_FAULT = 3000
 _CONTAINERS = ("proceedings", "book", "collection", "mvbook", "mvproceedings", "periodical")
 _INHERITED = ("booktitle", "journal", "journaltitle", "year", "date")
 
@@ -33,7 +35,7 @@ class Entry:
 
 def parse_entries(text: str, macros: dict[str, str]) -> Iterator[Entry]:
     """`@string`s are added to `macros`. A broken entry comes with a `problem`, and ends where the next begins."""
-    position = limit = 0
+    position = limit = searched = 0
     while start := _START.search(text, position):
         position = start.end()
         if start[1] is None:
@@ -42,16 +44,21 @@ def parse_entries(text: str, macros: dict[str, str]) -> Iterator[Entry]:
             following = ENTRY_LINE.search(text, position)
             limit = following.start() if following else len(text)
         entry = Entry(start[1].lower(), "", Span(start.start(), limit))
+        is_inline = entry.kind in ("comment", "preamble") or text[start.start() - 1] != "\n"
+        # What was searched in vain for one closing brace is not searched through again for each that follows.
+        reach = position + _AFTER_A_FAULT if position < searched and is_inline else len(text)
         if entry.kind in ("comment", "preamble"):
-            position = _closing(text, position, len(text), "}") or position if start[2] == "{" else position
+            end = _closing(text, position, reach, "}") if start[2] == "{" else position
+            position, searched = (end, searched) if end else (position, len(text))
             continue
         if entry.kind != "string" and (key := _KEY.match(text, position, limit)):
             entry.key, position = key[1] or "", key.end()
         try:
-            position = _read_fields(entry, text, position, limit, macros)
+            position = _read_fields(entry, text, position, min(limit, reach), macros)
         except ValueError as error:
             entry.problem = str(error)
-            position = start.start() + len(re.split(r"\n\s*\n|\n```", text[start.start() : limit])[0].rstrip())
+            gap, searched = _BLOCK_END.search(text, start.start(), limit), max(searched, limit)
+            position = start.start() + len(text[start.start() : gap.start() if gap else limit].rstrip())
         entry.span = Span(start.start(), position)
         if entry.kind == "string" and entry.problem is None:
             macros.update(entry.fields)

@@ -50,6 +50,9 @@ def _work(record: dict[str, Any]) -> Work | None:
         date=dates[0] if dates else None,
         abstract=plain(_ABSTRACT_HEADING.sub("", record.get("abstract") or "")),
         retracted=marked or any(one.get("type") in _RETRACTIONS for one in [*updates, *record.get("updated-by", ())]),
+        volume=str(record.get("volume") or ""),
+        issue=str(record.get("issue") or ""),
+        pages=str(record.get("article-number") or record.get("page") or ""),
     )
 
 

@@ -40,4 +40,7 @@ def _work(record: etree._Element) -> Work | None:
         arxiv=arxiv,
         date=str(years[0]) if years else None,
         retracted="withdrawn" in record.get("publtype", ""),
+        volume="" if preprint else fields.get("volume", [""])[0],
+        issue=fields.get("number", [""])[0],
+        pages=fields.get("pages", [""])[0],
     )

@@ -32,6 +32,7 @@ def _work(record: dict[str, Any]) -> Work:
     venue = plain(source.get("display_name") or location.get("raw_source_name"))
     date = plain(record.get("publication_date"))
     years = years_in(record.get("publication_year") or date)
+    biblio = record.get("biblio") or {}
     return Work(
         source=f"openalex:{record['id'].rpartition('/')[2]}",
         title=title,
@@ -45,6 +46,9 @@ def _work(record: dict[str, Any]) -> Work:
         date=date if re.fullmatch(r"\d{4}-\d\d-\d\d", date) else str(years[0]) if years else None,
         abstract=_abstract(record.get("abstract_inverted_index") or {}),
         retracted=marked or record.get("is_retracted") is True,
+        volume=str(biblio.get("volume") or ""),
+        issue=str(biblio.get("issue") or ""),
+        pages="-".join(dict.fromkeys(str(page) for name in ("first_page", "last_page") if (page := biblio.get(name)))),
     )
 
 

@@ -36,6 +36,11 @@ class Work:
     date: str | None = None  # ISO 8601, as exact as the dump has it
     abstract: str = ""
     retracted: bool = False  # or withdrawn
+    # An arXiv record has these three inside its venue, which is free text.
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""  # a range, or an article number
+    versions: int = 0  # how many a preprint has had, where the dump tells
 
     def __post_init__(self) -> None:
         if not self.title:

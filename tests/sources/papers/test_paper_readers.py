@@ -74,6 +74,7 @@ def test_arxiv_snapshot():
             "0704.1000",
             "2007-03-30",
             "We show it.",
+            versions=1,
         )
     ]
 
@@ -110,6 +111,32 @@ def test_arxiv_oai(metadata):
         [],
     )
     assert work.authors in (("Roldán, E.",), ("E. Roldán",))
+
+
+@pytest.mark.parametrize("mark", ["", "Comment: "])
+@pytest.mark.parametrize(("comment", "withdrawn"), [("Withdrawn: lemma 2 is wrong", True), ("9 pages", False)])
+def test_the_second_description_of_an_oai_record_is_its_comment(mark, comment, withdrawn):
+    metadata = (
+        '<oai_dc:dc xmlns:oai_dc="a:b" xmlns:dc="a:c"><dc:title>Tori</dc:title><dc:creator>Roy, A.</dc:creator>'
+        f"<dc:description>We show it.</dc:description><dc:description>{mark}{comment}</dc:description></oai_dc:dc>"
+    )
+    (work,), _ = read(f"<OAI-PMH>{oai(metadata)}</OAI-PMH>")
+    assert (work.abstract, work.retracted) == ("We show it.", withdrawn)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps(CROSSREF | {"volume": "7", "issue": "2", "page": "10-19"}),
+        json.dumps(OPENALEX | {"biblio": {"volume": "7", "issue": "2", "first_page": "10", "last_page": "19"}}),
+        f'{DBLP_HEAD}<article mdate="2020-01-01" key="journals/b/L1"><title>Bees</title><journal>Bee World</journal>'
+        "<volume>7</volume><number>2</number><pages>10-19</pages></article></dblp>",
+        "@article{k, title = {Bees}, journal = {Bee World}, volume = 7, number = 2, pages = {10-19}}",
+    ],
+    ids=["Crossref", "OpenAlex", "DBLP", "BibTeX"],
+)
+def test_volume_issue_and_pages_are_kept(content):
+    assert [(work.volume, work.issue, work.pages) for work in read(content)[0]] == [("7", "2", "10-19")]
 
 
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-8", "utf-8-sig", "utf-16"])
