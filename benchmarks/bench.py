@@ -119,6 +119,9 @@ STEPS = {
     "report_scale": Step("A large report", lambda o: script(o, "report_scale"), takes_rows=False),
     "server_load": Step("The server", lambda o: script(o, "server_load"), takes_rows=False),
     "citations": Step("Citations", lambda o: script(o, "citations", o.data), takes_rows=False),
+    "citations_journals": Step(
+        "Citations in many styles", lambda o: script(o, "citations_journals", o.data), takes_rows=False
+    ),
     "catalogue_scale": Step("A large catalogue", catalogue_scale),
     "consistency_metrics": Step("Metrics", consistency_metrics, takes_llm=True),
     "retrieval": Step("Retrieval", retrieval),

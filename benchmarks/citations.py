@@ -50,8 +50,8 @@ def share(part, whole):
     return f"{part}/{whole} = {part / whole:.3f}"
 
 
-def run(check, responses):
-    findings = check.check([Record(response=response, category=Category.SCIENTIFIC) for response in responses])
+def run(check, responses, category=Category.SCIENTIFIC):
+    findings = check.check([Record(response=response, category=category) for response in responses])
     return [found.claims for found in findings]
 
 

@@ -3,7 +3,7 @@
 from localfact.text.names import PARTICLES
 
 
-def _parts(name):
+def name_parts(name):
     """The family name with its particles, and the given names."""
     if "," in name:
         family, _, given = name.partition(",")
@@ -13,11 +13,11 @@ def _parts(name):
     return " ".join(words[cut:]), [word for word in words[:cut] if word[0].isalpha()]
 
 
-def _initials(given):
+def initials(given):
     return " ".join("-".join(f"{part[0]}." for part in word.split("-") if part) for word in given)
 
 
-def _series(names, conjunction, more, pair_comma=True):
+def series(names, conjunction, more, pair_comma=True):
     if more:
         return f"{', '.join(names)}, et al."
     if len(names) == 1:
@@ -25,12 +25,12 @@ def _series(names, conjunction, more, pair_comma=True):
     return f"{', '.join(names[:-1])}{',' if pair_comma or len(names) > 2 else ''} {conjunction} {names[-1]}"
 
 
-def _stop(text, mark="."):
+def stop(text, mark="."):
     return text if text.endswith((".", "?", "!")) else text + mark
 
 
 def _inverted(name):
-    family, given = _parts(name)
+    family, given = name_parts(name)
     return ", ".join(filter(None, (family, " ".join(given))))
 
 
@@ -39,56 +39,54 @@ def _doi(citation, lead):
 
 
 def apa(citation):
-    names = [", ".join(filter(None, (family, _initials(given)))) for family, given in map(_parts, citation.authors)]
+    names = [", ".join(filter(None, (family, initials(given)))) for family, given in map(name_parts, citation.authors)]
     byline = (
-        _series(names, "&", citation.more_authors)
-        if len(names) <= 20
-        else f"{', '.join(names[:19])}, . . . {names[-1]}"
+        series(names, "&", citation.more_authors) if len(names) <= 20 else f"{', '.join(names[:19])}, . . . {names[-1]}"
     )
     return (
-        f"{byline} ({citation.year}). {_stop(citation.title)} In {citation.venue}.{_doi(citation, 'https://doi.org/')}"
+        f"{byline} ({citation.year}). {stop(citation.title)} In {citation.venue}.{_doi(citation, 'https://doi.org/')}"
     )
 
 
 def mla(citation):
     names = [_inverted(citation.authors[0]), *citation.authors[1:]]
-    byline = _series(names, "and", citation.more_authors) if len(names) < 3 else f"{names[0]}, et al"
-    return f'{_stop(byline)} "{_stop(citation.title)}" {citation.venue}, {citation.year}.'
+    byline = series(names, "and", citation.more_authors) if len(names) < 3 else f"{names[0]}, et al"
+    return f'{stop(byline)} "{stop(citation.title)}" {citation.venue}, {citation.year}.'
 
 
 def chicago(citation):
     names = [_inverted(citation.authors[0]), *citation.authors[1:]]
-    byline = _series(names, "and", citation.more_authors) if len(names) <= 10 else f"{', '.join(names[:7])}, et al"
+    byline = series(names, "and", citation.more_authors) if len(names) <= 10 else f"{', '.join(names[:7])}, et al"
     link = _doi(citation, "https://doi.org/")
-    return f"{_stop(byline)} {citation.year}. “{_stop(citation.title)}” In {citation.venue}.{link}"
+    return f"{stop(byline)} {citation.year}. “{stop(citation.title)}” In {citation.venue}.{link}"
 
 
 def ieee(citation):
-    names = [f"{_initials(given)} {family}".strip() for family, given in map(_parts, citation.authors)]
-    byline = _series(names, "and", citation.more_authors, pair_comma=False) if len(names) <= 6 else f"{names[0]} et al."
+    names = [f"{initials(given)} {family}".strip() for family, given in map(name_parts, citation.authors)]
+    byline = series(names, "and", citation.more_authors, pair_comma=False) if len(names) <= 6 else f"{names[0]} et al."
     doi = _doi(citation, "doi: ")
-    return f'[1] {byline}, "{_stop(citation.title, ",")}" in Proc. {citation.venue}, {citation.year}{doi}.'
+    return f'[1] {byline}, "{stop(citation.title, ",")}" in Proc. {citation.venue}, {citation.year}{doi}.'
 
 
 def vancouver(citation):
-    parts = map(_parts, citation.authors)
-    names = [f"{family} {''.join(filter(str.isalpha, _initials(given))).upper()}".strip() for family, given in parts]
+    parts = map(name_parts, citation.authors)
+    names = [f"{family} {''.join(filter(str.isalpha, initials(given))).upper()}".strip() for family, given in parts]
     byline = ", ".join(names if len(names) <= 6 and not citation.more_authors else [*names[:6], "et al"])
-    return f"1. {byline}. {_stop(citation.title)} In: {citation.venue}; {citation.year}.{_doi(citation, 'doi:')}"
+    return f"1. {byline}. {stop(citation.title)} In: {citation.venue}; {citation.year}.{_doi(citation, 'doi:')}"
 
 
 def prose(citation):
     names = citation.authors
     byline = (
-        _series(names, "and", citation.more_authors, pair_comma=False)
+        series(names, "and", citation.more_authors, pair_comma=False)
         if len(names) <= 3
-        else f"{_parts(names[0])[0]} et al."
+        else f"{name_parts(names[0])[0]} et al."
     )
     return f"One relevant paper is '{citation.title}' by {byline} ({citation.year}), published at {citation.venue}."
 
 
 def prose_author_first(citation):
-    names = [_parts(name)[0] for name in citation.authors]
+    names = [name_parts(name)[0] for name in citation.authors]
     byline = " and ".join(names) if len(names) <= 2 and not citation.more_authors else f"{names[0]} et al."
     return f'A study by {byline} ({citation.year}) titled "{citation.title}" is a good start.'
 

@@ -4,15 +4,20 @@ from typing import NamedTuple
 
 import regex
 
+from localfact.checks.citations.people import SHORTENED, with_initials
 from localfact.text.names import PARTICLES, is_group, is_initials
 
 YEAR = r"(?<![\d./–-])(?:1[6-9]|2[01])\d\d(?!\d|[–-]\d{3}|[./]\d)"
 ET_AL = (
-    r"(?:,?\s?\*?\bet\.?\s?al\b\.?\*?|,?\s(?:and|&|with|among)\s(?:(?:his|her|their)\s)?(?:\p{L}+\s)??"
+    r"(?:,?\s?[*_\[]?\bet\.?\s?(?:al(?:ii)?|coll|autres)(?![^\W_])\.?[*_\]]?|,?\s\[?(?:u\.\s?a|e\.a|m\.\s?fl|i\sin)\.\]?"
+    r"|,?\s(?:und\s(?:andere|Kollegen)|y\s(?:otros|cols?\.|colaboradores)|e\s(?:outros|altri))"
+    r"|,?\s(?:and|&|with|among)\s(?:(?:his|her|their)\s)?(?:\p{L}+\s)??"
     r"(?:colleagues|others|other\s(?:authors|researchers)|co-?workers|co-?authors|collaborators|team)\b"
     r"|,?\setc\b\.?|['’]s\s(?:team|group|lab)\b"
     r"|\s?等人?|,?\s(?:и\s(?:др\.?|соавт\w*\.?|коллег\w*)|с\s(?:соавт\w*\.?|коллегами)))"
 )
+
+EDITORS = r"(?:(?:[EeÉé]ds?|Hrsg|Hgg?|[Dd]ir|[Cc]oords?|[Oo]rgs?|[Rr]ed)(?:\.|(?=\)))|editors?|a cura di)"
 
 # The verb after an author's name.
 REPORTS = (
@@ -29,18 +34,23 @@ _NEVER_NAMES = (
     "January|February|September|October|November|December|Согласно|Статья|Работа|Например|По|Как|Так"
 )
 _PARTICLE = rf"(?:(?:{'|'.join(sorted(word for word in PARTICLES if len(word) > 1))})\s)"
-_INITIAL = r"(?:\p{Lu}\p{M}?(?:\.?\s?-\p{L})?\.)"
+_AMBIGUOUS = frozenset({"Yu", "Ma", "Ye", "Ju", "Most"})  # each may end a sentence, too
+_SHORTENED = (
+    rf"(?:(?:{'|'.join(sorted(SHORTENED - _AMBIGUOUS))})\.|(?:{'|'.join(sorted(_AMBIGUOUS))})\.(?=\s?\p{{Lu}}\.))"
+)
+_INITIAL = rf"(?:\p{{Lu}}\p{{M}}?(?:\.?\s?-\p{{L}})?\.|{_SHORTENED})"
 _WORD = rf"(?!(?:{_NEVER_NAMES})\b)(?:\p{{Ll}}{{1,3}}['’-])?\p{{Lu}}{_LETTER}*+(?:(?!['’]s\b)['’‐-]{_LETTER}++)*+"
-_TOKEN = rf"(?:{_INITIAL}|[JS]r\.|(?:St|Md|Mohd)\.|{_WORD})"
+_TOKEN = rf"(?:{_INITIAL}|(?:[JSD]r|Prof)\.|{_WORD})"
 _NAME = rf"(?>{_PARTICLE}{{0,2}}{_TOKEN}(?:(?:[ \u00a0]|(?<=\.)){_PARTICLE}{{0,2}}{_TOKEN}){{0,5}})"
-_AND = r"(?:,?\s(?:and|&|и)\s|\s?[和与及]\s?)"
+_CONJUNCTION = r"(?:and|&|и|und|et(?!\.?\s?al\b)|u\.(?!\s?a\.)|och|og|ve|en)"
+AND = rf"(?:,?\s{_CONJUNCTION}\s|(?<=\.),?\s[yei]\s|,?\s[yei]\s(?=\p{{Lu}}\.)|\s?[和与及]\s?)"
 _COMMA = r"(?:,\s|\s?、\s?)"
 _HAN_NAMES = r"\p{Han}{2,3}?(?:[、和与]\p{Han}{2,3}?){0,9}(?:等人?|(?=[在于的（(，,）)]|发表|\s?\d))"
 _INITIALS_FIRST = rf"(?:{_INITIAL}\s?)+{_PARTICLE}{{0,2}}{_WORD}(?:\s{_WORD})?"
-INITIALS_FIRST = rf"{_INITIALS_FIRST}(?:(?:{_AND}|,\s){_INITIALS_FIRST})*+(?:{ET_AL})?"
+INITIALS_FIRST = rf"{_INITIALS_FIRST}(?:(?:{AND}|,\s){_INITIALS_FIRST})*+(?:{ET_AL})?"
 # A comma continues a list only towards an "and", an "et al.", an initial or a year: else a clause may follow it.
 BYLINE = (
-    rf"(?:{_NAME}(?:(?:{_COMMA}{_NAME}){{0,60}}+(?:{_AND}{_NAME}(?:,\s{_INITIAL}(?:\s?{_INITIAL}){{0,3}})?(?:{ET_AL})?|{ET_AL}"
+    rf"(?:{_NAME}(?:(?:{_COMMA}{_NAME}){{0,60}}+(?:{AND}{_NAME}(?:,\s{_INITIAL}(?:\s?{_INITIAL}){{0,3}})?(?:{ET_AL})?|{ET_AL}"
     rf"|(?<=\b\p{{Lu}}\.|\s\p{{Lu}}{{1,2}})|(?=\s?[(（]{YEAR}|,?\s(?:published|in\s{YEAR})|,\s{YEAR})))?)"
 )
 HAN_BYLINE = (
@@ -48,17 +58,29 @@ HAN_BYLINE = (
 )
 
 _ET_AL = regex.compile(rf"{ET_AL}|,?\s?(?:\.\s?\.\s?\.|…)(?!\.)")
-_ROLE = regex.compile(r",?\s\(?\b(?:[Ee]ds?\.|editors?)\)?\.?$|,\s(?:Jr|Sr|II|III)\b\.?")
-_AND_SPLIT = regex.compile(r"[,;]?\s(?:and|&|и)\s|^(?:and|&)\s|\s?[和与及]\s?")
+_ROLE = regex.compile(rf",?\s\(?\b{EDITORS}\)?\.?$|,\s(?:Jr|Sr|II|III)\b\.?")
+_AND_SPLIT = regex.compile(rf"{AND}|^{_CONJUNCTION}\s")
 _COMMA_SPLIT = regex.compile(r"\s*[,，、]\s*")
-_NOT_A_NAME = regex.compile(
-    rf"(?:{_NEVER_NAMES})\b(?<!The)(?!,?\s\p{{Lu}}{{1,3}}\b)|.*\b(?:Dr|Mrs?|Ms|Prof)\b|.*[\d\"“”:!?=@]"
-)
+_NOT_A_NAME = regex.compile(rf"(?:{_NEVER_NAMES})\b(?<!The)(?!,?\s\p{{Lu}}{{1,3}}\b)|.*\b(?:Dr|Mrs?|Ms|Prof)\b")
+_NEVER_IN_A_NAME = regex.compile(r"[\d\"“”:!?=@]")
+_RUNS_ON = regex.compile(rf"\p{{Ll}}{{3}}\.(?<!\b{_SHORTENED})\s|\p{{Han}}{{6}}(?!\p{{Han}}*(?<=[学院所会局部司])$)")
 _EMPLOYER = regex.compile(
     r"^(?:Google|Microsoft|Meta|Facebook|FAIR|IBM|N(?:vidia|VIDIA)|Amazon|Apple|Anthropic|Baidu|Alibaba|Tencent|Huawei"
     r"|Yandex|Salesforce|Mistral|DeepSeek|Hugging ?Face|Stanford|MIT|Berkeley|Harvard|CMU|Carnegie Mellon|Princeton"
     r"|Oxford|Cambridge|NASA|CERN|WHO)(?: (?:Research|Brain|AI|Asia))*$|\b(?:Labs?|Laboratories|College|Inc)\b"
     r"|^(?:谷歌|微软|百度|阿里|腾讯|华为|Яндекс\w*)$|大学|团队|研究院"
+)
+_CORPORATE = regex.compile(
+    r"\s(?:Ltd|LLC|LLP|GmbH|Corp|Co|plc|AI|Company|Research|Systems|Software|Solutions|Services|Industries|Foundation"
+    r"|Cent(?:er|re)s?|Agency|Office|Bureau|Board|Ministry|Department|Commission|Academy|School|Hospital|Clinic|Museum"
+    r"|Bank|Fund|Trust|Union|Forum|Panel|Alliance|Program(?:me)?|Survey|Service|Observatory|Partners|Associates|Ventures"
+    r"|Consulting|Engineering|Computing|Imaging|Instruments|Devices|Machines|Motors|Energy|Health|Medical|Pharma\w*|Data"
+    r"|Digital|Global|International|Intelligence|Vision|Studios?|Media|Works|Networks|Holdings|Enterprises|Insights"
+    r"|Aerospace|Security|Cloud|Gardens?|Library|Authority|Force|Unit|Division|Facility)\.?(?:$|\s)"
+    r"|\p{L}{3}(?:[tmnrsp]ics|olog(?:y|ies)|[ac]tions?|[st]ware|soft|tech|sciences?|systems)$|\bSciences?\b"
+    r"|\s(?:of|for|on|für|pour)\s|\b(?:National|Federal|Nations|European|Royal|Global|World)\s"
+    r"|(?i:institut|universi[dt]|minist[eè]r|gesellschaft|stiftung|bundes|zentrum|verband|agen[cz]|soci[eé][dt]"
+    r"|fondation|fundaci|laborato|organi[sz]a|комитет|институт|университет|министерств)|公司|委员会|研究所"
 )
 _CAPITALS_THEN_INITIAL = regex.compile(r"\p{Lu}{2,}\s\p{Lu}\b(?!\.)")  # ZHANG X
 _LONGEST_NAME = 7
@@ -74,7 +96,7 @@ def split_byline(text: str, *, first_inverted: bool | None = False) -> Byline:
     text, more = _ET_AL.subn(",", _ROLE.sub("", " ".join(text.split())))
     groups = [
         [piece for piece in _COMMA_SPLIT.split(group.strip(" ,")) if piece.strip(".")]
-        for part in text.split(";")
+        for part in regex.split("[;/·]| [-–] ", text)
         for group in _AND_SPLIT.split(part.strip())
     ]
     groups = [group for group in groups if group]
@@ -96,37 +118,50 @@ def split_byline(text: str, *, first_inverted: bool | None = False) -> Byline:
 
 def is_byline(text: str) -> bool:
     """Whether the whole text reads as names. A few may be in lower case, as some people write theirs."""
+    if _NEVER_IN_A_NAME.search(text):
+        return False
     names = split_byline(text).names
-    words = [word for name in names for word in name.replace(",", " ").split()]
+    words = [word for name in names if not is_organisation(name) for word in name.replace(",", " ").split()]
     odd = [word for word in words if word.islower() and word not in PARTICLES]
+    odd += [word for word in text.split() if word.islower() and len(word) > 4] if len(words) == 0 else []
     return (
         bool(names)
         and len(odd) <= max(len(names) // 3, bool(regex.match(r"\p{Ll}+,\s\p{Lu}\.", text)))
         and all(len(name.split()) <= _LONGEST_NAME and not _NOT_A_NAME.match(name) for name in names)
-        and not any(regex.search(r"(?<!\bM)\p{Ll}{3}\.\s|\p{Han}{6}", name) for name in names)
+        and not any(map(_RUNS_ON.search, names))
     )
 
 
 def is_organisation(name: str) -> bool:
     """Papers are credited to where their authors work, which no catalogue's byline shows."""
-    return is_group(name) or bool(_EMPLOYER.search(name))
+    if is_group(name) or is_well_known(name):
+        return True
+    # A person may be called Bank or Press, but then has initials or is written family name first.
+    return "," not in name and not regex.search(r"(?<![.\w])\p{Lu}\.(?!\p{Lu})", name) and bool(_CORPORATE.search(name))
+
+
+def is_well_known(name: str) -> bool:
+    return bool(_EMPLOYER.search(name))
 
 
 def has_initials(text: str) -> bool:
-    return bool(regex.search(r"\b\p{Lu}\.|\p{Ll}\s\p{Lu}{1,3}(?:[,.]|\s+(?:et|and)\b|$)", text))
+    return bool(regex.search(r"\b(?:\p{Lu}|Md|Mohd)\.|\p{Ll}\s\p{Lu}{1,3}(?:[,.]|\s+(?:et|and)\b|$)", text))
 
 
 def _is_inverted(groups: list[list[str]]) -> bool:
     pieces = [piece for group in groups for piece in group]
-    lengths = [sum(word.lower() not in PARTICLES and not is_initials(word) for word in p.split()) for p in pieces]
+    lengths = [
+        sum(word.lower() not in PARTICLES and not is_initials(word) for word in with_initials(p).split())
+        for p in pieces
+    ]
     only_family_names = len(pieces) > 2 and max(lengths) <= 1 and not has_initials(", ".join(pieces))
     return not only_family_names and not has_initials(pieces[0]) and min(lengths[:2]) <= 1
 
 
 def _only_initials(piece: str) -> bool:
-    words = [word for word in piece.split() if word not in PARTICLES]
+    words = [word for word in with_initials(piece).split() if word not in PARTICLES]
     return all(is_initials(word.lstrip("-")) or regex.fullmatch(r"\p{Ll}\.", word) for word in words)
 
 
 def _without_full_stop(name: str) -> str:
-    return name[:-1] if regex.search(r"\w\w\.$", name) else name
+    return name[:-1] if regex.search(r"\w\w\.$", name) and name.split()[-1][:-1] not in SHORTENED else name

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from localfact.checks.base import Findings, Resources, failed_claim, locate, unchecked_claim
 from localfact.checks.citations.citation import Citation
+from localfact.checks.citations.entries import list_headings
 from localfact.checks.citations.extraction import extract_citations
 from localfact.checks.citations.fields import Fit
 from localfact.checks.citations.llm_extraction import Extraction, extend_by_llm
 from localfact.checks.citations.matching import Library, Match
-from localfact.checks.citations.references import list_headings
 from localfact.checks.citations.statements import find_statements
 from localfact.checks.citations.verdicts import is_retracted, make_claim, quote
 from localfact.checks.prose import judge_against
@@ -21,6 +21,14 @@ class _Draft:
     claims: list[Claim] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     to_judge: list[tuple[str, Span | None, Evidence]] = field(default_factory=list)
+
+
+def _unchecked_notes(claims: Sequence[Claim]) -> list[Note]:
+    """Whoever reads only the verdict must learn what it does not cover."""
+    partial = [claim for claim in claims if claim.verdict is Verdict.SUPPORTED and claim.details["unchecked"]]
+    names = ", ".join(dict.fromkeys(name for claim in partial for name in claim.details["unchecked"]))
+    message = f"In {len(partial)} of the supported citations, the catalogue cannot confirm: {names}."
+    return [Note(code="unchecked_fields", message=message)] if partial else []
 
 
 class CitationCheck:
@@ -66,6 +74,7 @@ class CitationCheck:
         draft = _Draft()
         matches = [self._match(citation, draft) for citation in extraction.citations]
         draft.claims += [self._claim(match.citation.span.of(response), match.citation.span, match) for match in matches]
+        draft.notes += _unchecked_notes(draft.claims)
         for span, message in extraction.failures:
             reason = f"This part may hold citations that were not found. {message}"
             draft.claims.append(failed_claim(span.of(response), span, Category.SCIENTIFIC, reason, Method.LLM))
@@ -97,6 +106,7 @@ class CitationCheck:
             claims = [self._claim(text, span, match) for match in matches]
             nothing = unchecked_claim(text, span, Category.SCIENTIFIC, "No citation can be read in this claim.")
             draft.claims.append(min(claims, key=lambda claim: list(Verdict).index(claim.verdict), default=nothing))
+        draft.notes += _unchecked_notes(draft.claims)
         return draft
 
     def _match(self, citation: Citation, draft: _Draft) -> Match:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from localfact.checks.citations.numbering import Numbering
 from localfact.types import Span
 
 
@@ -16,7 +17,11 @@ class Citation:
     venue: str | None = None
     dois: tuple[str, ...] = ()
     arxiv: str | None = None
-    other_fields: tuple[str, ...] = ()  # cited, but never compared: volume, pages and the like
+    numbering: Numbering = Numbering()  # noqa: RUF009
+    other_fields: tuple[str, ...] = ()  # cited, but never compared, like the publisher
+    far_fields: tuple[str, ...] = ()  # they stand so far from the title that they may be something else's
+    written: str = ""  # as it stands in the response
+    unread: bool = False  # it looks like a reference, but no more than its identifiers could be read
     label: str | None = None  # its number in a reference list, or its BibTeX key
     scholarly: bool = True  # False when it might as well name a novel or a song
     problem: str | None = None  # why it could not be read

@@ -1,5 +1,7 @@
 """Every citation in a text, by rule. Each finder sees only what the stricter ones before it left."""
 
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -7,13 +9,18 @@ import regex
 
 from localfact.checks.citations.bylines import BYLINE, ET_AL, HAN_BYLINE, REPORTS, YEAR, split_byline
 from localfact.checks.citations.citation import Citation
-from localfact.checks.citations.labelled import find_in_tables, find_labelled, find_stacked, with_later_lines
+from localfact.checks.citations.entries import begins_with_authors, find_entries
+from localfact.checks.citations.labelled import find_in_tables, find_labelled, find_ris, find_stacked, with_later_lines
+from localfact.checks.citations.numbering import Numbering
+from localfact.checks.citations.people import name_likeness
 from localfact.checks.citations.prose import find_in_prose
-from localfact.checks.citations.references import find_references, listed_entries
+from localfact.checks.citations.references import find_references
+from localfact.checks.citations.surroundings import with_far_fields
+from localfact.checks.citations.wrapping import Unwrapped
 from localfact.sources.papers import bibtex
 from localfact.sources.papers.bibtex_syntax import Entry, mended, parse_entries, with_crossrefs
-from localfact.sources.papers.identifiers import find_identifiers
-from localfact.text.names import Likeness, likeness
+from localfact.sources.papers.identifiers import find_identifiers, identifiers_in
+from localfact.text.names import Likeness, parse_name
 from localfact.types import Span
 
 _ENTRY_KINDS = regex.compile(
@@ -21,7 +28,6 @@ _ENTRY_KINDS = regex.compile(
     "proceedings|(?:tech)?report|unpublished|software|dataset|string"
 )
 _FIELD_NAMES = {"author": "authors", "journal": "venue", "booktitle": "venue", "journaltitle": "venue"}
-_NEVER_COMPARED = ("volume", "number", "pages", "publisher")
 _AUTHOR_YEAR = regex.compile(
     rf"(?<![\p{{Latin}}\p{{Cyrillic}}.'’-])(?P<byline>{BYLINE}|{HAN_BYLINE})"
     rf"(?:(?:['’]s)?\s?[(（](?P<year>{YEAR})[a-z]?(?:[,;:][^()\n]{{0,20}})?[)）]|(?P<inside>[,，]?\s?)(?P<year>{YEAR})[a-z]?(?=[;；,)）\]]))"
@@ -29,13 +35,15 @@ _AUTHOR_YEAR = regex.compile(
 _GLUE = regex.compile("is|its?|the|paper|has|available|at|on|as|link|url|doi|arxiv|with")
 _REPORTS = regex.compile(REPORTS)
 _ET_AL = regex.compile(ET_AL)
+_FEWEST_UNREAD_WORDS = 4
 
 
 def extract_citations(text: str) -> list[Citation]:
     """In the order of the text. A mention that points to a full citation in it is no citation of its own."""
     text = regex.sub(r"\r(?!\n)", "\n", text)
     found: list[Citation] = []
-    for find in (_find_bibtex, find_in_tables, find_labelled, find_stacked, find_references, find_in_prose):
+    labelled = (find_in_tables, find_labelled, find_stacked)
+    for find in (_find_bibtex, find_ris, *labelled, find_references, _find_in_wrapped_prose):
         found += find(without(text, (citation.span for citation in found)))
     found.sort(key=_place)
     limits = [*(citation.span.start for citation in found[1:]), len(text)]
@@ -44,17 +52,81 @@ def extract_citations(text: str) -> list[Citation]:
         for one, limit in zip(found, limits, strict=False)
     ]
     rest = without(text, (citation.span for citation in found))
-    mentions = list(find_mentions(rest))
-    found = _with_identifiers(rest, sorted([*found, *mentions], key=_place))
-    works = [citation for citation in found if citation.form != "author_year"]
-    found = [
-        one
+    found = _with_identifiers(rest, sorted([*found, *find_mentions(rest)], key=_place))
+    found = _with_unread_entries(text, sorted(found, key=_place))
+    works = defaultdict(list)
+    for work in {(one.year, one.authors[:1]): one for one in found if one.form != "author_year"}.values():
+        for key in _author_year_keys(work):
+            works[key].append(work)
+    return [
+        completed(text, one)
         for one in found
-        if one.form != "author_year" or one.identifiers or not any(points_to(one, work) for work in works)
+        if one.form != "author_year"
+        or one.identifiers
+        or not any(points_to(one, work) for key in _author_year_keys(one) for work in works[key])
     ]
-    covered = without(text, (citation.span for citation in [*found, *mentions]))
-    unread = [span for span in listed_entries(text) if span.of(covered) == span.of(text)]
-    return sorted([*found, *(Citation(span, "reference", scholarly=False) for span in unread)], key=_place)
+
+
+def completed(text: str, citation: Citation) -> Citation:
+    """With its text, and with every DOI in that, wherever it stands."""
+    written = citation.span.of(text)
+    dois, arxiv = ((), None) if citation.form == "bibtex" else identifiers_in(written)
+    dois = tuple(dict.fromkeys([*citation.dois, *dois]))
+    return replace(citation, written=written, dois=dois, arxiv=citation.arxiv or arxiv)
+
+
+def _author_year_keys(citation: Citation) -> set[tuple[int | None, str]]:
+    """Names that are the same share one, so that no mention need be compared with every work."""
+    name = parse_name(citation.authors[0] if citation.authors else "")
+    words = [word for word in (*name.family, *name.given) if len(word) > 1] or name.family
+    return {(citation.year, regex.sub("(?<!^)[aeiouyjh]", "", word)[:3]) for word in words}
+
+
+def _find_in_wrapped_prose(text: str) -> Iterator[Citation]:
+    joined = Unwrapped(text)
+    found = find_in_prose(joined.text)
+    for place, citation in enumerate(found):
+        earliest = found[place - 1].span.end if place else 0
+        limit = found[place + 1].span.start if place + 1 < len(found) else len(joined.text)
+        whole = with_far_fields(joined.text, citation, earliest, limit)
+        yield replace(whole, span=joined.original(citation.span))
+
+
+def _with_unread_entries(text: str, citations: Sequence[Citation]) -> list[Citation]:
+    """An entry of which only an identifier or a mention was read is kept whole, so that the rest does not pass."""
+    starts, ends = [one.span.start for one in citations], [one.span.end for one in citations]
+    rest = without(text, (one.span for one in citations))
+    unread: list[Citation] = []
+    absorbed: set[int] = set()
+    entries = [
+        (span, is_plain, range(bisect_right(ends, span.start), bisect_left(starts, span.end)))
+        for span, is_plain in find_entries(text)
+    ]
+    among_publications = any(one.form == "reference" and one.scholarly for one in citations)
+    for span, is_plain, inside in entries:
+        is_signed = is_plain and begins_with_authors(span.of(text))
+        if any(_is_whole(citations[at], span, is_signed) for at in inside):
+            continue
+        if inside and (not is_plain or len(regex.findall(r"\p{L}{2,}", span.of(rest))) < _FEWEST_UNREAD_WORDS):
+            continue
+        absorbed.update(inside)
+        unread.append(Citation(span, "reference", scholarly=is_plain or among_publications, unread=True))
+    in_plain = {at for _, is_plain, inside in entries if is_plain for at in inside}
+    kept = (
+        replace(one, scholarly=True) if one.form == "reference" and (among_publications or at in in_plain) else one
+        for at, one in enumerate(citations)
+        if at not in absorbed
+    )
+    return sorted([*unread, *kept], key=_place)
+
+
+def _is_whole(citation: Citation, entry: Span, is_signed: bool) -> bool:
+    """As opposed to a scrap of the entry: an identifier, a name with a year, or quoted words without its authors."""
+    if citation.span.start < entry.start - 20 or citation.span.end > entry.end:
+        return True
+    return citation.form not in ("author_year", "identifier") and not (
+        citation.form == "prose" and is_signed and not citation.authors
+    )
 
 
 def without(text: str, spans: Iterable[Span]) -> str:
@@ -62,7 +134,7 @@ def without(text: str, spans: Iterable[Span]) -> str:
     pieces, position = [], 0
     for start, end in sorted(spans):
         if end > position:
-            pieces += [text[position:start], "\n" * (end - max(start, position))]
+            pieces += [text[position : max(start, 0)], "\n" * (end - max(start, position))]
             position = end
     return "".join([*pieces, text[position:]])
 
@@ -72,7 +144,7 @@ def points_to(mention: Citation, work: Citation) -> bool:
     return (
         mention.year == work.year
         and bool(mention.authors and work.authors)
-        and likeness(mention.authors[0], work.authors[0]) is Likeness.SAME
+        and name_likeness(mention.authors[0], work.authors[0]) is Likeness.SAME
     )
 
 
@@ -117,6 +189,8 @@ def _from_entry(entry: Entry) -> Citation:
         authors = split_byline(authors[0]).names
     dois, arxiv = bibtex.identifiers_of(entry)
     unread = [_FIELD_NAMES.get(name, name) for name in entry.undefined if name in (*_FIELD_NAMES, "title", "year")]
+    dois = dois or identifiers_in(entry.fields.get("note"))[0]
+    venue = bibtex.venue_of(entry)
     written_doi = entry.fields.get("doi", "").strip().lower()
     return Citation(
         entry.span,
@@ -125,10 +199,11 @@ def _from_entry(entry: Entry) -> Citation:
         authors=authors,
         more_authors=more_authors,
         year=next(iter(bibtex.years_of(entry)), None),
-        venue=bibtex.venue_of(entry) or None,
-        dois=(written_doi,) if written_doi.startswith("10.") and not (dois or arxiv) else dois,
+        venue=venue or None,
+        dois=(written_doi,) if regex.search(r"\d", written_doi) and not (dois or arxiv) else dois,
         arxiv=arxiv,
-        other_fields=(*unread, *(name for name in _NEVER_COMPARED if name in entry.fields)),
+        other_fields=(*unread, *["publisher"] * ("publisher" in entry.fields)),
+        numbering=Numbering() if bibtex.is_preprint_venue(venue) else Numbering(*bibtex.numbering_of(entry)),
         label=entry.key,
         problem=entry.problem,
     )
@@ -137,20 +212,18 @@ def _from_entry(entry: Entry) -> Citation:
 def _with_identifiers(text: str, citations: Sequence[Citation]) -> list[Citation]:
     """An identifier belongs to the citation that it closely follows; any other is a citation by itself."""
     found = list(citations)
-    bare = []
+    starts, bare = [citation.span.start for citation in citations], []
     for identifier in find_identifiers(text):
         dois, arxiv = ((identifier.value,), None) if identifier.kind == "doi" else ((), identifier.value)
-        place = next((at for at in reversed(range(len(found))) if found[at].span.end <= identifier.span.start), None)
-        owner = None if place is None else found[place]
+        place = bisect_left(starts, identifier.span.start) - 1
+        owner = found[place] if place >= 0 else None
         if owner and owner.form != "bibtex" and (identifier.kind, identifier.value) in owner.identifiers:
             continue
-        gap = text[owner.span.end : identifier.span.start] if owner else ""
         if (
-            place is None
-            or owner is None
+            owner is None
             or owner.form == "bibtex"
             or identifier.kind in dict(owner.identifiers)
-            or not _is_glue(gap)
+            or not _is_glue(text[owner.span.end : min(identifier.span.start, owner.span.end + 60)])
         ):
             bare.append(Citation(identifier.span, "identifier", dois=dois, arxiv=arxiv))
             continue

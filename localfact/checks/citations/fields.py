@@ -1,17 +1,19 @@
 """Comparing each cited field with the versions of one work: its preprint, and where it was published."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import regex
 
-from localfact.checks.citations.bylines import is_organisation
+from localfact.checks.citations.bylines import has_initials, is_organisation, is_well_known
 from localfact.checks.citations.citation import Citation
+from localfact.checks.citations.people import name_likeness
+from localfact.index.catalogue.titles import title_words
 from localfact.index.catalogue.venues import is_series, looks_like_journal, same_venue
 from localfact.sources.papers import Kind, Work
 from localfact.sources.papers.bibtex import is_preprint_venue
-from localfact.text.names import Likeness, is_group, likeness
+from localfact.text.names import Likeness, is_group
 from localfact.text.scripts import main_script
 
 # A paper is seldom published later than this after its preprint.
@@ -28,7 +30,9 @@ _SECOND_DOI_PREFIXES = (
     "10.20944",
     "10.5555",
 )
+_ZENODO = "10.5281"  # it gives each version a DOI
 _TIDY_JOURNAL_REFERENCE = regex.compile(r"[\p{L}.&' ]{3,70},?\s?\(?\d")
+_NEXT_PRINTING = regex.compile(r"(?<=[\d)]);\s*(?=\p{L}[\p{L}.])")
 _COINED_NAME = regex.compile(r"(?!Ma?c|D[eiu]\p{Lu}|L[ae]\p{Lu}|Van|Fitz|O')\p{Lu}\p{L}*\p{Lu}\p{L}+")
 _MOST_SHOWN_AUTHORS = 12
 
@@ -67,19 +71,20 @@ def pair_names(cited: Sequence[str], held: Sequence[str]) -> dict[int, tuple[int
             if place in pairs:
                 continue
             nearest_first = sorted(free, key=lambda other: abs(other - place))
-            match = next((other for other in nearest_first if likeness(name, free[other]) >= wanted), None)
+            match = next((other for other in nearest_first if name_likeness(name, free[other]) >= wanted), None)
             if match is not None:
                 pairs[place] = (match, wanted)
                 del free[match]
     return pairs
 
 
-def compare_authors(citation: Citation, versions: Sequence[Work]) -> Field:
-    fields = [_compare_byline(citation, work) for work in versions if work.authors]
+def compare_authors(citation: Citation, versions: Sequence[Work], is_person: Callable[[str], bool]) -> Field:
+    is_corporate = _is_corporate(citation, is_person)
+    fields = [_compare_byline(citation, work, is_corporate) for work in versions if work.authors]
     return min(fields, key=lambda field: field.fit, default=Field("authors", Fit.UNCHECKED))
 
 
-def _compare_byline(citation: Citation, work: Work) -> Field:
+def _compare_byline(citation: Citation, work: Work, is_corporate: bool) -> Field:
     def field(fit: Fit, remark: str = "") -> Field:
         cited = show_authors(citation.authors, citation.more_authors)
         return Field("authors", fit, cited, show_authors(work.authors, work.more_authors), remark)
@@ -87,17 +92,25 @@ def _compare_byline(citation: Citation, work: Work) -> Field:
     pairs = pair_names(citation.authors, work.authors)
     if not pairs and _credits_no_person(citation, work):
         return field(Fit.UNCHECKED)
+    if _squeezed(citation.authors) == _squeezed(work.authors):  # however an organisation's name was split
+        return field(Fit.AGREES)
+    if not pairs and is_corporate and not (work.more_authors and any(map(is_group, citation.authors))):
+        return field(Fit.DOUBTFUL, "this may be an organisation, which the catalogue cannot confirm")
     matched = {place for place, _ in pairs.values()}
     strangers = [name for place, name in enumerate(citation.authors) if place not in pairs and not is_group(name)]
-    missing = [name for place, name in enumerate(work.authors) if place not in matched and not is_group(name)]
+    missing = [name for place, name in enumerate(work.authors) if place not in matched and not is_organisation(name)]
     as_group = any(map(is_group, citation.authors))
     if not pairs and (not strangers or all(map(is_group, work.authors))):
+        if strangers and not (as_group or citation.more_authors):
+            return field(Fit.DOUBTFUL, "the catalogue names only a group")
         both_groups = as_group and all(map(is_group, work.authors))
         return field(Fit.DOUBTFUL, "a group's name is cited otherwise") if both_groups else field(Fit.UNCHECKED)
     if strangers and main_script(" ".join(strangers)) != main_script(" ".join(work.authors)):
         return field(Fit.DOUBTFUL, "the names are in another script")
     if strangers and work.more_authors and not missing:
         return field(Fit.UNCHECKED)
+    if strangers and pairs and all(map(is_organisation, strangers)):
+        return field(Fit.DOUBTFUL, f"the catalogue does not name {show_authors(strangers, False)}")
     if strangers:
         return field(Fit.DIFFERS, f"not among its authors: {show_authors(strangers, False)}" if pairs else "")
     if missing and not citation.more_authors and not as_group:
@@ -116,9 +129,35 @@ def _credits_no_person(citation: Citation, work: Work) -> bool:
     if citation.form not in ("prose", "llm") or citation.more_authors or any(map(is_group, work.authors)):
         return False
     name = citation.authors[0]
+    if regex.search(rf"\bby\s+{regex.escape(name)}", citation.written):
+        return False
     is_subject = " " not in name and regex.search(rf"\b{regex.escape(name)}\b", f"{work.title} {work.abstract}")
     is_nickname = len(citation.authors) == 1 and bool(is_subject or _COINED_NAME.fullmatch(name))
-    return is_nickname or all(map(is_organisation, citation.authors))
+    return is_nickname or (is_well_known(name) and bool(regex.search(rf"{regex.escape(name)}['’]s", citation.written)))
+
+
+def _is_corporate(citation: Citation, is_person: Callable[[str], bool]) -> bool:
+    names = citation.authors
+    if len(names) == 1 and regex.fullmatch(r"\p{Lu}{3,6}|\p{Lu}\p{Ll}{3,}\p{Lu}\p{L}+", names[0]):  # OECD, DeepMoss
+        return not citation.more_authors
+    if len(names) == 1 and regex.search(rf"[{{\"]\s*\{{{regex.escape(names[0])}\}}", citation.written):  # BibTeX's mark
+        return True
+    is_lone = len(names) == 1 and not citation.more_authors and not has_initials(names[0])
+    if is_lone and citation.form != "bibtex" and regex.fullmatch(r"\p{L}{2,}(?:\s\p{L}{2,})+", names[0]):
+        return is_organisation(names[0]) or not is_person(names[0])
+    # "Centers for Disease Control and Prevention" is read as two names.
+    return is_organisation(names[0]) and not any(map(has_initials, names[1:]))
+
+
+def _squeezed(names: Sequence[str]) -> str:
+    return "".join(word for word in title_words(" ".join(names)) if word not in ("the", "and", "und", "et"))
+
+
+def printings(versions: Sequence[Work]) -> Iterator[Work]:
+    """arXiv's journal reference may go on to an erratum, a translation or a reprint."""
+    for work in versions:
+        parts = _NEXT_PRINTING.split(work.venues[0]) if work.kind is Kind.PREPRINT and work.venues else []
+        yield from [replace(work, venues=(part,)) for part in parts] if len(parts) > 1 else [work]
 
 
 def compare_venue(citation: Citation, versions: Sequence[Work]) -> Field:
@@ -129,7 +168,7 @@ def compare_venue(citation: Citation, versions: Sequence[Work]) -> Field:
         return Field(
             "venue", Fit.AGREES if any(w.kind is Kind.PREPRINT or w.arxiv for w in versions) else Fit.UNCHECKED
         )
-    answers = [same_venue(cited, venue) for work in held for venue in work.venues]
+    answers = [same_venue(cited, venue) for work in printings(held) for venue in work.venues]
     if any(answers):
         return Field("venue", Fit.AGREES)
     if is_series(cited) or all(is_series(venue) for work in held for venue in work.venues):
@@ -195,11 +234,14 @@ def compare_identifier(
     if kind == "arxiv":
         return Field(kind, Fit.DIFFERS if own else Fit.UNCHECKED, value, actual)
     prefix = value.partition("/")[0]
-    if any(not doi.startswith(_SECOND_DOI_PREFIXES) for doi in own):
-        second = prefix in _SECOND_DOI_PREFIXES
-        return Field(
-            kind, Fit.DOUBTFUL if second else Fit.DIFFERS, value, actual, "it may be a preprint's" if second else ""
-        )
+    if own:
+        prefixes = {doi.partition("/")[0] for doi in own}
+        is_second = prefix in _SECOND_DOI_PREFIXES or prefixes <= set(_SECOND_DOI_PREFIXES)
+        if is_second and (prefix not in prefixes or prefix == _ZENODO):
+            return Field(kind, Fit.DOUBTFUL, value, actual, "it may be another version's")
+        return Field(kind, Fit.DIFFERS, value, actual)
     if prefix not in _SECOND_DOI_PREFIXES and is_foreign(prefix):
         return Field(kind, Fit.DOUBTFUL, value, actual, f"no other work of this venue has the prefix {prefix}")
+    if prefix not in _SECOND_DOI_PREFIXES and all(work.kind is Kind.PREPRINT for work in versions):
+        return Field(kind, Fit.DOUBTFUL, value, actual, "only the preprint is held, with no DOI")
     return Field(kind, Fit.UNCHECKED)

@@ -1,4 +1,4 @@
-"""Citations whose fields are spelled out: as "Title: ...; Authors: ...", or in the columns of a Markdown table."""
+"""Citations with named fields: as "Title: ...; Authors: ...", in the columns of a Markdown table, or as RIS."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,6 +7,9 @@ import regex
 
 from localfact.checks.citations.bylines import BYLINE, YEAR, split_byline
 from localfact.checks.citations.citation import Citation
+from localfact.checks.citations.fields import join_names
+from localfact.checks.citations.numbering import Numbering
+from localfact.checks.citations.references import split_venue
 from localfact.index.catalogue.venues import names_a_venue
 from localfact.sources.papers.identifiers import identifiers_in
 from localfact.text.sentences import trim
@@ -18,6 +21,7 @@ _FIELD = (
     r"|(?P<year>(?:Publication )?Year(?: of [Pp]ublication)?|Published|(?:Publication )?Date|(?:发表)?年份|发表时间"
     r"|Год(?: публикации| издания)?)"
     r"|(?P<venue>Journal|Venue|Conference|Published in|期刊|会议|Журнал|Конференция)"
+    r"|(?P<volume>Volume|Vol\.|Том)|(?P<issue>Issue)|(?P<pages>Pages|Страницы|页码)"
     r"|(?P<link>DOI|arXiv(?: ID)?|URL|Link|链接|Ссылка))[*_]{0,2}"
 )
 _LABEL = regex.compile(rf"{_FIELD}[:：][*_]{{0,2}}[ \t]*")
@@ -25,7 +29,7 @@ _COLUMN = regex.compile(_FIELD)
 _NEXT_LINE = r"(?:[ \t\r]*\n){1,2}[ \t>]*(?:[-*•+][ \t]+)?"
 _REMARK = (
     r"[*_]{0,2}(?:Summary|Abstract|Description|(?:Key|Main) [\w ]{1,20}|Contributions?|Notes?|Citations|Impact"
-    r"|Relevance|Significance|Institution|Affiliation|Volume|Pages|简介|摘要|(?:主要)?贡献|机构|Описание|Аннотация)[*_]{0,2}[:：].*"
+    r"|Relevance|Significance|Institution|Affiliation|简介|摘要|(?:主要)?贡献|机构|Описание|Аннотация)[*_]{0,2}[:：].*"
 )
 _LABEL_GAP = regex.compile(rf"(?:{_NEXT_LINE}{_REMARK}){{0,4}}{_NEXT_LINE}|")
 _EMPTY_LINE = regex.compile(r"\n\s*\n")
@@ -54,6 +58,16 @@ _STACKED = regex.compile(
 )
 _TABLE = regex.compile(r"^[ \t]*(\|.*)\n[ \t]*\|[ \t:|-]+\r?(?:\n[ \t]*(\|.*))+", regex.MULTILINE)
 _VALUE = regex.compile(r"(?:[^()]|\([^()]*\))*")
+_RIS = regex.compile(r"^TY {1,2}- .*(?:\n(?!TY )(?P<tag>[A-Z][A-Z\d]) {1,2}-(?P<value>.*))+", regex.MULTILINE)
+_RIS_TAGS = {
+    "title": ("TI", "T1"),
+    "authors": ("AU", "A1"),
+    "year": ("PY", "Y1"),
+    "venue": ("JO", "JF", "T2", "JA"),
+    "volume": ("VL",),
+    "issue": ("IS",),
+    "pages": ("SP", "EP"),
+}
 _DECORATION = ' \t\r;,.|*_"“”《》«»；，。'
 _LONGEST_VALUE = 2000
 
@@ -97,15 +111,18 @@ def with_later_lines(text: str, citation: Citation, limit: int) -> Citation:
     fields = {
         name: line.groups()[-1] or line.groups()[-2] or ""
         for line in lines
-        for name in ("year", "venue", "link")
+        for name in ("year", "venue", "link", *Numbering._fields)
         if line[name]
     }
     year, venue = _when_and_where(fields)
     dois, arxiv = identifiers_in(*(line[0] for line in lines))
+    stated = {"year": year, "venue": venue}
     return replace(
         citation,
         year=citation.year or year,
         venue=citation.venue or venue,
+        far_fields=tuple(name for name in citation.far_fields if getattr(citation, name, "") != stated.get(name)),
+        numbering=citation.numbering if any(citation.numbering) else _numbering(fields, year),
         dois=citation.dois or dois,
         arxiv=citation.arxiv or arxiv,
     )
@@ -122,12 +139,27 @@ def _when_and_where(fields: dict[str, str]) -> tuple[int | None, str | None]:
     return int(year[0]) if year else None, named
 
 
+def _numbering(fields: dict[str, str], year: int | None) -> Numbering:
+    """Under labels of their own, or after the venue's name."""
+    labelled = " ".join(f"{name} {fields[name].strip(_DECORATION)}," for name in Numbering._fields if fields.get(name))
+    return split_venue(f"{fields.get('venue') or fields.get('year', '')}, {labelled}", year)[1]
+
+
 def find_in_tables(text: str) -> Iterator[Citation]:
     for table in _TABLE.finditer(text):
         columns = [_COLUMN.fullmatch(heading.strip()) for heading in table[1].split("|")]
         for row in map(Span._make, table.spans(2)):
             cells = zip(columns, row.of(text).split("|"), strict=False)
             yield from _citation(text, row, {str(column.lastgroup): cell for column, cell in cells if column})
+
+
+def find_ris(text: str) -> Iterator[Citation]:
+    for record in _RIS.finditer(text):
+        lines = list(zip(record.captures("tag"), map(str.strip, record.captures("value")), strict=True))
+        found = {name: [value for tag, value in lines if tag in tags] for name, tags in _RIS_TAGS.items()}
+        fields = {name: values[0] for name, values in found.items() if values}
+        fields |= {"authors": join_names(found["authors"]), "pages": "-".join(found["pages"])}
+        yield from _citation(text, Span(*record.span()), fields | {"year": fields.get("year", "")[:4]})
 
 
 def _under_headline(text: str, span: Span, fields: dict[str, str]) -> Iterator[Citation]:
@@ -152,6 +184,7 @@ def _citation(text: str, span: Span, written: dict[str, str]) -> Iterator[Citati
             more_authors=more,
             year=year,
             venue=venue,
+            numbering=_numbering(fields, year),
             dois=dois,
             arxiv=arxiv,
             scholarly=bool(more or dois or arxiv or "venue" in fields or len(names) > 1),

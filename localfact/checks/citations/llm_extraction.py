@@ -1,14 +1,16 @@
 """Citations that the rules missed, found by the LLM. Only what stands in the response is kept."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import regex
 from pydantic import BaseModel, Field
 
 from localfact.checks.citations.bylines import BYLINE, YEAR, split_byline
 from localfact.checks.citations.citation import Citation
-from localfact.checks.citations.extraction import without
+from localfact.checks.citations.extraction import completed, without
+from localfact.checks.citations.surroundings import with_far_fields
 from localfact.models.llm import Failure, LlmClient, Request
 from localfact.text.sentences import split_sentences
 from localfact.types import Span
@@ -50,11 +52,27 @@ def extend_by_llm(llm: LlmClient, responses: Sequence[str], found: Sequence[list
         if isinstance(outcome, Failure):
             extraction.failures.append((span, outcome.message))
             continue
-        for cited in outcome.value.citations:
-            if citation := _anchored(responses[place], span, cited, extraction.citations):
-                kept = [other for other in extraction.citations if not other.span.overlaps(citation.span)]
-                extraction.citations = sorted([*kept, citation], key=lambda one: one.span)
+        _add(extraction.citations, responses[place], span, outcome.value.citations)
     return extractions
+
+
+def _add(citations: list[Citation], text: str, part: Span, replies: Sequence[_Cited]) -> None:
+    """Only the part is looked at, so that the work does not grow with the rest of the response."""
+    first = bisect_right(citations, part.start, key=lambda one: one.span.end)
+    last = bisect_left(citations, part.end, key=lambda one: one.span.start)
+    words, known = part.of(text), [_moved(one, -part.start) for one in citations[first:last]]
+    for cited in replies:
+        if citation := _anchored(words, cited, known):
+            others = [other for other in known if not other.span.overlaps(citation.span)]
+            earliest = max((one.span.end for one in others if one.span < citation.span), default=0)
+            limit = min((one.span.start for one in others if one.span > citation.span), default=len(words))
+            whole = completed(words, with_far_fields(words, citation, earliest, limit))
+            known = sorted([*others, whole], key=lambda one: one.span)
+    citations[first:last] = [_moved(one, part.start) for one in known]
+
+
+def _moved(citation: Citation, by: int) -> Citation:
+    return replace(citation, span=Span(citation.span.start + by, citation.span.end + by))
 
 
 def _unread_parts(text: str, citations: Sequence[Citation]) -> Iterator[Span]:
@@ -77,7 +95,8 @@ def _is_read(citation: Citation) -> bool:
     return bool(citation.title) or citation.form == "bibtex"
 
 
-def _anchored(text: str, part: Span, cited: _Cited, known: Sequence[Citation]) -> Citation | None:
+def _anchored(text: str, cited: _Cited, known: Sequence[Citation]) -> Citation | None:
+    part = Span(0, len(text))
     unread = without(text, (one.span for one in known if _is_read(one)))
     title = _find(unread, cited.title.strip(" .,\"'"), part, part.start)
     if title is None or len(title.of(text)) < 8 or regex.search(rf"\bet al\b|\({YEAR}\)", title.of(text)):

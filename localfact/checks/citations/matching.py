@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import regex
+from rapidfuzz.distance import OSA
 
 from localfact.checks.citations.citation import Citation
 from localfact.checks.citations.fields import (
@@ -15,10 +17,14 @@ from localfact.checks.citations.fields import (
     compare_year,
     pair_names,
 )
+from localfact.checks.citations.places import compare_numbering
+from localfact.checks.citations.references import around_known_titles
+from localfact.checks.citations.revisions import excused, may_be_earlier
 from localfact.index.catalogue import Catalogue
 from localfact.index.catalogue.titles import FUNCTION_WORDS, main_titles, title_key, title_similarity, title_words
 from localfact.index.catalogue.venues import same_venue
 from localfact.sources.papers import Kind, Work
+from localfact.sources.papers.identifiers import identifiers_in
 
 # Words that many titles share, so that they do not make one distinctive.
 _GENERIC_WORDS = FUNCTION_WORDS | {
@@ -26,12 +32,18 @@ _GENERIC_WORDS = FUNCTION_WORDS | {
     "applications", "analysis", "systematic", "comprehensive", "future", "directions", "recent", "advances", "its",
 }  # fmt: skip
 _DISTINCTIVE_WORDS = 4
-_SERIAL = regex.compile(r"\d+|[ivx]{1,4}|plusplus|v\d|erratum|corrigendum|addendum|comments?|reply|supplement\w*")
+_SERIAL = regex.compile(
+    r"\d+|[ivx]{1,4}|part|plusplus|v\d|erratum|corrigendum|addendum|comments?|reply|supplement\w*|revisit\w+|continued"
+)
 # How alike a garbled title must be, by the number of authors who agree: the fewer, the likelier a coincidence.
 _NEAR_MISS = {1: 0.88, 2: 0.8, 3: 0.74}
 _SAME_IDENTIFIER_SIMILARITY = 0.7
 _MOST_COMPARED = 5
+_MOST_READINGS = 24
 _NEAREST = 3
+_NEAR = 0.75
+# With this many works of one year, a catalogue probably holds the venue whole.
+COVERED_VENUE = 100
 # A venue with this many works and no DOI has none to compare with; then the whole catalogue's are used.
 _WELL_KNOWN_VENUE = 100
 _MANY_DOIS = 1000
@@ -68,9 +80,14 @@ class Library:
         self.catalogues = catalogues
 
     def match(self, citation: Citation) -> Match:
+        citation = self._without_added_hyphens(citation)
         readings = [citation]
-        readings += [replace(other, dois=citation.dois, arxiv=citation.arxiv) for other in citation.alternatives]
+        shared = {"dois": citation.dois, "arxiv": citation.arxiv, "written": citation.written}
+        readings += [replace(other, **shared) for other in citation.alternatives]  # type: ignore[arg-type]
         exact = [match for reading in readings if (match := self._by_title(reading))]
+        if citation.form == "reference" and all(any(match.misfit) for match in exact):
+            others = islice(around_known_titles(citation, self._is_title), _MOST_READINGS)
+            exact += [match for reading in others if (match := self._by_title(reading))]
         if exact:
             return min(exact, key=lambda match: match.misfit)
         near = [
@@ -94,7 +111,8 @@ class Library:
             for identifier, held in owners.items()
             if held
         ]
-        shown = [held[0] for held in owners.values() if held] + nearest[:_NEAREST]
+        shown = [held[0] for held in owners.values() if held]
+        shown += [held for held in nearest if _is_near(citation.title or "", held.work.title)][:_NEAREST]
         return Match(citation, fields=tuple(taken), nearest=tuple(dict.fromkeys(shown)))
 
     def compare(self, citation: Citation, works: Sequence[Work], others: Sequence[Work] = ()) -> tuple[Field, ...]:
@@ -104,22 +122,41 @@ class Library:
             agrees = any(_has_title(citation.title, work) for work in works)
             fields.append(Field("title", Fit.AGREES if agrees else Fit.DIFFERS, citation.title, works[0].title))
         if citation.authors:
-            fields.append(compare_authors(citation, works))
+            fields.append(compare_authors(citation, works, self._is_person))
         venue = compare_venue(citation, works) if citation.venue else None
         if citation.year:
             fields.append(compare_year(citation, works, venue))
         fields += [venue] if venue else []
+        fields += compare_numbering(citation, works) if any(citation.numbering) else []
         other_version = venue is not None and venue.fit is Fit.DOUBTFUL
         for kind, value in citation.identifiers:
             owners = [held.work for held in self._owners(kind, value)]
             holders = works if any(work.dois if kind == "doi" else work.arxiv for work in works) else [*works, *others]
             field = compare_identifier(kind, value, holders, owners, lambda prefix: self._is_foreign(prefix, works))
-            excused = other_version and kind == "doi" and not owners and field.fit is Fit.DIFFERS
-            fields.append(replace(field, fit=Fit.DOUBTFUL) if excused else field)
+            is_other = other_version and kind == "doi" and not owners and field.fit is Fit.DIFFERS
+            fields.append(replace(field, fit=Fit.DOUBTFUL) if is_other else field)
+        fields = [_unless_far(excused(field, citation, works), citation) for field in fields]
+        if citation.unread:
+            fields.append(Field("text", Fit.DOUBTFUL, remark="only its identifier could be read"))
         return (*fields, *(Field(name, Fit.UNCHECKED) for name in citation.other_fields))
 
     def _owners(self, kind: str, value: str) -> list[Held]:
         return [Held(index, work) for index, one in self.catalogues for work in one.with_identifier(kind, value)]
+
+    def _without_added_hyphens(self, citation: Citation) -> Citation:
+        """A hyphen that ends a line may be the DOI's own, or the typesetter's."""
+        joined, breaks = regex.subn(r"-[ \t\r]*\n[ \t]*", "", citation.written)
+        held = [doi for doi in identifiers_in(joined)[0] if self._owners("doi", doi)] if breaks else []
+        mended = {doi.replace("-", ""): doi for doi in held}
+        return replace(citation, dois=tuple(mended.get(doi.replace("-", ""), doi) for doi in citation.dois))
+
+    def _is_title(self, key: str) -> bool:
+        return any(catalogue.has_title(key) for _, catalogue in self.catalogues)
+
+    def _is_person(self, name: str) -> bool:
+        """No list knows every firm, but the catalogues know what people are called."""
+        surplus = [sum(one.surplus_as_name(word) for _, one in self.catalogues) for word in title_words(name)]
+        return bool(surplus) and surplus[0] > 0 and surplus[-1] >= 0
 
     def _titled(self, title: str, authors: Sequence[str]) -> list[Held]:
         return [Held(index, work) for index, one in self.catalogues for work in one.with_title(title, authors)]
@@ -143,13 +180,14 @@ class Library:
             if (
                 citation.title is None
                 or title_similarity(citation.title, held.work.title) >= _SAME_IDENTIFIER_SIMILARITY
-                or (citation.authors and compare_authors(citation, [held.work]).fit is Fit.AGREES)
+                or (citation.authors and compare_authors(citation, [held.work], self._is_person).fit is Fit.AGREES)
+                or (may_be_earlier(citation, held.work) and _shares_authors(citation, held.work))
             ):
                 return self._against(citation, held)
         return None
 
     def _near_miss(self, citation: Citation, nearest: Iterable[Held]) -> Match | None:
-        """Only the same authors in the same year make a similar title a garbled one: people write sequels."""
+        """People write sequels, so even the same authors and year do not make a similar title a garbled one."""
         title = citation.title or ""
         for held in nearest if citation.authors else ():
             needed = _NEAR_MISS[min(len(citation.authors), max(_NEAR_MISS))]
@@ -164,9 +202,24 @@ class Library:
                 fits["authors"] is Fit.AGREES
                 and dated
                 and all(fits[name] <= Fit.UNCHECKED for name in fits.keys() - {"title"})
+                and (_is_slip(title, held.work.title) or fits.get("pages") is Fit.AGREES or self._is_covered(match))
             ):
                 return match
         return None
+
+    def _is_covered(self, match: Match) -> bool:
+        """Whether the cited venue's year is held, so that a sequel there would be held too."""
+        work = match.versions[0].work
+        return (
+            Field("venue", Fit.AGREES) in match.fields
+            and work.kind is not Kind.PREPRINT
+            and any(
+                catalogue.count(venue, match.citation.year) >= COVERED_VENUE
+                for _, catalogue in self.catalogues
+                for venue in work.venues[:1]
+                if match.citation.year
+            )
+        )
 
     def _against(self, citation: Citation, anchor: Held) -> Match:
         work = anchor.work
@@ -198,6 +251,31 @@ class Library:
 
 def _has_title(title: str, work: Work) -> bool:
     return title_key(title) in map(title_key, [work.title, *main_titles(work.title)])
+
+
+def _unless_far(field: Field, citation: Citation) -> Field:
+    if field.fit is Fit.DIFFERS and field.name in citation.far_fields:
+        return replace(field, fit=Fit.DOUBTFUL, remark="it stands far from the title, and may be something else's")
+    return field
+
+
+def _shares_authors(citation: Citation, work: Work) -> bool:
+    return 2 * len(pair_names(citation.authors, work.authors)) >= len(citation.authors) > 0
+
+
+def _is_slip(cited: str, held: str) -> bool:
+    """Whether they differ only as no two works' titles do: in small words, word endings or a letter."""
+    one, other = ([word for word in title_words(title) if word not in FUNCTION_WORDS] for title in (cited, held))
+    return len(one) == len(other) and all(
+        a == b or (min(len(a), len(b)) >= 5 and OSA.distance(a, b) <= 1) for a, b in zip(one, other, strict=True)
+    )
+
+
+def _is_near(cited: str, held: str) -> bool:
+    """Any two titles share some letters, and a search finds those that share one word."""
+    one, other = (set(title_words(title)) - _GENERIC_WORDS for title in (cited, held))
+    shared = len(one & other)
+    return _closeness(cited, held) >= _NEAR or (shared > 1 and 2 * shared > max(len(one), len(other)))
 
 
 def _is_theirs(citation: Citation, work: Work) -> bool:

@@ -1,5 +1,6 @@
 """Citations in running prose: a title in quotation marks or italics, and what is said around it."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -14,9 +15,12 @@ from localfact.checks.citations.bylines import (
     Byline,
     has_initials,
     is_organisation,
+    is_well_known,
     split_byline,
 )
 from localfact.checks.citations.citation import Citation
+from localfact.checks.citations.numbering import NUMBERING, read_numbering
+from localfact.checks.citations.people import SHORTENED
 from localfact.index.catalogue.venues import names_a_venue
 from localfact.sources.papers.identifiers import find_identifiers
 from localfact.text.names import is_group
@@ -40,6 +44,7 @@ _TITLE = regex.compile(
 )
 _VENUE_WORD = (
     r"(?:\p{Lu}\p{L}{0,6}\.(?=\s?\p{Lu}\p{L}*\.|\s?\p{Lu}\b)"  # an abbreviation that another follows
+    r"|\p{Lu}\p{L}{7,10}\.(?=\s?\p{Lu}\p{L}{0,6}\.[,\s]{1,2}[\d\p{Lu}v(])"
     r"|\p{Lu}[\p{Latin}\p{Cyrillic}&/-]*+(?:\.(?=,|\s\(?\d|\sin\s))?"
     r"|[a-z]{1,4}\p{Lu}\p{L}+|\d+(?:st|nd|rd|th))"
 )
@@ -49,10 +54,10 @@ _VENUE = (
     rf"(?:(?:\s(?:(?:of|on|and|for|in|the|&|{YEAR})\s){{0,3}}|(?<=\.)){_VENUE_WORD}){{0,15}}+"
     r"(?:\s\(\p{Lu}\p{L}{1,9}\))?"
 )
-_NAMED_VENUE = rf"(?:the\s)?(?:(?:journal|conference|журнале|конференции)\s)?[*_«]?(?P<venue>{_VENUE})[*_»]?"
+NAMED_VENUE = rf"(?:the\s)?(?:(?:journal|conference|журнале|конференции)\s)?[*_«]?(?P<venue>{_VENUE})[*_»]?"
 _MONTH = r"(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w{0,6}\.?\s(?:of\s|\d\d?,\s)?)"
 _WHEN = rf"{_MONTH}?(?P<year>{YEAR})[a-z]?(?:\s?年|\s?г(?:оду|ода|\.))?"
-_APPEARED = (
+APPEARED = (
     r"(?:published|presented|appeared|appearing|released|posted|accepted|came\sout|"
     r"опубликован\w*|вышл[аи]|вышедш\w+|представлен\w*)"
 )
@@ -62,13 +67,17 @@ _HAN_VENUE = (
     + _VENUE
     + r"))|在\s?《(?P<venue>[^《》]{1,80})》(?:杂志|期刊)?上"
 )
+_VOLUME_AND_PAGE = rf"(?<=[\p{{L}}.][*_]?,?\s)(?!{YEAR})\d{{1,4}}[,:]\s?(?!{YEAR})\p{{L}}?\d+(?=[.;,)](?!\d)|$)"
+_PLACE = rf"{NUMBERING}(?:[,\s]{{1,2}}{NUMBERING})*+|{_VOLUME_AND_PAGE}"
 # What may follow a title, in any order.
 _ATTRIBUTE = regex.compile(
     rf"""[\ ,，;*]{{0,4}}(?:
-        {_LINKING}(?:(?:(?:co-?)?authored|written|published)\s)?(?:by|[-–—]|(?i:authors?|автор(?:ы|а|ов)?|作者)\s?[:：是为—]?|由)\s?(?:[Tt]he\s)?(?P<byline>{BYLINE}|{HAN_BYLINE})
-      | {_LINKING}(?:{_APPEARED}\s)?(?:(?:in|в|于)\s?)?{_WHEN}(?=\s*(?:[^\w\s]|$)|\s\p{{Ll}}|\p{{Han}})
-      | {_LINKING}{_APPEARED}\s(?:in|at|on|to|в|на)\s(?:the\s{_WHEN}\s)?{_NAMED_VENUE}
-      | (?:in|at)\s{_NAMED_VENUE}(?=,?\s(?:in\s)?\(?{YEAR}|[.,;)]|$) | {_HAN_VENUE} | (?:发表)?于\s?{_WHEN}
+        {_LINKING}(?:(?:(?:co-?)?authored|written|published)\s)?(?:by|[-–—]|(?<=[“»«”"]\s)(?:von|de|par|por|di)\b|(?i:authors?|автор(?:ы|а|ов)?|作者)\s?[:：是为—]?|由)\s?(?:[Tt]he\s)?(?P<byline>{BYLINE}|{HAN_BYLINE})
+      | {_LINKING}(?:{APPEARED}\s)?(?:(?:in|в|于)\s?)?{_WHEN}(?=\s*(?:[^\w\s]|$)|\s\p{{Ll}}|\p{{Han}})
+      | {_LINKING}{APPEARED}\s(?:in|at|on|to|в|на)\s(?:the\s{_WHEN}\s)?{NAMED_VENUE}
+      | (?P<place>{_PLACE})
+      | (?:\.\s|(?<=[,，.]["”'’]?\s?)|(?:in|at)\s)[*_]?(?P<venue>{_VENUE})[*_]?(?=,?\s\(?{NUMBERING})
+      | (?:in|at)\s{NAMED_VENUE}(?=,?\s(?:in\s)?\(?{YEAR}|[.,;)]|$) | {_HAN_VENUE} | (?:发表)?于\s?{_WHEN}
       | (?P<byline>{BYLINE})(?<={ET_AL}|\p{{Lu}}\.\s?\w+|\s\p{{Lu}}\.(?:\s?\p{{Lu}}\.)?)
       | (?<=,\s)(?P<byline>{BYLINE})(?={REPORTS})
       | (?<=[,，]["”'’]?\s?)[*_]?(?P<venue>{_VENUE})[*_]?(?=[,，]?\s?\(?{YEAR})
@@ -78,19 +87,19 @@ _ATTRIBUTE = regex.compile(
 _BRACKET = regex.compile(r"[ ,*~]{0,3}[(（\[]((?:[^()（）\[\]\n]|\([^()\n]*\)){2,300})[)）\]]")
 _BRACKETED = regex.compile(
     rf"(?:(?P<byline>{BYLINE}|{HAN_BYLINE})[,，;]?\s?)??(?:[*_]?(?P<venue>{_VENUE})[*_]?[,，]?\s?)??(?:{_WHEN})?"
-    rf"(?:[,，;]\s?[*_]?(?P<venue>{_VENUE})[*_]?)?(?:,\spp?\.\s?[\d–-]+)?[\s,;]*"
+    rf"(?:[,，;]\s?[*_]?(?P<venue>{_VENUE})[*_]?)?(?:,\spp?\.\s?\d+[\d–-]*|,?\s(?P<place>{_PLACE})(?:,\s{_WHEN})?)?[\s,;]*"
 )
 _VENUE_NOT_NAME = regex.compile(
     r"^\p{Lu}\p{Ll}*\p{Lu}{2,}$|^IEEE|arXiv|^(?:Nature|Science|Cell|Lancet)\b|Journal|Review|Letters|Proc|Conference"
 )
 _LEAD_BYLINE = regex.compile(rf"(?<![\p{{Latin}}\p{{Cyrillic}}.'’-])(?:{BYLINE})|{HAN_BYLINE}")
 _LEAD_VENUE = regex.compile(
-    rf"{_APPEARED}\s(?:in\s{YEAR}\s)?(?:in|at|в|на)\s{_NAMED_VENUE}|{_HAN_VENUE}"
+    rf"{APPEARED}\s(?:in\s{YEAR}\s)?(?:in|at|в|на)\s{NAMED_VENUE}|{_HAN_VENUE}"
     rf"|(?<=\b(?:[Tt]he|their|his|her|an?|'s|{YEAR})\s)(?P<epithet>)(?P<venue>{_VENUE})"
     rf"(?=\s(?:{YEAR}\s)?(?:paper|article|review|study))"
 )
 # What stands before these words is of another work or another time.
-_OF_SOMETHING_ELSE = regex.compile(
+OF_SOMETHING_ELSE = regex.compile(
     r"(?r)\b(?:(?:buil[dt]|rel[yi]|dr[ae]w|improv|expand)\w*\s(?:up)?on|based\son|inspired\sby|unlike|than"
     r"|(?:extend|follow|cit|critici[sz]|replicat)(?:e?[sd]|e|ing)?(?=\s(?:the|an?|their)\s)"
     rf"|(?i:by|as\sof|since|until|after|before)\s{YEAR})\b"
@@ -107,7 +116,8 @@ _IS_VENUE = regex.compile(
 )
 _PAPER_WORDS = (
     r"\b(?:papers?|stud(?:y|ies)|articles?|preprints?|publications?|surveys?|thesis|dissertation|meta-analysis|journal|"
-    r"proceedings|literature|стать\w+|работ[аеыу]|исследовани\w+|препринт\w*|публикаци\w+)\b|论文|文献|文章|研究|一文|期刊"
+    r"proceedings|literature|Artikel|Aufsatz|Studie|étude|artículo|artigo|articolo|"
+    r"стать\w+|работ[аеыу]|исследовани\w+|препринт\w*|публикаци\w+)\b|论文|文献|文章|研究|一文|期刊"
 )
 _PAPER_WORD = regex.compile(_PAPER_WORDS, regex.IGNORECASE)
 _INTRODUCES_TITLE = regex.compile(
@@ -126,8 +136,9 @@ _OTHER_MEDIA = regex.compile(
     r"фильм\w*|роман\w*|песн\w+|альбом\w*|книг\w+|повест\w+|рассказ\w*)\b|电影|小说|歌曲|专辑|电视剧|名著|一书",
     regex.IGNORECASE,
 )
-_SENTENCE_END = regex.compile(r"(?r)(?<!\b(?:al|\p{Lu}|e\.g|i\.e|др|г|Jr|Dr|vs))[.!?][\"'”’)]?\s|[\n。！？；]")
-_CLAUSE_END = regex.compile(_SENTENCE_END.pattern.removeprefix("(?r)"))
+_ABBREVIATION = r"al|\p{Lu}|e\.g|i\.e|др|г|Jr|Dr|Prof|vs|vol|no|pp?|" + "|".join(sorted(SHORTENED - {"Yu", "Ma", "Ye"}))
+SENTENCE_END = regex.compile(rf"(?r)(?<!\b(?:{_ABBREVIATION}))[.!?][\"'”’)]?\s|[\n。！？；]")
+CLAUSE_END = regex.compile(SENTENCE_END.pattern.removeprefix("(?r)"))
 _LATER_FIELDS = regex.compile(
     rf"\s*(?:It|(?:The|This) (?:paper|study|article|work))"
     rf"(?=\s{_LINKING}(?:published|presented|appeared|written|authored))"
@@ -148,6 +159,7 @@ class _Fields:
     byline: str = ""
     year: int | None = None
     venue: str | None = None
+    place: str = ""
     dois: tuple[str, ...] = ()
     arxiv: str | None = None
     byline_may_be_venue: bool = False
@@ -185,10 +197,10 @@ def find_in_prose(text: str) -> list[Citation]:
 
 
 def _read(text: str, title: regex.Match[str], earliest: int) -> Citation | None:
-    stop = _SENTENCE_END.search(text, max(0, title.start() - _LOOK_BACK), title.start())
+    stop = SENTENCE_END.search(text, max(0, title.start() - _LOOK_BACK), title.start())
     sentence_start = stop.end() if stop else max(0, title.start() - _LOOK_BACK)
     lead_start = max(earliest, sentence_start)
-    if other := _OF_SOMETHING_ELSE.search(text, lead_start, title.start()):
+    if other := OF_SOMETHING_ELSE.search(text, lead_start, title.start()):
         lead_start = other.end()
     lead = text[lead_start : title.start()]
     words = title["title"].strip(" ,.;:，。")
@@ -209,11 +221,11 @@ def _read(text: str, title: regex.Match[str], earliest: int) -> Citation | None:
         if in_lead.byline and not in_lead.byline.endswith(fields.byline):
             fields.byline, fields.venue = "", fields.byline
     start = lead_start + _read_lead(lead, fields)
-    stop = _CLAUSE_END.search(text, max(title.end(), end - 1), end + _LOOK_BACK)
+    stop = CLAUSE_END.search(text, max(title.end(), end - 1), end + _LOOK_BACK)
     sentence_end = stop.end() if stop else min(len(text), end + _LOOK_BACK)
     if later := _LATER_FIELDS.match(text, sentence_end):
         _read_following(text, later.end(), fields)
-    if fields.venue and is_organisation(fields.venue) and not names_a_venue(fields.venue):
+    if fields.venue and (is_group(fields.venue) or is_well_known(fields.venue)) and not names_a_venue(fields.venue):
         fields.venue = None  # "by Lee et al. at Google"
     if not (fields.byline or fields.year or fields.venue or fields.dois or fields.arxiv or _NAMES_A_PAPER.search(lead)):
         return None
@@ -224,7 +236,10 @@ def _read(text: str, title: regex.Match[str], earliest: int) -> Citation | None:
     if scholarly is None or not _is_title(title, words, fields, lead):
         return None
     names, more = _names(text, Span(start, end), fields)
-    citation = Citation(Span(start, end), "prose", words, names, more, fields.year, fields.venue, scholarly=scholarly)
+    dated = _YEAR.search(regex.sub(r"\d+\s?[-–]+\s?\d+|[pP]\.\s?\d+", "", fields.place))
+    year = fields.year or (int(dated[0]) if dated else None)
+    citation = Citation(Span(start, end), "prose", words, names, more, year, fields.venue, scholarly=scholarly)
+    citation = replace(citation, numbering=read_numbering(fields.place, [year]))
     longer = (replace(citation, venue=venue) for venue in _longer_venues(text, fields.venue, start))
     return replace(citation, dois=fields.dois, arxiv=fields.arxiv, alternatives=tuple(longer))
 
@@ -234,17 +249,19 @@ def _names(text: str, span: Span, fields: _Fields) -> Byline:
     if len(names) > 1 and not fields.venue and _VENUE_NOT_NAME.search(names[-1]) and f", {names[-1]}" in fields.byline:
         names, fields.venue = names[:-1], names[-1]
     # Nobody is accused of leaving out authors who may stand right beside those that were read.
-    cut_before = text.startswith(fields.byline, span.start) and _NAME_BEFORE.search(text[: span.start][-60:])
+    cut_before = text.startswith(fields.byline, span.start) and _NAME_BEFORE.search(
+        text[max(0, span.start - 60) : span.start]
+    )
     cut_after = text.endswith(fields.byline, 0, span.end) and _NAME_AFTER.match(text, span.end)
-    at = text.find(fields.byline, span.start)
-    beside = text[max(0, at - 20) : at] + " " + text[at + len(fields.byline) :][:15]
+    at = max(span.start, text.find(fields.byline, *span))
+    beside = text[max(0, at - 20) : at] + " " + text[at + len(fields.byline) : at + len(fields.byline) + 15]
     is_partial = cut_before or cut_after or (len(names) == 1 and _ONE_OF_THEM.search(beside))
     return Byline(names, more or bool(names and is_partial and not is_organisation(names[0])))
 
 
 def _longer_venues(text: str, venue: str | None, start: int) -> list[str]:
     """Capitals mark where a venue's name ends, but some write it in lower case."""
-    at = text.find(venue, start) if venue else -1
+    at = text.find(venue, start, start + 10 * _LOOK_BACK) if venue else -1
     following = _WORDS.match(text, at + len(venue)) if venue and at >= 0 else None
     return [text[at:end] for end in following.ends(1)] if following else []
 
@@ -268,7 +285,9 @@ def _read_bracket(inside: str, fields: _Fields) -> bool:
     rest = fields.take_identifiers(inside).strip(" ,;")
     if not rest or regex.fullmatch(r"https?://\S+", rest):
         return True
-    if (match := _BRACKETED.fullmatch(rest)) and (match["year"] or regex.search(ET_AL, rest) or rest != inside):
+    if (match := _BRACKETED.fullmatch(rest)) and (
+        match["year"] or match["place"] or regex.search(ET_AL, rest) or rest != inside
+    ):
         byline, venue = match["byline"], match["venue"]
         alone = (byline or venue) if not (byline and venue) else None
         if alone:  # one name before the year: an author, or a venue
@@ -277,6 +296,7 @@ def _read_bracket(inside: str, fields: _Fields) -> bool:
             fields.byline_may_be_venue = not is_venue and not regex.search(rf"{ET_AL}|&", alone)
         fields.byline = fields.byline or byline or ""
         fields.venue = fields.venue or venue
+        fields.place = fields.place or match["place"] or ""
         fields.year = fields.year or (int(match["year"]) if match["year"] else None)
         return True
     return _read_following(rest, 0, fields) > 0 or rest != inside
@@ -297,7 +317,9 @@ def _read_lead(lead: str, fields: _Fields) -> int:
     for byline in sorted(bylines, key=lambda one: (not regex.search(ET_AL, one[0]), -one.start())):
         gap = " ".join(lead[byline.end() :].split())
         adjacent = regex.fullmatch(rf"(?:['’]s)?[\s,:]*(?:\(?{YEAR}[a-z]?\)?)?[\s,:.–—-]*", gap)
-        if len(gap) <= _LONGEST_GAP and (introduced or adjacent) and _is_author(lead[: byline.start()], byline[0], gap):
+        is_note = gap == "," and bool(fields.place) and " " in byline[0]  # Lee and Cho, "Title," Journal 12(3)
+        is_near = len(gap) <= _LONGEST_GAP and (introduced or adjacent)
+        if is_note or (is_near and _is_author(lead[: byline.start()], byline[0], gap)):
             fields.byline, start = byline[0], min(start, byline.start())
             break
     years = list(_YEAR.finditer(lead, max(0, min(start, len(lead) - _LONGEST_GAP // 2) - 10)))
@@ -350,7 +372,7 @@ def _is_title(match: regex.Match[str], title: str, fields: _Fields, lead: str) -
 
 def _is_scholarly(title: str, fields: _Fields, lead: str, sentence: str, nearby: str) -> bool | None:
     """None when it is no citation at all."""
-    if fields.dois or fields.arxiv or regex.search(ET_AL, fields.byline):
+    if fields.dois or fields.arxiv or (fields.venue and fields.place) or regex.search(ET_AL, fields.byline):
         return True
     if _NAMES_A_PAPER.search(lead) and (len(title.split()) > 2 or fields.year or fields.byline or not title.isascii()):
         return True
@@ -376,10 +398,9 @@ def _is_scholarly(title: str, fields: _Fields, lead: str, sentence: str, nearby:
 def _with_shared_years(text: str, citations: list[Citation]) -> Iterator[Citation]:
     """For "A and B, both published in 2010" and "published in 1994 and 2003 respectively"."""
     years: dict[int, int] = {}
+    starts = [citation.span.start for citation in citations]
     for shared in _SHARED_YEARS.finditer(text):
-        before = [
-            place for place, citation in enumerate(citations) if 0 < shared.start() - citation.span.start < _LOOK_BACK
-        ]
+        before = range(bisect_right(starts, shared.start() - _LOOK_BACK), bisect_left(starts, shared.start()))
         listed = [int(year) for year in _YEAR.findall(shared[0])]
         if shared[1]:
             years |= {place: listed[0] for place in before if citations[place].year is None}

@@ -1,181 +1,239 @@
-"""Entries of a reference list: APA, MLA, Chicago, IEEE, Vancouver and the styles that resemble them."""
+"""Reading an entry of a reference list: APA, MLA, Chicago, IEEE, Vancouver, DIN and the styles that resemble them."""
 
 import html
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import accumulate, pairwise
 
 import regex
 
-from localfact.checks.citations.bylines import ET_AL, INITIALS_FIRST, YEAR, has_initials, is_byline, split_byline
+from localfact.checks.citations.bylines import (
+    AND,
+    EDITORS,
+    ET_AL,
+    INITIALS_FIRST,
+    YEAR,
+    Byline,
+    has_initials,
+    is_byline,
+    is_organisation,
+    split_byline,
+)
 from localfact.checks.citations.citation import Citation
+from localfact.checks.citations.entries import (
+    LONGEST_ENTRY,
+    SAME_AUTHORS,
+    SCHOLARLY_VENUE,
+    begins_with_authors,
+    is_in_the_middle,
+    last_line,
+    split_lines,
+)
+from localfact.checks.citations.numbering import NUMBERING, Numbering, read_numbering
+from localfact.checks.citations.people import SHORTENED
+from localfact.index.catalogue.titles import title_key
+from localfact.index.catalogue.venues import names_a_venue
 from localfact.sources.papers.identifiers import find_identifiers, identifiers_in
 from localfact.text.sentences import trim
 from localfact.text.tex import untex
 from localfact.types import Span
 
-_MARKER = regex.compile(
-    r"[ \t>]*(?:[-*•+–][ \t]+)?(?:(?|\[\^?(\w{1,20})\]:?|\\bibitem(?:\[[^\]\n]*\])?\{([^\s{}]+)\})"
-    r"|\((\d{1,3})\)|(\d{1,3})[.)](?!\d))?[ \t]*"
-)
-_HEADING = regex.compile(
-    r"[\s#*_]*(?:references?|bibliography|works cited|sources?|citations?|参考文献|(?:список )?литератур[аы]|источники)"
-    r"[*_]*(?:[:：][*_]*[ \t]*|[ \t\r]*$)",
-    regex.IGNORECASE,
-)
-_LINE = regex.compile(r"[^\n]*?(?:(?<=[.:\d])(?=[ \t]\[\d{1,3}\][ \t]\p{Lu})|\n|\Z)")
 _LINK = regex.compile(r"\[([^\[\]]*)\]\([^()\s]*\)")
-_URL = regex.compile(r"(?:(?:Retrieved|Available|URL)\b[^/]{0,40}?)?<?https?://\S+|\[(?:Online|Internet)\]\.?")
+_URL = regex.compile(
+    r"(?:(?:Retrieved|Available|URL|[Vv]erfügbar|Online|Disponible|Disponível|Repéré|Recuperado|En ligne)"
+    r"\b(?:[^/.]|\.(?=\d)|(?<=\s\p{Lu}\p{Ll}{2})\.(?=\s\d)){0,40}?)?"
+    r"<?https?://\S+(?:(?<=[/_=-])\s*\n\s*[\p{Ll}\d]\S*)*|\[(?:Online|Internet|[Ee]n ligne)\]"
+    r"|[(\[]?\b(?i:(?:last\s)?accessed|cited|(?:zuletzt\s)?abgerufen|zugriff|stand:|consulté|consultado|acesso)"
+    r"[^()\[\]]{0,25}?(?:19|20)\d\d(?:[\w\s]{0,8}[)\]]|-\d\d-\d\d\)?)?"
+)
+_FOREIGN_QUOTES = regex.compile(r"(?|„([^„“”\"]+)[“”\"]|«\s([^«»]+?)\s?»|(?<!\S)»([^«»]+)«)")
 _EMPHASIS = regex.compile(r"(?<![\w*])([*_]{1,3})(?=\S)(.+?)(?<=\S)\1(?![\w*])|</?(?:i|b|em)>")
-_DATE = rf"(?:(?P<year>{YEAR})[a-z]?(?:,[^()]{{0,25}})?|n\.\s?d\.|in press)"
+_DAY = r"(?:\d\d?\.?\s)?\p{L}{3,9}\.?\s(?:\d\d?,\s)?"
+_DATE = rf"(?:(?:{_DAY})?(?P<year>{YEAR})[a-z]?(?:,[^()]{{0,25}})?|n\.\s?d\.|in press)"
 _AFTER_BYLINE = regex.compile(
-    rf"[.,]?\s?\({_DATE}\)(?:[.,:]|\s[–—-])?\s+|[.,]\s(?P<year>{YEAR})[a-z]?(?:[.,]|\s[–—-])\s+"
+    rf"[.,]?\s?\({_DATE}\)(?:\s?[.,:]|\s[–—-])?\s+|[.,]\s(?P<year>{YEAR})[a-z]?(?:\s?[.,:]|\s[–—-])\s+"
+    rf"|\s(?P<year>{YEAR})[a-z]?(?::|(?<=\p{{Lu}}\s\w+)[.,])\s"
     r"|(?:[.,:]|(?<=\bal))\s(?=[\"“«]|[‘']\w)"
 )
 _FAMILY = r"(?:[\p{L}\p{M}'’-]{2,}\s){0,3}?[\p{L}\p{M}'’-]{2,}"
-_DOTTED = rf"{_FAMILY},?\s\p{{Lu}}\.(?:\s?-?\p{{Lu}}\.|-\p{{L}}\.)*+"
+_SHORT = rf"(?:\p{{Lu}}|{'|'.join(sorted(SHORTENED))})\."
+_DOTTED = rf"{_FAMILY},?\s{_SHORT}(?:\s?-?{_SHORT}|-\p{{L}}\.)*+"
 _PLAIN = rf"{_FAMILY}\s\p{{Lu}}[\p{{Lu}}-]{{0,4}}\b(?:\s(?:Jr|Sr|2nd|3rd))?"
 _INITIALS_LAST = regex.compile(
-    rf"(?:{_DOTTED}(?:(?:[,;]?\s(?:and|&)\s|[,;]\s){_DOTTED})*+(?:{ET_AL})?[:,]?"
-    rf"|{_PLAIN}(?:,\s{_PLAIN})*+(?:{ET_AL})?(?:[.:]|(?<=\.)))\s"
+    rf"(?:{_DOTTED}(?:(?:;?{AND}|[,;]\s|\s?/\s?){_DOTTED})*+(?:{ET_AL})?(?:\s?[:,])?"
+    rf"|{_PLAIN}(?:(?:{AND}|,\s){_PLAIN})*+(?:{ET_AL})?(?:[.:]|(?<=\.)))\s"
 )
 _MIDDLE_INITIAL = regex.compile(r"[\p{L}'’-]+(?:,|\sand\s|\.\s$)")
 # Elsevier's style has no full stops: A. Lee, Title, Journal 30 (2017) 1-9.
 _COMMAS_ONLY = regex.compile(
-    rf"(?P<byline>{INITIALS_FIRST}),\s(?P<title>\p{{Lu}}[^.]{{8,300}}?),\s(?P<tail>in:\s.*|[^,]+\s\({YEAR}\).*)"
+    rf"(?P<byline>{INITIALS_FIRST}),\s(?P<title>(?!\p{{Ll}}+\s)(?:[^.]|\.(?!\s)){{6,300}}?),\s"
+    rf"(?P<tail>in:?\s[\p{{Lu}}«“].*|[^,]+\s\({YEAR}\).*|\p{{Lu}}[^,]+,\s{NUMBERING}.*)"
 )
 _STOP = regex.compile(r"[.:]\s|(?<=\p{Han})\.")
-_QUOTED = regex.compile(r"[\"“«](.+?)[\"”»](?=[.,;]?(?:\s|$))|[‘'](.+?)(?:[’'](?=[.,;]|$)|(?<=[.,?!])[’'])")
+_QUOTED = regex.compile(r"[\"“«](.+?)[\"”»](?=[.,;]?(?:\s|$))|[‘'](.+?)(?:[’'](?=[.,;]|$|\s[(\[]\d)|(?<=[.,?!])[’'])")
+_SERIAL = r"(?:[IVX]{1,4}[.:]\s|(?:Part|Paper|Teil|Partie)\s(?:\d\d?|[IVX]{1,4}|One|Two|Three)\b)"
 _TITLE_END = regex.compile(
-    r"(?<!\b(?:vs|Vs|etc|e\.g|i\.e|Dr|St|Mr|No|\p{Lu}\.\p{Lu}))\.(?:\s|$)|(?<=[?!])\s|\s?\[[A-Z/]{1,5}\]\.?|\s//\s"
+    r"(?<!\b(?:vs|Vs|etc|e\.g|i\.e|Dr|St|Mr|No|\p{Lu}\.\p{Lu}))\.(?:\s|$)"
+    rf"(?!{_SERIAL})|(?<=[?!])\s|\s?\[[A-Z/]{{1,5}}\]\.?|\s//\s|,\s(?=(?:[Ii]n|[Ee]n):\s|(?:in|dans)\s\p{{Lu}}.*{EDITORS})"
 )
 _COMMENT = regex.compile(
     r"(?:(?<=[.)])|[:–—-])\s+(?=(?:This|It|They|In this|The (?:authors?|paper|study|article|work))\s\p{Ll})"
     r"|(?<=\d[.)]{1,2})\s+(?:[–—-]\s+)?(?=\p{Lu}\p{Ll}*(?:\s\p{Ll}+){3})"
 )
-_EDITORS = regex.compile(r"^[^()]{0,400}\((?:Eds?|eds?)\.?\)[,.:]?\s*|^.{0,400}?\b(?:editors?|eds?\.)[.,]\s+")
+_IN = regex.compile(
+    r"[\s.,;:/”\"’»–—-]*(?:(?:[Ii]n|[Dd]ans)\s?:?\s|[EeW][nm]?\s?:\s|En\s|In(?=Proc)|(?:[Pp]aper )?[Pp]resented at:?\s"
+    r"|Published in\s)?"
+)
+_EDITORS = regex.compile(rf"^[^()]{{0,400}}\({EDITORS}\)\s?[,.:]?\s*|^.{{0,400}}?\b(?:editors?|eds?\.)[.,]\s+")
 _VENUE_END = regex.compile(
-    rf"[,.;]?\s*\(?\b(?:[Vv]ol(?:ume)?|[Nn]o|[Pp]p?|[Pp]ages|[Tt]om|Т|С)(?:\.\s?|\s)\w?\d|,?\s\d+(?:\s?[(,:;]|\.\d)"
+    rf"[,.;]?\s*\(?{NUMBERING}|,?\s\d+(?:\s?[(,:;]|\.\d|\.\s|\s\d)|(?<=\s[A-E]|\p{{Ll}}\.[A-E]?)\d+\s?[(,:]"
     rf"|(?<!Proc)[.,;]\s*\(?\d++(?!st|nd|rd|th)|\s\({YEAR}|\s\d+\.?$|,\sedited by"
     r"|[.,]\s(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.?\s\d|\.\s[—–]"
 )
-_PAGES = regex.compile(r"\b(?:pp?\.|pages)\s?\d+(?:\s?[–-]+\s?\d+)?|\d+\s?[–-]+\s?\d+")
-_VOLUME = regex.compile(r"\b[Vv]ol(?:\.|ume)\s?\d+|\b\d{1,4}\s?\(\d{1,3}\)")
-_YEAR = regex.compile(YEAR)
-_SCHOLARLY_VENUE = regex.compile(
-    r"(?i)journal|proc\b|proceedings|conference|symposium|transactions|arxiv|\bvol\b|\bpp\b"
+# As lawyers write it: (2008) 38 Law Review 268.
+_VOLUME_FIRST = regex.compile(
+    rf"^(?:\({YEAR}\)\s)?(?P<volume>\d{{1,3}}(?:\(\d+\))?)\s(?P<venue>\p{{Lu}}[^\d,]{{2,80}})\s(?P<page>(?!{YEAR})\d+)"
 )
+# Physics journals give no title: Phys. Lett. B 651, 139 (2007).
+_UNTITLED = (
+    r"(?:(?:(?:Acta|New|Nature|Nuovo|of|and|&)\s|\p{Lu}\p{L}{0,9}\.\s?){1,8}(?:\p{Lu}\p{L}*)?"
+    r"|\p{Lu}[\p{L}&]*(?:\s(?:\p{Lu}\p{L}*|of|and|the|&)){0,6})"
+    r",?\s?(?:vol\.\s)?\d+(?:,\s|\s?[:(]\s?)(?=\p{L}{0,3}\.?\s?\d)"
+)
+_NO_TITLE = regex.compile(rf"(?P<byline>{INITIALS_FIRST}),\s(?P<tail>(?:{_UNTITLED}|arXiv\b|\.?$).*)")
+_PAGES = regex.compile(r"\b(?:pp?\.|pages|[SС]\.|[Vv]ol(?:\.|ume)|Bd\.)\s?\d+(?:\s?[–-]+\s?\d+)?|\d+\s?[–-]+\s?\d+")
+_PUNCTUATION = regex.compile(r"[.,:;?!]+[\"”’'»)]*(?:\s[\"“‘'«]?|$)|\s?[\"“”«»()\[\]/]+\s?|\s[–—-]\s|(?<=\p{Han})\.")
+_DATE_AT_END = regex.compile(rf"[\s,.]*[(\[]?\b(?P<year>{YEAR})[a-z]?(?:,[^()]{{0,25}}(?=\)))?[)\]]?$")
+_SAME_AUTHORS = regex.compile(rf"{SAME_AUTHORS}(?=[\s.,:(])")
+_COURTESY = regex.compile(rf"^(?:[Vv]gl\.|[Cc]f\.|Siehe|Voir|Véase)\s|(?<=^|,\s|{AND})(?:(?:Dr|Prof)\.\s)+")
+# In 7/2012, a 7 with no label may be the volume, the issue or the month.
+_ISSUE_OF_YEAR = regex.compile(r"(?:(?<=(?:Nr\.|H\.|Heft|n°))(\s\d\d?)|\s\d\d?)/((?:19|20)\d\d)(?=[,.]|$)")
+_NOBODY = "Anon, A."
+_YEAR = regex.compile(YEAR)
 _REST_OF_A_NAME = regex.compile(r"\p{Lu}\S*(?:,|\s[(\"“]|\s(?:is|was|has|had|later|\p{Ll}+ed)\s)")
 _SENTENCE_WORD = regex.compile(r"\b(?:said|says|was|were|has|had|would|which|who|[Hh]e|[Ss]he|[Hh]is|[Hh]er|They)\b")
 _SENTENCE_START = regex.compile(r"(?:He|She|It|They|This|The \p{Ll}+) (?:was|were|had|\p{Ll}+ed)\b")
 _VANCOUVER_YEAR = regex.compile(rf"{YEAR}[\w ]{{0,8}};|;\s{YEAR}")
 _LONGEST_TAIL = 90  # words; DBLP names some conferences at great length
-_LONGEST_ENTRY = 6000
-_MOST_WRAPPED_LINES = 12
 _MOST_READINGS = 4
+_MOST_TITLE_PIECES = 10
+_SHORTEST_TITLE_KEY = 8
 
 
 def find_references(text: str) -> Iterator[Citation]:
-    lines = [Span(*line.span()) for line in _LINE.finditer(text) if line[0]]
-    position = 0
+    lines = split_lines(text)
+    position, before = 0, _NOBODY
     while position < len(lines):
-        line = lines[position]
-        heading = _HEADING.match(text, line.start, line.end)
-        start, label = _after_marker(text, Span(heading.end() if heading else line.start, line.end))
-        last = position
-        while last + 1 < min(len(lines), position + _MOST_WRAPPED_LINES) and _wraps(
-            text, Span(start, lines[last].end), lines[last + 1]
-        ):
-            last += 1
-        citation = _read_entry(text, trim(text, Span(start, lines[last].end)))
-        if citation:
-            yield replace(citation, label=label)
-        position = (last if citation else position) + 1
+        if is_in_the_middle(text, lines, position):
+            position += 1
+            continue
+        line, last = lines[position], last_line(text, lines, position)
+        read = _read_entry(text, Span(line.span.start, lines[last].span.end), before)
+        if read is None and last > position:
+            read, last = _read_entry(text, line.span, before), position
+        if read:
+            yield replace(read[0], label=line.label)
+            before = read[1]
+        elif begins_with_authors(line.span.of(text)):
+            before = _NOBODY
+        position = (last if read else position) + 1
 
 
-def list_headings(text: str) -> list[Span]:
-    return [Span(*heading.span()) for line in _LINE.finditer(text) if (heading := _HEADING.match(text, *line.span()))]
-
-
-def listed_entries(text: str) -> Iterator[Span]:
-    """What stands in a reference list, whether or not it can be read."""
-    in_list = False
-    for line in _LINE.finditer(text):
-        heading = _HEADING.match(text, *line.span())
-        start, label = _after_marker(text, Span(heading.end() if heading else line.start(), line.end()))
-        span = trim(text, Span(start, line.end()))
-        marked = label is not None or bool(text[line.start() : start].strip())
-        in_list = bool(heading) or (in_list and (marked or span.start == span.end or line[0][0].isspace()))
-        numbered = line[0].lstrip().startswith("[") and label is not None
-        if ((in_list and marked) or numbered) and len(span.of(text).split()) > 2:
-            yield span
-
-
-def _after_marker(text: str, line: Span) -> tuple[int, str | None]:
-    marker = _MARKER.match(text, *line)
-    return (marker.end(), marker[1] or marker[2] or marker[3]) if marker else (line.start, None)
-
-
-def _wraps(text: str, entry: Span, line: Span) -> bool:
-    """Whether the line goes on with the entry."""
-    start, _ = _after_marker(text, line)
-    following, so_far = line.of(text).strip(), entry.of(text).strip()
-    if not following or not so_far or text[line.start : start].strip() or len(so_far) > _LONGEST_ENTRY:
-        return False
-    if regex.match(r"(?i:doi|https?:|arxiv)|\\newblock|In:?\s+[*_]?\p{Lu}|pp?\.|vol\.", following):
-        return True
-    if _read_entry(text, trim(text, line)) and (_YEAR.search(so_far) or so_far[-1] not in ",&d"):
-        return False
-    whole = _read_entry(text, trim(text, entry))
-    if whole is None:
-        return is_byline(regex.split(r"[(\"“]|\p{Ll}{2}\.", so_far)[0][:60].rpartition(" ")[0])
-    is_sentence = regex.match(r"\p{Lu}\p{Ll}*(?:\s\p{Ll}+){2}|\w+:", following)
-    return (
-        not is_sentence and (so_far[-1] != "." or not whole.venue) and (text[line.start].isspace() or len(so_far) > 55)
-    )
-
-
-def _read_entry(text: str, span: Span) -> Citation | None:
+def _read_entry(text: str, span: Span, before: str) -> tuple[Citation, str] | None:
+    """With its authors as they are written. `before` are those of the entry above."""
     written = span.of(text)
-    if not written or len(written) > _LONGEST_ENTRY:
+    if not written or len(written) > LONGEST_ENTRY:
         return None
     dois, arxiv = identifiers_in(written)
-    if not (dois or arxiv or _YEAR.search(written)):
+    if not (dois or arxiv or regex.search(r"\d{4}", written)):
         return None
-    parts = _split_off_byline(_bare(written))
+    entry = _bare(written)
+    if dash := _SAME_AUTHORS.match(entry):
+        rest = entry[dash.end() :]
+        if regex.match(r"\s[\p{Lu}\d]", rest) and not dash[0].endswith("."):
+            return None  # a bullet
+        entry = before.removesuffix(".") + "." * (before.endswith(".") and rest[0] != ".") + rest
+    parts = _split_off_byline(entry)
     if parts is None:
         return None
     byline, year, rest = parts
-    readings = [
-        Citation(
-            span,
-            "reference",
-            title,
-            year=year or _year_in(tail),
-            venue=_venue_in(tail),
-            other_fields=_numbering_in(tail),
-            dois=dois,
-            arxiv=arxiv,
-        )
-        for title, tail in _title_readings(rest)
-        if year or dois or arxiv or _year_in(tail)
-    ]
-    bylines = list(dict.fromkeys(split_byline(byline, first_inverted=inverted) for inverted in (None, True, False)))
-    formal = has_initials(byline) or bylines[0].more or bool(dois or arxiv or _SCHOLARLY_VENUE.search(rest))
+    blank = Citation(span, "reference", year=year, dois=dois, arxiv=arxiv)
+    is_untitled = not rest.strip(".") or rest.startswith("arXiv") or regex.match(_UNTITLED, rest)
+    readings = [_placed(replace(blank, title=title), tail) for title, tail in _title_readings(rest)]
+    readings = [_placed(blank, rest)] if is_untitled and has_initials(byline) else readings
+    readings = [reading for reading in readings if reading.year or dois or arxiv]
+    bylines = _bylines(byline)
+    formal = has_initials(byline) or bylines[0].more or bool(dois or arxiv or SCHOLARLY_VENUE.search(rest))
+    is_dated = regex.match(rf"\.?\s?\({YEAR}\w?\)[.:]", entry[len(byline) :]) or _VANCOUVER_YEAR.search(rest)
+    formal = formal or bool(
+        is_dated and (is_organisation(byline.rstrip(".")) or regex.fullmatch(r"\p{Lu}{3,6}\.?", byline))
+    )
     if not readings or not (formal or "," in byline or readings[0].venue):
         return None
-    if comment := _COMMENT.search(written, max(0, written.find((readings[0].title or "")[-12:]))):
-        before_comment = _read_entry(text, trim(text, Span(span.start, span.start + comment.start())))
-        if before_comment:
-            return replace(before_comment, dois=dois, arxiv=arxiv)
+    if not readings[0].title and not (dois or arxiv or readings[0].numbering.pages):
+        return None
+    title_end = "\\s+".join(map(regex.escape, (readings[0].title or "").split()[-2:]))
+    after_title = regex.search(title_end, written)
+    if comment := _COMMENT.search(written, after_title.start() if after_title else 0):
+        head = _read_entry(text, trim(text, Span(span.start, span.start + comment.start())), before)
+        if head and not regex.match(rf"[^.]*(?:\.[^.]*)?{NUMBERING}", written[comment.end() :]):
+            return replace(head[0], dois=dois, arxiv=arxiv), head[1]
     if not (year and (formal or "," in byline)) and _is_running_prose(byline, rest, readings[0]):
         return None
-    scholarly = formal or bool(readings[0].venue and ("," in byline or " and " in byline or readings[0].other_fields))
+    several = "," in byline or len(bylines[0].names) > 1
+    scholarly = formal or bool(readings[0].venue and (several or is_dated or any(readings[0].numbering)))
+    if dash and before == _NOBODY:
+        bylines, readings = [Byline((), False)], [replace(one, other_fields=("authors",)) for one in readings]
+    elif dash and (added := bylines[0].names[len(split_byline(before, first_inverted=None).names) :]):
+        bylines.append(Byline((bylines[0].names[0], *added), False))  # "———, and Lee" may repeat one author only
     first, *others = (
         replace(reading, authors=names, more_authors=more, scholarly=scholarly)
         for reading in readings
         for names, more in bylines
     )
-    return replace(first, alternatives=tuple(others))
+    return replace(first, alternatives=tuple(others)), byline
+
+
+def around_known_titles(citation: Citation, is_known: Callable[[str], bool]) -> Iterator[Citation]:
+    """Readings that punctuation alone did not give: a title that is held shows where the other fields lie."""
+    entry = _bare(citation.written[:LONGEST_ENTRY])
+    marks = [(0, 0), *(mark.span() for mark in _PUNCTUATION.finditer(entry)), (len(entry), len(entry))]
+    pieces = [Span(before[1], after[0]) for before, after in pairwise(marks) if before[1] < after[0]]
+    keys = [title_key(piece.of(entry)) for piece in pieces]
+    for first, piece in enumerate(pieces):
+        for last, key in enumerate(accumulate(keys[first : first + _MOST_TITLE_PIECES]), first):
+            if len(key) >= _SHORTEST_TITLE_KEY and keys[first] and keys[last] and is_known(key):
+                yield from _around(citation, entry, Span(piece.start, pieces[last].end))
+
+
+def _around(citation: Citation, entry: str, title: Span) -> Iterator[Citation]:
+    head, tail = entry[: title.start].rstrip(" ,:;\"“‘'«–—-"), entry[title.end :].lstrip(")")
+    if regex.match(rf"\s?:|[\s.,(–—-]*{_SERIAL}|,\s(?!in\b|dans\b|en\b|arXiv)\p{{Ll}}", tail) or _is_subtitle(tail[2:]):
+        return  # the cited title goes on
+    date = _DATE_AT_END.search(head.removesuffix("."))
+    byline, year = (head[: date.start() + 1].rstrip(" ,(["), int(date["year"])) if date else (head, None)
+    if named_again := regex.match(r"\s/\s(.+?)\s//\s", tail):  # GOST names only the first author before the title
+        byline, tail = named_again[1], tail[named_again.end() :]
+    elif not head and (parts := _split_off_byline(tail.lstrip(' .,"”’»–—-'))):
+        byline, year, tail = parts
+    if is_byline(byline) and not _SAME_AUTHORS.match(entry):
+        blank = replace(citation, title=title.of(entry), year=year, unread=False, alternatives=())
+        for names, more in _bylines(byline):
+            yield _placed(replace(blank, authors=names, more_authors=more), tail)
+
+
+def _bylines(byline: str) -> list[Byline]:
+    """Spanish "y", like Italian "e", joins two authors or the halves of one name."""
+    texts = dict.fromkeys([regex.sub(r"\s[yei]\s(?=\p{Lu})", " and ", byline), byline])
+    found = (split_byline(text, first_inverted=inverted) for text in texts for inverted in (None, True, False))
+    return list(dict.fromkeys(found))
+
+
+def _placed(citation: Citation, tail: str) -> Citation:
+    """With what follows the title."""
+    year = citation.year or _year_in(tail)
+    venue, numbering = split_venue(tail, year)
+    return replace(citation, year=year, venue=venue, numbering=numbering)
 
 
 def _is_running_prose(byline: str, rest: str, reading: Citation) -> bool:
@@ -192,35 +250,59 @@ def _bare(written: str) -> str:
     text = _LINK.sub(r"\1", html.unescape(written))
     for identifier in reversed(list(find_identifiers(text))):
         names_venue = regex.match(r"(?i)arxiv(?!\.org)", identifier.span.of(text)) and "preprint" in text
-        text = text[: identifier.span.start] + ("arXiv" if names_venue else "") + text[identifier.span.end :]
-    text = " ".join(_URL.sub("", text).split())
+        link = "http://-" * text.startswith("http", identifier.span.start)  # it goes with its "Available from"
+        text = text[: identifier.span.start] + ("arXiv" if names_venue else link) + text[identifier.span.end :]
+    text = regex.sub(r"(?<=\p{L})[-\u00ad][ \t\r]*\n[ \t>]*(?=\p{Ll})", "", _URL.sub("", text))
+    text = regex.sub(r"(?<=\S[-–]|\p{Han})[ \t\r]*\n[ \t>]*|(?<=\n)[ \t]*>", "", text)
+    text = _FOREIGN_QUOTES.sub(r"“\1”", " ".join(text.split()))
     if "\\" in text:
         text = untex(text).replace("``", "“").replace("''", "”")
-    return _EMPHASIS.sub(lambda match: match[2] or "", text)
+    text = _ISSUE_OF_YEAR.sub(r"\1 (\2)", _COURTESY.sub("", text))
+    dash = _SAME_AUTHORS.match(text)  # underscores are no emphasis there
+    start = dash.end() if dash else 0
+    return text[:start] + _EMPHASIS.sub(lambda match: match[2] or "", text[start:])
 
 
 def _split_off_byline(entry: str) -> tuple[str, int | None, str] | None:
     """The authors, the year if it comes next, and the rest."""
     if (boundary := _AFTER_BYLINE.search(entry)) and is_byline(byline := entry[: boundary.start() + 1].rstrip(" ,:(")):
         rest = entry[boundary.end() :]
-        if not rest[:1].islower() or boundary[0].rstrip().endswith("."):  # else a sentence goes on
+        if not regex.match(r"\p{Ll}+\b(?!-)", rest) or boundary[0].rstrip().endswith("."):  # else a sentence goes on
             return byline, int(boundary["year"]) if boundary["year"] else None, rest
         return None
+    if (untitled := _NO_TITLE.fullmatch(entry)) is not None:
+        return untitled["byline"], None, untitled["tail"]
     if (commas := _COMMAS_ONLY.fullmatch(entry)) is not None:
         return commas["byline"], None, f'"{commas["title"]}," {commas["tail"]}'
     by_initials = [match.end()] if (match := _INITIALS_LAST.match(entry)) else []
     stops = [stop.end() for stop in _STOP.finditer(entry)][:100]
-    after_initial = [stop for stop in stops if regex.search(r"\b\p{L}\.\s$", entry[max(0, stop - 4) : stop])]
+    after_initial = [stop for stop in stops if _ends_with_initial(entry, stop)]
     by_stop = [stop for stop in stops if stop not in after_initial][:1]
     # "Ann B." may be a whole name, or the start of "Ann B. Lee and Cho Kim".
     goes_on = match and "," not in match[0] and by_stop and _MIDDLE_INITIAL.match(entry, match.end(), by_stop[0])
     preferred = by_stop if goes_on and not _VANCOUVER_YEAR.search(entry) else []
     for cut in [*preferred, *by_initials, *by_stop, *after_initial[:1]]:
         byline = entry[:cut].rstrip(" ,:")
-        plausible = has_initials(byline) or not entry[:cut].endswith(": ")
+        # A colon follows a label or a speaker, too.
+        plausible = has_initials(byline) or not entry[:cut].endswith(": ") or _is_published(byline, entry[cut:])
         if plausible and is_byline(byline) and not regex.match(r"\p{Ll}+\s", entry[cut:]):
             return byline, None, entry[cut:]
     return None
+
+
+def _ends_with_initial(entry: str, stop: int) -> bool:
+    word = regex.search(r"\b(\p{L}+)\.\s$", entry[max(0, stop - 8) : stop])
+    if word is None or len(word[1]) == 1:
+        return word is not None
+    # "Wei Yu." ends a byline, but "and Yu." begins a name.
+    begins_name = regex.search(rf"(?:^|[,;/.]\s?|{AND}){word[0]}$", entry[max(0, stop - 16) : stop])
+    return word[1] in SHORTENED and bool(begins_name)
+
+
+def _is_published(byline: str, rest: str) -> bool:
+    has_place = regex.search(rf"{NUMBERING}|[.,]\s[Ii]n:\s", rest) and len(byline.split()) > 1
+    has_source = regex.search(rf",|/|{AND}|{ET_AL}", byline) and regex.search(rf"\.\s\p{{Lu}}[^.]+{YEAR}\)?\.?$", rest)
+    return bool(has_place or has_source)
 
 
 def _title_readings(rest: str) -> list[tuple[str, str]]:
@@ -235,32 +317,39 @@ def _title_readings(rest: str) -> list[tuple[str, str]]:
     else:
         found = []
     if not found or (regex.match(r":?\s*[\w:]", found[0][1]) and not regex.search(r"[.,?!]$", found[0][0])):
-        ends = list(_TITLE_END.finditer(rest))[:_MOST_READINGS]
+        ends = [end for end in _TITLE_END.finditer(rest) if not _is_subtitle(rest[end.end() :])][:_MOST_READINGS]
         found += [(rest[: end.start()], rest[end.end() :]) for end in ends] or [(rest, "")]
-    if not quoted and (comma := regex.search(r",\s(?=in:?\s\p{Lu}|arXiv|Proc)", rest)):
+    if not quoted and (comma := regex.search(r",\s(?=(?:in|dans)\s\p{Lu}|arXiv|Proc)", rest)):
         found.append((rest[: comma.start()], rest[comma.end() :]))
     cleaned = ((regex.sub(r"\s\(\d+\w\w ed\.\)$", "", title.strip(" .,")), tail) for title, tail in found)
     return list(dict.fromkeys((title, tail) for title, tail in cleaned if regex.search(r"\p{L}{2}", title)))
 
 
+def _is_subtitle(tail: str) -> bool:
+    """Whether it begins with more of the title, and the venue comes after that."""
+    parts = regex.match(r"(?!In\b|Dans\b)(\p{Lu}[\p{L}'’-]*(?:,?\s[\p{L}'’-]+){1,20})\.\s(\p{Lu}\p{L}*\b.{0,40})", tail)
+    if not parts or SCHOLARLY_VENUE.search(parts[1]) or names_a_venue(parts[1]) or regex.match(NUMBERING, parts[2]):
+        return False
+    return bool(
+        regex.search(r"\s\p{Ll}{5}", parts[1]) or regex.match(r"In\b|[\w ]*(?:Journal|Letters|Review)", parts[2])
+    )
+
+
 def _year_in(tail: str) -> int | None:
-    text = _VOLUME.sub(lambda match: "" if "ol" in match[0] else match[0], _PAGES.sub("", tail))
-    marked = regex.search(rf"\((?:\w+\.?\s)?({YEAR})\)|({YEAR})[\s\w]{{0,8}};", text)
-    years = [marked[1] or marked[2]] if marked else _YEAR.findall(text)
+    text = _PAGES.sub("", tail)
+    marked = regex.search(rf"\((?:\w+\.?\s)?({YEAR})\)|({YEAR})[\s\w]{{0,8}};|({YEAR}),\s\d+\s?[(,]", text)
+    years = [marked[1] or marked[2] or marked[3]] if marked else _YEAR.findall(text)
     return int(years[-1]) if years else None
 
 
-def _venue_in(tail: str) -> str | None:
-    text = _EDITORS.sub(
-        "",
-        regex.sub(r"^[\s.,;:/]*(?:[Ii]n:?\s|In(?=Proc)|(?:[Pp]aper )?[Pp]resented at:?\s|Published in\s)?", "", tail),
-    )
-    text = regex.sub(rf"^{YEAR}\s(?=\p{{Lu}})", "", text)
+def split_venue(tail: str, year: int | None) -> tuple[str | None, Numbering]:
+    """What follows a title, as the venue and the place in it."""
+    text = regex.sub(rf"^{YEAR}\s(?=\p{{Lu}})", "", _EDITORS.sub("", _IN.sub("", tail, count=1)))
+    text = _VOLUME_FIRST.sub(r"\g<venue>, vol. \g<volume>, p. \g<page>", text, count=1)
     end = _VENUE_END.search(text)
-    venue = (text[: end.start()] if end else text).strip(" .,;:")
-    is_publisher = regex.fullmatch(r"[\p{L} ,.]{3,30}: [\p{L} &.]+", venue) and not _SCHOLARLY_VENUE.search(venue)
-    return venue if regex.search(r"\p{L}{2}", venue) and not is_publisher else None
-
-
-def _numbering_in(tail: str) -> tuple[str, ...]:
-    return tuple(name for name, pattern in (("volume", _VOLUME), ("pages", _PAGES)) if pattern.search(tail))
+    cut = end.start() if end else len(text)
+    venue = text[:cut].strip(' .,;:«»“”"')
+    is_publisher = regex.fullmatch(r"[\p{L} ,.]{3,30}: [\p{L} &.]+", venue) and not SCHOLARLY_VENUE.search(venue)
+    numbering = read_numbering(text[cut:], [year])
+    is_venue = regex.search(r"\p{L}{2}|\p{Lu}&\p{Lu}", venue) and not (is_publisher and not numbering.volume)
+    return venue if is_venue else None, numbering

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from localfact.checks.citations.citation import Citation
 from localfact.checks.citations.fields import Field, Fit, join_names, show_authors
-from localfact.checks.citations.matching import Held, Library, Match
+from localfact.checks.citations.matching import COVERED_VENUE, Held, Library, Match
 from localfact.index.catalogue.venues import venue_key
 from localfact.sources.papers import Kind, Work
 from localfact.sources.papers.identifiers import arxiv_month
@@ -17,8 +17,6 @@ _DOUBTFUL_SCORE = 0.4
 _ABSENT_SCORE = 0.3
 _ABSENT_THOUGH_COVERED_SCORE = 0.1
 _REFUTED_SCORE = 0.02
-# With this many works of one year, a catalogue probably holds the venue whole.
-_COVERED_VENUE = 100
 _COVERED_ARXIV = 20_000
 _LABELS = {"doi": "DOI", "arxiv": "arXiv id"}
 
@@ -42,6 +40,7 @@ def make_claim(text: str, span: Span | None, match: Match, library: Library, yea
         "et_al": citation.more_authors,
         "year": citation.year,
         "venue": citation.venue,
+        **{name: value or None for name, value in citation.numbering._asdict().items()},
         "doi": citation.dois[0] if citation.dois else None,
         "arxiv": citation.arxiv,
         "form": citation.form,
@@ -81,10 +80,11 @@ def format_work(work: Work) -> str:
     byline = join_names(work.authors) + (" et al." if work.more_authors else "")
     if len(work.authors) > 30:
         byline = show_authors(work.authors, True)
+    numbering = zip(("vol.", "no.", "pp."), (work.volume, work.issue, work.pages.replace("--", "–")), strict=True)
     parts = [
         " ".join(filter(None, (byline, f"({work.years[0]})" if work.years else ""))),
         work.title,
-        *work.venues[:1],
+        ", ".join([*work.venues[:1], *(f"{label} {value}" for label, value in numbering if value)]),
         *(f"doi:{doi}" for doi in work.dois[:1]),
         f"arXiv:{work.arxiv}" if work.arxiv else "",
     ]
@@ -135,7 +135,9 @@ def _rule(match: Match, differences: list[Field], library: Library) -> _Ruling:
         return _Ruling(Verdict.UNVERIFIED, UNDECIDED_SCORE, reason, Cause.NOT_CHECKED, Method.NONE)
     if not citation.names_a_work:
         reason = "It gives no title or identifier that can be read, so there is nothing to look up."
-        if citation.authors:
+        if citation.unread:
+            reason = "It looks like a reference, but cannot be read, and no title that is held stands out in it."
+        elif citation.authors and citation.form != "reference":
             reason = "An author and a year with no title or identifier cannot be confirmed: a namesake would fit too."
         return _Ruling(Verdict.UNVERIFIED, UNDECIDED_SCORE, reason, Cause.NO_EVIDENCE, Method.NONE)
     if not match.versions:
@@ -161,7 +163,7 @@ def _absent(match: Match, library: Library) -> _Ruling:
     reason = f"No work{by_whom} with this {sought} is in {searched}."
     venue, year = _cited_volume(citation)
     count = max(catalogue.count(venue, year) for _, catalogue in library.catalogues) if venue and year else 0
-    coverage = min(1.0, count / (_COVERED_ARXIV if venue_key(venue) == "arxiv" else _COVERED_VENUE))
+    coverage = min(1.0, count / (_COVERED_ARXIV if venue_key(venue) == "arxiv" else COVERED_VENUE))
     if coverage == 1:
         reason += f" That is telling, as {count:,} works of {venue} {year} are held."
     else:
@@ -181,6 +183,8 @@ def _cited_volume(citation: Citation) -> tuple[str, int | None]:
 
 def _describe(field: Field) -> str:
     label = _LABELS.get(field.name, field.name.capitalize())
+    if not field.cited:
+        return f"{label}: {field.remark}."
     actual = f", actual '{field.actual}'" if field.actual else ""
     return f"{label}: cited '{field.cited}'{actual}" + (f" ({field.remark})." if field.remark else ".")
 

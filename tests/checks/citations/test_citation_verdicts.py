@@ -3,7 +3,7 @@ import pytest
 from localfact.config import LlmSettings
 from localfact.models.llm import LlmClient
 from localfact.types import Record
-from tests.support.papers import PUBLISHED, check_over, findings, index_of
+from tests.support.papers import PUBLISHED, check_over, findings, index_of, preprint
 
 TIDES = "TideNet: Forecasting Estuary Levels with Sparse Sensors"
 MOSS = "Counting Moss Spores from Blurred Aerial Images"
@@ -62,8 +62,7 @@ def test_real_papers_are_supported(check, response, unchecked):
         (f"Okafor, R., et al. (2019). {TIDES}. International Conference on Quantum Machine Learning.", ["venue"]),
         (f"Okafor, R., et al. (2019). {TIDES}. Machine Learning.", ["venue"]),
         ("Rossi, M., & Kato, H. (2000). Strings on alpha-deformed tori. Physical Review B.", ["venue"]),
-        ("'Counting Moss Spores from Noisy Aerial Images' by Müller and García (2019)", ["title"]),
-        (f"'{MOSS} with Graph Transformers: A Survey' by Müller et al. (2019)", ["title"]),
+        ("'Counting Moss Spores in Blurred Aerial Image' by Müller and García (2019)", ["title"]),
         (f"'{MOSS}' by Müller et al. (2019), doi:10.7001/jee.2012.77", ["doi"]),
         (f"'{TIDES}' by Okafor et al. (2019), doi:10.7000/icml.2019.42", ["doi"]),
         ("'Quantum Gravity for Gardeners' by Smith et al. (2018), arXiv:1811.01234", ["arxiv"]),
@@ -82,6 +81,8 @@ def test_wrong_citations_are_refuted_with_the_field_named(check, response, field
     [
         ("'Quantum Gravity for Gardeners' by Smith et al. (2018)", "not_in_catalogue"),
         (f"'{MOSS} with Graph Transformers' by Smith et al. (2019)", "not_in_catalogue"),
+        ("'Counting Moss Spores from Noisy Aerial Images' by Müller and García (2019)", "not_in_catalogue"),
+        (f"'{MOSS} with Graph Transformers: A Survey' by Müller et al. (2019)", "not_in_catalogue"),
         ("'Soil Memory' by Smith et al. (2015)", "not_in_catalogue"),
         ("'Glacier Acoustics in Warm Summers. Part 2' by Lund, Holm and Dahl (2004)", "not_in_catalogue"),
         (f"'{MOSS}' by Müller et al. (2019), doi:10.9999/made.up", "not_in_catalogue"),
@@ -116,7 +117,27 @@ def test_absence_scores_lower_where_the_venue_and_year_are_covered(tmp_path, she
     covered, other = (only(check, f"Lee, A. ({year}). Tide charts of Mars. In ICML.") for year in (2019, 2011))
     assert covered.score < other.score < 0.5
     assert "icml (120 works)" in covered.reason
-    assert covered.details["nearest"][0].startswith("Tide tables")
+
+
+@pytest.mark.parametrize(
+    ("versions", "cited", "verdict"),
+    [(3, "v1", "unverified"), (3, "", "unverified"), (3, "v3", "refuted"), (1, "", "refuted")],
+)
+def test_an_earlier_version_may_have_had_another_title_or_fewer_authors(tmp_path, shelf, versions, cited, verdict):
+    record = preprint("2003.04321", LICHEN, ["Novak, Petra", "Roy, Al"], "9 Mar 2020")
+    check = check_over(
+        shelf, index_of(tmp_path, "arxiv", [record | {"versions": record["versions"] * versions}], shelf)
+    )
+    for entry in ("Novak, P., & Roy, A. (2020). Dating boulders by their crusts.", f"Novak, P. (2020). {LICHEN}."):
+        assert only(check, f"{entry} arXiv:2003.04321{cited}").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("place", "differs"), [("61, 026001", []), ("16, 026001", ["volume"]), ("61, 026100", ["pages"])]
+)
+def test_volume_and_pages_are_compared_with_arxiv_s_journal_reference(check, place, differs):
+    claim = only(check, f'M. Rossi and H. Kato, "Strings on α-deformed tori," Phys. Rev. D {place} (2000).')
+    assert (claim.verdict, list(claim.details["differs"])) == ("refuted" if differs else "supported", differs)
 
 
 def test_the_first_index_decides_and_both_are_shown(tmp_path, shelf, published):
