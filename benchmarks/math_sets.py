@@ -14,9 +14,9 @@ from localfact.checks.math import MathCheck
 from localfact.config import MathSettings, load_profile
 from localfact.models.llm import LlmClient
 from localfact.models.shelf import Shelf
-from localfact.types import Category, Claim, Method, Record, Span, Verdict
+from localfact.types import Category, Claim, Method, Record, Span, Verdict, overall_verdict
 
-SETS = ("factool", "bigbench", "gsm8k-correct", "processbench")
+SETS = ("factool", "bigbench", "gsm8k-correct", "processbench", "chat")
 
 
 def main() -> None:
@@ -35,10 +35,9 @@ def main() -> None:
         lines = (options.folder / f"math-{name}.jsonl").read_text(encoding="utf-8").strip().split("\n")
         rows = [json.loads(line) for line in lines[: options.limit]]
         records = [Record(prompt=row["prompt"], response=row["response"], category=Category.MATH) for row in rows]
-        wall, cpu = time.perf_counter(), time.process_time()
+        started = time.perf_counter()
         findings = check.check(records)
-        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-        print(f"math-{name}: {len(rows)} rows in {wall:.2f} s, {len(rows) / cpu:.0f} a CPU second")
+        print(f"math-{name}: {len(rows)} rows in {time.perf_counter() - started:.2f} s")
         report(rows, findings, show=options.show)
 
 
@@ -49,6 +48,7 @@ def report(rows: list[dict], findings: list[Findings], *, show: bool) -> None:
         label = "right" if row["gold"]["factual"] else "wrong"
         refuted = [claim for claim in found.claims if claim.verdict is Verdict.REFUTED]
         counts.update([label, f"{label} flagged"] if refuted else [label])
+        counts[f"{label} supported"] += overall_verdict(found.claims) is Verdict.SUPPORTED
         step = row["gold"].get("first_wrong_step")
         counts["located"] += bool(refuted and step and lies_in(refuted[0], Span(*step)))
         by_llm.update(
@@ -63,6 +63,8 @@ def report(rows: list[dict], findings: list[Findings], *, show: bool) -> None:
         "wrong solutions flagged": (counts["wrong flagged"], counts["wrong"]),
         "first flag in the first wrong step": (counts["located"], counts["located"] and counts["wrong"]),
         "right solutions flagged": (counts["right flagged"], counts["right"]),
+        "wrong solutions supported": (counts["wrong supported"], counts["wrong"]),
+        "right solutions supported": (counts["right supported"], counts["right"]),
     }
     for title, (part, whole) in shares.items():
         if whole:

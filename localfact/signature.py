@@ -23,8 +23,9 @@ _PACKAGE = Path(__file__).parent
 # These only carry records in and results out. Anything else, also a package that is added later, counts.
 _DOORS = {"cli", "server", "compat", "report", "evaluation", "airgap", "installation.py"}
 _LIBRARIES = (
-    "faiss-cpu numpy onnxruntime pydantic pyflakes pylatexenc pyrefly pyyaml rapidfuzz regex sentence-transformers "
-    "sqlglot sympy tantivy tokenizers torch transformers tree-sitter tree-sitter-javascript tree-sitter-typescript"
+    "faiss-cpu lark mpmath numpy onnxruntime pydantic pyflakes pylatexenc pyrefly pyyaml rapidfuzz regex "
+    "sentence-transformers sqlglot sympy tantivy tokenizers torch transformers tree-sitter tree-sitter-javascript "
+    "tree-sitter-typescript"
 ).split()
 _METRIC_LIBRARIES = ("bert-score", "sacrebleu")
 # Named by their content elsewhere in the set-up, or deciding nothing.

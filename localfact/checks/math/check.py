@@ -1,35 +1,39 @@
-"""The `math` category: every calculation by rule, then with an LLM what the rules could not reach."""
+"""The `math` category. Its stages, in order: arithmetic, algebra, the final answer, and with an LLM what is left."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from localfact.checks.base import Findings, Resources, locate
-from localfact.checks.math.arithmetic.answer import Answer, against_equation, against_expression, find_answer
+from localfact.checks.math.algebra.cas import Worker
+from localfact.checks.math.algebra.solution import Solution, read_solution
+from localfact.checks.math.arithmetic.answer import Answer, against_expression, find_answer
 from localfact.checks.math.arithmetic.copying import miscopied
 from localfact.checks.math.arithmetic.leftovers import judge_leftovers
 from localfact.checks.math.arithmetic.question import Question, read_question
 from localfact.checks.math.arithmetic.steps import read_steps
+from localfact.checks.math.formulas.statements import prose_around
 from localfact.checks.math.llm.extraction import extract, unread_sentences
 from localfact.checks.math.llm.programs import solve
-from localfact.checks.math.rulings import Ruling, blanked, unchecked, unchecked_answer
+from localfact.checks.math.rulings import UNREAD, Ruling, blanked, unchecked, unchecked_answer
+from localfact.checks.math.talk import story, talk
+from localfact.errors import LocalfactError
 from localfact.models.llm import LlmClient
 from localfact.sandbox import Sandbox
-from localfact.text.sentences import split_sentences
-from localfact.text.words import content_words, find_names
 from localfact.types import Category, Claim, Method, Record, Span, Verdict
 
 _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*([^\s`]*)[^\n`]*\n.*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
+_ENVIRONMENT = re.compile(r"\\(?:begin|end)\{\w+\*?\}")
 _MATH_FENCES = ("", "math", "latex", "tex", "text", "txt", "plaintext", "markdown")
 _ASKS_FOR_A_NUMBER = re.compile(r"how (?:many|much|long|far|old|fast)|what|calculate|find|сколько|найди|多少|几", re.I)
 _ASKS_FOR_A_RESULT = re.compile(
-    r"\d|[=^\\]|how (?:many|much|long|far|fast)|calculat|comput|solve|prove|deriv|differentiat|integra|сколько|多少",
-    re.I,
+    r"\d|[=^\\]|how (?:many|much|long|far|fast)|calculat|comput|solve|prove|deriv|differentiat|integra|simplif|сколько"
+    r"|多少",
+    re.IGNORECASE,
 )
-_OPENS_A_STEP = re.compile(r"(?:First|Second|Third|Next|Finally|Step|Total|Answer|Let|\w+ing|\w+ly)\b")
-_UNREAD = "This looks like a calculation, but it could not be read."
 _NO_CALCULATION = "No calculation was found for this number, and the prompt sets no problem."
-_NEEDS_LLM = "Right arithmetic can still answer the wrong question; to solve the problem independently, give --llm."
+_NEEDS_LLM = "Right steps can still answer the wrong question; to solve the problem independently, give --llm."
+_NO_NUMBER = "The prompt's problem could not be read, and the final answer is no number that can be compared."
 
 
 @dataclass(slots=True)
@@ -40,20 +44,17 @@ class _Work:
     prompt: str
     rulings: list[Ruling] = field(default_factory=list)
     unread: list[Span] = field(default_factory=list)
-    open_answer: Answer | None = None  # of a word problem
+    open_answer: Answer | None = None  # of a problem that we cannot solve
     bare_answer: Span | None = None  # a number that follows from nothing that we could read
+    solution: Solution | None = None  # its algebra
 
     def finished(self) -> list[Ruling]:
         rest = blanked(self.text, [ruling.span for ruling in self.rulings if ruling.method is Method.LLM])
-        unread = [span for span in self.unread if "\0" not in span.of(rest)]
-        rulings = self.rulings + [unchecked(span, _UNREAD) for span in unread]
+        rulings = self.rulings + [unchecked(span, UNREAD) for span in self.unread if "\0" not in span.of(rest)]
         if self.bare_answer is not None and not rulings:
             rulings.append(unchecked_answer(self.bare_answer, _NO_CALCULATION))
-        if self.open_answer is not None:
-            reason = (
-                _NEEDS_LLM if self.open_answer.candidates else "The final answer is no number that can be compared."
-            )
-            rulings.append(unchecked_answer(self.open_answer.span, reason))
+        if answer := self.open_answer:
+            rulings.append(unchecked_answer(answer.span, _NEEDS_LLM if answer.candidates else _NO_NUMBER))
         return sorted(rulings, key=lambda ruling: ruling.span.end)
 
 
@@ -62,12 +63,20 @@ class MathCheck:
         self._llm = resources.llm
         self._programs = resources.profile.math.programs
         self._sandbox = Sandbox(resources.profile.sandbox)
+        self._sympy = Worker(resources.profile.sandbox)
 
     def detect(self, record: Record) -> list[Span]:
-        work = _by_rule(_without_code(record.response, is_math=False), record.prompt, is_math=False)
-        merged: list[Span] = []
+        work = _read(_without_code(record.response, is_math=False), record.prompt, is_math=False)
         spans = [ruling.span for ruling in work.rulings]
-        for span in sorted(spans + (_working(record) if spans and work.open_answer else [])):
+        solution = work.solution
+        spans += solution.claimed() if solution else []
+        if spans and work.open_answer:
+            spans += story(work.text, work.prompt)
+        if spans and (work.open_answer or (solution and solution.problem) or read_question(work.prompt).expression):
+            spans += [Span(*markup.span()) for markup in _ENVIRONMENT.finditer(work.text)]
+            spans += talk(work.text, prose_around(work.text, solution.statements if solution else []), work.prompt)
+        merged: list[Span] = []
+        for span in sorted(spans):
             if merged and span.start <= merged[-1].end:
                 merged[-1] = Span(merged[-1].start, max(span.end, merged[-1].end))
             else:
@@ -75,10 +84,43 @@ class MathCheck:
         return merged
 
     def check(self, records: Sequence[Record]) -> list[Findings]:
-        plans = [_plan(record) for record in records]
+        plans = [self._plan(record) for record in records]
         if self._llm is not None:
             self._with_llm([work for plan in plans for work in plan], self._llm)
         return [Findings(_claims(record, plan)) for record, plan in zip(records, plans, strict=True)]
+
+    def _plan(self, record: Record) -> list[_Work]:
+        is_math = record.category is Category.MATH
+        text = record.response if record.claims is not None else _without_code(record.response, is_math=is_math)
+        whole = self._with_sympy(_read(text, record.prompt, is_math=is_math))
+        return [whole] if record.claims is None else [self._supplied(claim, whole) for claim in record.claims]
+
+    def _with_sympy(self, work: _Work) -> _Work:
+        if solution := work.solution:
+            try:
+                work.rulings += self._sympy.run(solution.judge)
+            except LocalfactError as error:
+                spans = solution.claimed() or [Span(0, len(work.text))]
+                work.rulings.append(
+                    Ruling(Span(spans[0].start, spans[-1].end), Verdict.ERROR, Method.ALGEBRA, str(error))
+                )
+        return work
+
+    def _supplied(self, claim: str, whole: _Work) -> _Work:
+        """A claim that stands in the response is read there, with the variables and equations before it."""
+        if span := locate(claim, whole.text):
+            inside = [one for one in whole.rulings if span.start <= one.span.start and one.span.end <= span.end]
+            if inside:
+                # A right step must not carry what stands undecided beside it in the claim.
+                own, answer = Span(0, len(claim)), whole.open_answer
+                unread = [own] if any(span.start < one.end <= span.end for one in whole.unread) else []
+                has_answer = answer is not None and answer.is_marked and span.start <= answer.span.start < span.end
+                open_answer = find_answer(claim, whole.prompt) if has_answer else None
+                return _Work(claim, whole.prompt, [replace(one, span=own) for one in inside], unread, open_answer)
+        work = self._with_sympy(_steps(claim, whole.prompt))
+        if span and whole.open_answer and whole.open_answer.span.overlaps(span) and not work.rulings:
+            work.open_answer = find_answer(claim, whole.prompt)
+        return work
 
     def _with_llm(self, works: list[_Work], llm: LlmClient) -> None:
         passages = [(work, span) for work in works for span in unread_sentences(work.text, work.rulings)]
@@ -94,20 +136,6 @@ class MathCheck:
             work.open_answer = None
 
 
-def _working(record: Record) -> list[Span]:
-    """The sentences of a word problem's solution that bring in no name of their own, and so no fact to look up."""
-    known, text = content_words(record.prompt).keys(), record.response
-    return [
-        sentence
-        for sentence in split_sentences(text)
-        if all(
-            content_words(name.of(sentence.of(text))).keys() <= known
-            for name in find_names(sentence.of(text))
-            if not _OPENS_A_STEP.match(sentence.of(text), name.start)
-        )
-    ]
-
-
 def _without_code(text: str, *, is_math: bool) -> str:
     """Blanked, so that offsets hold. A solution may fence its formulas."""
 
@@ -117,29 +145,48 @@ def _without_code(text: str, *, is_math: bool) -> str:
     return _FENCE.sub(blank, text) if "```" in text or "~~~" in text else text
 
 
-def _by_rule(text: str, prompt: str, *, is_math: bool) -> _Work:
-    question = read_question(prompt)
-    steps = read_steps(text, prompt, question.equation)
+def _steps(text: str, prompt: str, question: Question | None = None) -> _Work:
+    """Its arithmetic decided, and its algebra read. With no `question`, the text is no answer to the prompt."""
+    steps = read_steps(text, prompt)
     work = _Work(text, prompt, steps.rulings, steps.unread)
-    read = [ruling.span for ruling in steps.rulings] + steps.unread
-    leftovers = list(judge_leftovers(text, prompt, read))
-    work.rulings += [ruling for ruling in leftovers if ruling.method is not Method.NONE]
-    work.unread += [ruling.span for ruling in leftovers if ruling.method is Method.NONE]
-    unknown = question.equation.unknown if question.equation else None
-    if (question == Question() and work.rulings) or (answer := find_answer(text, prompt, unknown)) is None:
+    rest = blanked(text, [ruling.span for ruling in steps.rulings])
+    final = _against_prompt(work, question) if question else None
+    is_answered = question is None or (
+        question.expression is not None and not (final and final.verdict is Verdict.UNVERIFIED)
+    )
+    work.solution = solution = read_solution(text, rest, prompt, is_answered=is_answered)
+    if final and not (solution and solution.problem):
+        work.rulings.append(final)
+    formulas = solution.read() if solution else []
+    if formulas:
+        rest = blanked(text, formulas)
+        work.unread = [span for span in work.unread if rest[span.end - 1] != "\0"]
+    for ruling in judge_leftovers(text, prompt, [one.span for one in steps.rulings] + work.unread + formulas):
+        if ruling.method is Method.NONE:
+            work.unread.append(ruling.span)
+        else:
+            work.rulings.append(ruling)
+    return work
+
+
+def _against_prompt(work: _Work, question: Question) -> Ruling | None:
+    if question.expression is None or (answer := find_answer(work.text, work.prompt)) is None:
+        return None
+    ruling = against_expression(answer, question.expression, work.text)
+    # An unmarked last sentence may be an afterthought, when a step has already reached the value.
+    reached = [step.details.get("value") for step in work.rulings if step.verdict is Verdict.SUPPORTED]
+    return ruling if answer.is_marked or ruling.details.get("value", "") not in reached else None
+
+
+def _read(text: str, prompt: str, *, is_math: bool) -> _Work:
+    """All that needs no SymPy and no LLM."""
+    question = read_question(prompt)
+    work = _steps(text, prompt, question)
+    if question.expression or (work.solution and work.solution.problem):
         return work
-    if question.expression is not None:
-        ruling = against_expression(answer, question.expression, text)
-        # An unmarked last sentence may be an afterthought, when a step has already reached the value.
-        reached = [step.details.get("value") for step in work.rulings if step.verdict is Verdict.SUPPORTED]
-        if answer.is_marked or ruling.details.get("value", "") not in reached:
-            work.rulings.append(ruling)
-    elif question.equation is not None:
-        ruling = against_equation(answer, question.equation, text)
-        last = work.rulings[-1] if work.rulings else None
-        if not (last and last.method is ruling.method and last.verdict is ruling.verdict and not answer.is_marked):
-            work.rulings.append(ruling)
-    elif question.is_word_problem and (is_math or _is_calculated(answer, work)):
+    if (not question.is_word_problem and work.rulings) or (answer := find_answer(text, prompt)) is None:
+        return work
+    if question.is_word_problem and (is_math or _is_calculated(answer, work)):
         if slip := miscopied(answer, work.rulings, text, prompt):
             work.rulings.append(slip)
         else:
@@ -153,33 +200,8 @@ def _is_calculated(answer: Answer, work: _Work) -> bool:
     """With no category given, "What happened in 1918?" is no word problem, unless a calculation answers it."""
     if answer.candidates and len(re.findall(r"\d+", work.prompt)) > 1 and _ASKS_FOR_A_NUMBER.search(work.prompt):
         return True
-    return bool(work.rulings) and _ASKS_FOR_A_RESULT.search(work.prompt) is not None
-
-
-def _plan(record: Record) -> list[_Work]:
-    is_math = record.category is Category.MATH
-    if record.claims is None:
-        return [_by_rule(_without_code(record.response, is_math=is_math), record.prompt, is_math=is_math)]
-    whole = _by_rule(record.response, record.prompt, is_math=is_math)
-    return [_supplied(claim, whole) for claim in record.claims]
-
-
-def _supplied(claim: str, whole: _Work) -> _Work:
-    """A claim that stands in the response is read there, with the variables and equations before it."""
-    if span := locate(claim, whole.text):
-        inside = [one for one in whole.rulings if span.start <= one.span.start and one.span.end <= span.end]
-        if inside:
-            # A right step must not carry what stands undecided beside it in the claim.
-            own, answer = Span(0, len(claim)), whole.open_answer
-            unread = [own] if any(span.start < one.end <= span.end for one in whole.unread) else []
-            has_answer = answer is not None and answer.is_marked and span.start <= answer.span.start < span.end
-            open_answer = find_answer(claim, whole.prompt) if has_answer else None
-            return _Work(claim, whole.prompt, [replace(one, span=own) for one in inside], unread, open_answer)
-    steps = read_steps(claim, whole.prompt)
-    work = _Work(claim, whole.prompt, steps.rulings, steps.unread)
-    if span and whole.open_answer and whole.open_answer.span.overlaps(span) and not work.rulings:
-        work.open_answer = find_answer(claim, whole.prompt)
-    return work
+    calculates = work.rulings or (work.solution and work.solution.claimed())
+    return bool(calculates) and _ASKS_FOR_A_RESULT.search(work.prompt) is not None
 
 
 def _claims(record: Record, plan: list[_Work]) -> list[Claim]:

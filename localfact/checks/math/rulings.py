@@ -8,6 +8,7 @@ from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Method, Spa
 
 # Not fitted: the sums are exact, and what doubt is left lies in how the text was read.
 _CERTAINTY = {Method.ARITHMETIC: 0.99, Method.ALGEBRA: 0.97, Method.LLM: 0.9, Method.PROGRAMS: 0.85}
+UNREAD = "This looks like a calculation, but it could not be read."
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,11 @@ from localfact.types import Span
 
 _SENTENCE_END = re.compile(r"(?<!\\)[.!?](?=\s)|[。！？\n]")
 _SENTENCE_ROOM = 300
+FORMULA = re.compile(
+    r"\\\(.{0,2000}?\\\)|\\\[.{0,2000}?\\\]|\$\$.{1,2000}?\$\$|\\begin\{(\w+\*?)\}.{0,2000}?\\end\{\1\}"
+    r"|(?<![\\0-9])\$(?:[^\s$](?:\\\$|[^$\n]){0,400}?(?<![\s\\])| [^$\n]{0,200}\\[a-z][^$\n]{0,200} )\$(?![0-9])",
+    re.DOTALL,
+)
 
 
 def _cue(pattern: str) -> re.Pattern[str]:
@@ -43,7 +48,8 @@ TIME_OF_DAY = _cue(r"\d ?(?:[ap]\.?m\b|o.clock|утра|вечера|点)|\b(?:n
 FROM_TO = _cue(r"\b(?:from|с) (\d\d?) (?:to|until|till|до) (\d\d?)\b|\b(\d\d?)-to-(\d\d?)\b")
 # It stands for the minus sign: "= 25% decrease".
 SHORTFALL = _cue(
-    r"\b(?:decreas|declin|reduc|drop|loss|lost|deficit|debt|short|lower|less|fewer|below|down|убыт|сниж|меньше|долг)|亏|降|减少"
+    r"\b(?:decreas|declin|reduc|drop|loss|lost|deficit|debt|short|lower|less|fewer|below|down|убыт|сниж|меньше|долг)"
+    r"|亏|降|减少"
 )
 PREFIXED_UNIT = re.compile(
     r"(?:kilo|mega|giga|tera|milli|micro|nano|кило|мега|гига|милли|микро)(?!on|[оа][нр]\w*\b)\w{3}"
@@ -78,7 +84,6 @@ PROPERTY = _cue(
     r"\b(?:remainder|quotient|digit|multiple|divisor|factor|ratio|difference|average|mean|maximum|minimum|probability"
     r"|than|number of|of .*\band|between|остат\w+|цифр\w+)s?\b|余数|位"
 )
-REWRITING = _cue(r"\b(?:expand|distribut|factor|раскр|разлож)|展开|分解")
 SIMPLIFYING = _cue(r"\b(?:simplif|calculat|comput|evaluat|упрост|вычисл)|化简|计算")
 OWN_OPERATOR = _cue(
     r"\bdefine[ds]?\b[^.]{0,80}(?:\*|\\ast)|\boperation\b[^.]{0,40}(?:\*|\\ast)|(?:\*|\\ast)[^.]{0,40}defined"
@@ -93,8 +98,8 @@ NEW_EQUATION = _cue(
 DERIVATION = _cue(
     r"\b(?:so|then|thus|hence|therefore|gives?|get|obtain|yields?|becomes?|have|find|means|implies|leads|simplif\w+"
     r"|solv\w+|subtract\w*|add\w*|divid\w+|multipl\w+|combin\w+|expand\w*|distribut\w+|factor\w*|rearrang\w+|isolat\w+"
-    r"|solutions?|roots?|answer|то|тогда|значит|отсюда|откуда|следовательно|получ\w+|перен[ео]с\w+|раздел\w+|выч\w+|упрост\w+"
-    r"|раскр\w+|ответ|корн\w+|поэтому)\b|所以|得|则|因此|移项|化简|两边|即|答"
+    r"|solutions?|roots?|answer|то|тогда|значит|отсюда|откуда|следовательно|получ\w+|перен[ео]с\w+|раздел\w+|выч\w+"
+    r"|упрост\w+|раскр\w+|ответ|корн\w+|поэтому)\b|所以|得|则|因此|移项|化简|两边|即|答"
 )
 UNSOLVED = _cue(
     r"\b(?:solve|equation|if|when|suppose|need|must|should|want|requires?|given|such that|condition|find|lines?|реши\w*"
@@ -117,7 +122,8 @@ OPERATION_WORDS = {
         r"[*×%]|\b(?:multipl\w+|times|product|each|per|twice|doubl\w+|tripl\w+|умнож\w+|произведени\w+|по)\b|乘|每|倍"
     ),
     "/": _cue(
-        r"[/÷]|\b(?:divid\w+|split\w*|shar\w+|quotient|hal[fv]\w*|equally|evenly|(?:раз|по)?дел[иея]\w+|поровну)\b|除|平均"
+        r"[/÷]|\b(?:divid\w+|split\w*|shar\w+|quotient|hal[fv]\w*|equally|evenly|(?:раз|по)?дел[иея]\w+|поровну)\b|除"
+        r"|平均"
     ),
     "^": _cue(r"\^|\b(?:power|squar\w+|cub\w+|степен\w+|квадрат\w+)\b|平方|次方"),
 }

@@ -439,7 +439,7 @@ def test_dividing_by_zero_is_refuted():
     assert verdict_of("5 / 0 = 0") == "refuted"
 
 
-@pytest.mark.parametrize("text", ["9^(9^(9^9)) = 1", "100000! = 1", "sin(30) + 1 = 2.5", "1+" * 2000 + "1 = 7"])
+@pytest.mark.parametrize("text", ["9^(9^(9^9)) = 1", "100000! = 1", r"\zeta(2) + 1 = 2.5", "1+" * 2000 + "1 = 7"])
 def test_what_cannot_be_computed_is_unverified_and_spoils_a_pass(text):
     claims = claims_of(f"2 + 2 = 4. {text}")
     assert [(claim.verdict, claim.cause) for claim in claims] == [("supported", None), ("unverified", "not_checked")]

@@ -61,7 +61,6 @@ def test_right_steps_on_a_miscopied_prompt_are_caught():
         (WORD_PROBLEM, "She has 3 * 4 = 12 plums. The answer is 12."),
         (WORD_PROBLEM, "Twelve."),
         ("What is the last digit of 7^4?", "The answer is 1."),
-        ("If 2x = 10, what is x + 1?", "The answer is 6."),
     ],
 )
 def test_without_an_llm_a_word_problem_s_answer_is_unverified(prompt, response):
@@ -82,7 +81,7 @@ def test_supplied_claims_come_back_in_their_order():
 
 @pytest.mark.parametrize(
     ("response", "prompt"),
-    [("3 * 4 = 12 and sin(30) + 1 = 7.", ""), ("So 3 * 4 = 12, and the answer is 99.", WORD_PROBLEM)],
+    [("3 * 4 = 12 and 9^(9^(9^9)) = 7.", ""), ("So 3 * 4 = 12, and the answer is 99.", WORD_PROBLEM)],
 )
 def test_a_right_step_does_not_pass_the_rest_of_a_supplied_claim(response, prompt):
     claims = claims_of(response, prompt, claims=(response, "3 * 4 = 12"))

@@ -6,9 +6,8 @@ from fractions import Fraction
 
 from localfact.checks.math.arithmetic.agreement import Comparer, numbers
 from localfact.checks.math.arithmetic.chains import Scan, Side, clauses, scan
-from localfact.checks.math.arithmetic.equations import Equation
 from localfact.checks.math.arithmetic.tokens import CURRENCY, OPERATOR, RELATION, UNIT, UNKNOWN, WORDS, Token
-from localfact.checks.math.arithmetic.tree import Evaluator, NoValue, Variable, is_result, literal
+from localfact.checks.math.arithmetic.tree import Evaluator, NoValue, Variable, is_result
 from localfact.checks.math.numerals import NUMERAL, read_numeral, show
 from localfact.checks.math.rulings import Ruling, unboxed, unchecked
 from localfact.checks.math.wording import REMAINDER, ROUNDED, sentence_around
@@ -36,8 +35,8 @@ class Answer:
         return self.candidates[:1] if self.is_sure else self.candidates
 
 
-def find_answer(text: str, prompt: str, unknown: str | None = None) -> Answer | None:
-    """What is marked as the answer, or else the last sentence with a value of the unknown, or with any number."""
+def find_answer(text: str, prompt: str) -> Answer | None:
+    """What is marked as the answer, or else the last sentence with a number."""
     given = [one.value for digits in set(_NUMERAL.findall(prompt)) for one in read_numeral(digits, decimal_comma=True)]
     if markers := list(_MARKER.finditer(text)):
         marker = next((match for match in reversed(markers) if match[0].startswith("\\")), markers[-1])
@@ -48,8 +47,7 @@ def find_answer(text: str, prompt: str, unknown: str | None = None) -> Answer | 
         # "Answer:" may also head the whole working.
         if marker[0].startswith("\\") or text.find("=", end) < 0 or (answer.candidates and "=" not in text[start:end]):
             return answer
-    solved = list(re.finditer(rf"(?<![\w*/+-]){re.escape(unknown)} ?=", text)) if unknown else []
-    last = solved[-1].start() if solved else max(text.rfind(digit) for digit in "0123456789０１２３４５６７８９½⅓⅔¼¾")
+    last = max(text.rfind(digit) for digit in "0123456789０１２３４５６７８９½⅓⅔¼¾")
     last = last if last >= 0 else len(text.rstrip()) - 1
     if last < 0:
         return None
@@ -122,30 +120,6 @@ def against_expression(answer: Answer, expression: Side, text: str) -> Ruling:
     reason = f"The prompt's expression is {show(value)}, not {unboxed(stated.of(text))}."
     details["stated"] = unboxed(stated.of(text))
     return Ruling(answer.span, Verdict.REFUTED, Method.ARITHMETIC, reason, corrected(answer, value, text), details)
-
-
-def against_equation(answer: Answer, equation: Equation, text: str) -> Ruling:
-    solved = equation.describe_solutions()
-    details = {"value": solved} if solved else {}
-    stated = [
-        Equation(equation.unknown, Variable(equation.unknown), side.node, answer.span) for side in answer.candidates
-    ]
-    holds = [candidate.follows_from(equation) for candidate in stated]
-    lists_roots = len(holds) <= max(1, len(equation.solutions)) and all(
-        literal(side.node) for side in answer.candidates
-    )
-    if holds and (all(holds) or (answer.is_sure and holds[0])):
-        if sum(map(bool, holds)) < len(equation.solutions) or not equation.solutions:
-            return unchecked(answer.span, "It satisfies the prompt's equation, which may have other solutions.")
-        reason = "It satisfies the prompt's equation."
-        return Ruling(answer.span, Verdict.SUPPORTED, Method.ALGEBRA, reason, None, details)
-    is_solution = answer.is_marked or re.search(
-        rf"{re.escape(equation.unknown)}\S? ?(?:=|is)|^\W*\d[\d\W]*$", answer.span.of(text)
-    )
-    if False in holds and is_solution and (lists_roots or (answer.is_sure and holds[0] is False)):
-        reason = "It does not satisfy the prompt's equation" + (f", which gives {solved}." if solved else ".")
-        return Ruling(answer.span, Verdict.REFUTED, Method.ALGEBRA, reason, solved or None, details)
-    return unchecked(answer.span, "No solution that can be put into the prompt's equation was found.")
 
 
 def corrected(answer: Answer, value: Fraction, text: str) -> str:

@@ -1,6 +1,5 @@
 """Why two sides that differ may still be no mistake. A false alarm costs more than a miss."""
 
-import math
 import re
 from dataclasses import dataclass
 from fractions import Fraction
@@ -139,18 +138,6 @@ def doubt(link: Link, value: Fraction, stated: Fraction, text: str, prompt: str)
         if abs(value - stated) <= room * abs(value):
             return "It is offered as an estimate, and it is near."
     return None
-
-
-def restates(link: Link, solution: Fraction, text: str) -> bool:
-    """The right side gives the solution as a percentage, in another unit, or rounded up."""
-    number = literal(link.right.node)
-    if number is None or not (stated := number.numerals[0].value):
-        return False
-    if "%" in _texts(link.right):
-        return abs(stated - solution) < number.numerals[0].step
-    if stated == math.ceil(solution) and wording.ROUNDED.search(wording.sentence_around(text, link.span).of(text)):
-        return True
-    return any(solution / stated in conversions(unit) for unit in units_of(link.right))
 
 
 def _texts(side: Side) -> set[str]:

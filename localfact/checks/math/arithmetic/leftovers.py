@@ -10,7 +10,7 @@ from localfact.checks.math.arithmetic.agreement import Comparer
 from localfact.checks.math.arithmetic.chains import Side, scan
 from localfact.checks.math.arithmetic.tree import Evaluator, NoValue, literal
 from localfact.checks.math.numerals import NUMERAL, read_numeral, show, show_like
-from localfact.checks.math.rulings import Ruling, blanked, unchecked
+from localfact.checks.math.rulings import UNREAD, Ruling, blanked, unchecked
 from localfact.types import Method, Span, Verdict
 
 _AMOUNT = r"\(*[$€£]?[0-9][0-9.,]{0,30}(?<![.,])%?\)*(?: [a-z/]{1,12}(?= [-×*÷+x/] ))?"
@@ -30,7 +30,6 @@ _HAS_WORD = re.compile(r" (?:is|equals|makes) ")
 _RESULT_BEFORE = re.compile(r"([$€£]?)([0-9][0-9.,]*)(?:\*\*)?(?: [a-z]+){0,3} \Z")
 _NUMERAL = re.compile(NUMERAL)
 _RESULT_ROOM = 60
-_UNREAD = "This looks like a calculation, but its result could not be told or was not reached."
 
 
 def judge_leftovers(text: str, prompt: str, read: Sequence[Span]) -> Iterator[Ruling]:
@@ -45,7 +44,7 @@ def judge_leftovers(text: str, prompt: str, read: Sequence[Span]) -> Iterator[Ru
                 yield ruling
     if _HAS_WORD.search(rest):
         lower = rest.lower() if rest.isascii() else rest
-        yield from (unchecked(Span(*told.span()), _UNREAD) for told in _IN_WORDS.finditer(lower))
+        yield from (unchecked(Span(*told.span()), UNREAD) for told in _IN_WORDS.finditer(lower))
 
 
 def _bare(text: str) -> str:
@@ -63,9 +62,9 @@ def _judge(text: str, span: Span) -> Ruling | None:
         return worked
     side, value = _read(span.of(text))
     if side is None or value is None:
-        return unchecked(span, _UNREAD)
+        return unchecked(span, UNREAD)
     is_reached = any(abs(abs(value) - number.value) * 2 <= number.step for number in results)
-    return None if is_reached or literal(side.node) else unchecked(span, _UNREAD)
+    return None if is_reached or literal(side.node) else unchecked(span, UNREAD)
 
 
 def _read(words: str) -> tuple[Side | None, Fraction | None]:

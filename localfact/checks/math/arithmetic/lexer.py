@@ -24,6 +24,7 @@ from localfact.checks.math.arithmetic.tokens import (
 )
 from localfact.checks.math.arithmetic.units import is_unit
 from localfact.checks.math.numerals import NUMERAL
+from localfact.checks.math.wording import FORMULA
 from localfact.types import Span
 
 _LETTER = "[A-Za-zÀ-ÖØ-öø-žА-Яа-яЁё]"
@@ -63,11 +64,6 @@ _PIECE = re.compile(
     r"|(?P<subscript>_\{[^{}]{0,80}\}|_[A-Za-z0-9]|[₀-₉]+)"
     r"|(?P<symbol>\\[A-Za-z]+|\\.|\*\*|//|\$\$|[!<>=]=|=>|->|\S))"
 )
-_FORMULA = re.compile(
-    r"\\\(.{0,2000}?\\\)|\\\[.{0,2000}?\\\]|\$\$.{1,2000}?\$\$|\\begin\{(\w+\*?)\}.{0,2000}?\\end\{\1\}"
-    r"|(?<![\\0-9])\$(?:[^\s$](?:\\\$|[^$\n]){0,400}?(?<![\s\\])| [^$\n]{0,200}\\[a-z][^$\n]{0,200} )\$(?![0-9])",
-    re.DOTALL,
-)
 _OPENING_MARKER = re.compile(_LIST_MARKER)
 _TEXT_CONTENT = re.compile(r"\{([^{}]*)\}")
 _WIDE_DIGITS = str.maketrans("０１２３４５６７８９．", "0123456789.")
@@ -97,7 +93,7 @@ class _Lexer:
     def run(self, stretches: Iterable[Span]) -> list[Token]:
         text = self._text
         has_formula = "\\" in text or text.count("$") > 1
-        formulas = (range(*match.span()) for match in _FORMULA.finditer(text if has_formula else ""))
+        formulas = (range(*match.span()) for match in FORMULA.finditer(text if has_formula else ""))
         beyond = range(len(text), len(text) + 1)
         for start, end in stretches:
             if self._tokens:

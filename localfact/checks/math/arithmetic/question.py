@@ -1,11 +1,10 @@
-"""What the prompt asks: a value or a solution that we can work out ourselves, or a word problem."""
+"""What the prompt asks: a value that we can work out ourselves, or a word problem."""
 
 import re
 from dataclasses import dataclass
 from itertools import islice
 
 from localfact.checks.math.arithmetic.chains import Side, scan
-from localfact.checks.math.arithmetic.equations import Equation
 from localfact.checks.math.arithmetic.tokens import BREAK, STOP, WORDS
 from localfact.checks.math.arithmetic.tree import literal
 from localfact.types import Span
@@ -24,9 +23,6 @@ _INSTRUCTION = re.compile(
     r"|请问?|计算|求解?|解方程|方程|的值|的结果|等于|多少|几|是|[\W_])*",
     re.IGNORECASE,
 )
-_NAMED_UNKNOWN = re.compile(
-    r"\b(?i:for|find|of|is) (?:\$|\\\()? ?[a-z] ?(?:\$|\\\))?(?: (?:if|when|in|given)\b|(?= ?(?:[:.,?]|$)))"
-)
 _BLANK = re.compile(r"\s*[=＝]\s*(?:[?？]|_+|多少|几)?\s*[?？]?\s*$")
 _QUANTITY = re.compile(
     r"\d|[?？]|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice|half|dozen|how (?:many|much)|сколько)\b|多少",
@@ -37,7 +33,6 @@ _QUANTITY = re.compile(
 @dataclass(frozen=True, slots=True)
 class Question:
     expression: Side | None = None
-    equation: Equation | None = None
     is_word_problem: bool = False
 
 
@@ -45,17 +40,12 @@ def read_question(prompt: str) -> Question:
     if not _QUANTITY.search(prompt):
         return Question(is_word_problem=not _INSTRUCTION.fullmatch(prompt[:_LONGEST]))
     word_problem = Question(is_word_problem=True)
-    text = _BLANK.sub("", _NAMED_UNKNOWN.sub(" ", prompt.replace("\\boxed{}", ""))) if len(prompt) <= _LONGEST else ""
+    text = _BLANK.sub("", prompt.replace("\\boxed{}", "")) if len(prompt) <= _LONGEST else ""
     # Reading words is cheaper than reading mathematics, and settles most prompts.
     if not text or _has_story(text):
         return word_problem
     found = scan(text)
     tokens = found.tokens
-    if len(found.chains) == 1 and len(found.chains[0].sides) == 2:
-        left, right = found.chains[0].sides
-        names = left.variables | right.variables
-        if len(names) == 1 and _stands_alone(text, Span(left.span.start, right.span.end)):
-            return Question(equation=Equation(min(names), left.node, right.node, Span(0, 0)))
     places = [place for place, token in enumerate(tokens) if token.kind not in (WORDS, STOP, BREAK)] or [0]
     side = found.opening([token for token in tokens[places[0] : places[-1] + 1] if token.kind not in (STOP, BREAK)])
     if side and not side.variables and not literal(side.node) and _stands_alone(text, side.span):

@@ -1,0 +1,106 @@
+"""A response with algebra in it: read here, and judged with SymPy."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from localfact.checks.math.algebra import vocabulary
+from localfact.checks.math.algebra.answer import judge_answer
+from localfact.checks.math.algebra.cas import Cas
+from localfact.checks.math.algebra.definitions import is_name
+from localfact.checks.math.algebra.links import links_of
+from localfact.checks.math.algebra.offers import Offers
+from localfact.checks.math.algebra.problem import Problem, read_problem
+from localfact.checks.math.algebra.steps import Setting, judge_steps
+from localfact.checks.math.formulas.notation import Usage
+from localfact.checks.math.formulas.statements import Statement, read_statements
+from localfact.checks.math.formulas.tree import apply, free
+from localfact.checks.math.rulings import Ruling
+from localfact.types import Span, Verdict
+
+_LONGEST_PROMPT = 2000
+_SIGN = re.compile(r"[=≈]|\\approx")
+_SYMBOLIC = re.compile(
+    r"(?<![A-Za-z\\'’])(?:[A-Za-zх](?![A-Za-z'’])(?! [\w$])|[a-z]{2}(?=[\^²]))|\d[a-zх](?![a-z])|[α-ω∫∑±]|\[\["
+    r"|(?<![a-z])(?:sin|cos|tan|sec|csc|cot|arc|log|ln|exp|lim|gcd|lcm|det|int|sum|prod|pm|begin|theta"
+    r"|[cl]?dots)(?![a-z]{2})|\.\.\."
+)
+_PLAIN_VALUE = re.compile(r"(?<![\w^*/+)-])(?<![-+*/] )[A-Z] ?= ?(?:\0|[-(\d][-+*/()\d. ]*(?![\w^]))")
+_REACH = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Solution:
+    text: str
+    rest: str  # the text with what arithmetic has decided blanked out
+    prompt: str
+    statements: list[Statement]
+    premises: list[Statement]
+    problem: Problem | None
+
+    def read(self) -> list[Span]:
+        """The formulas that are algebra's to judge, or to pass over as no claims."""
+        return [
+            one.span
+            for one in self.statements
+            if one.nodes and (self.problem or any(link.is_beyond_arithmetic for link in links_of(one)))
+        ]
+
+    def claimed(self) -> list[Span]:
+        """Those that may get a verdict. A lone E = mc^2 in prose gets none, and is left to the prose check."""
+        if self.problem:
+            offers = Offers(self.text, self.statements, self.problem).all
+            return sorted([one.span for one in self.statements if one.relations] + [offer.span for offer in offers])
+        equations = [one for one in self.statements if one.nodes and one.relations and one.is_equality]
+        seen = Counter(name for one in equations for name in free(apply("list", *one.nodes)))
+        unsolved = {name for one in equations if not is_name(one.nodes[0]) for name in free(one.nodes[0])}
+        return [
+            one.span
+            for one in equations
+            if any(link.is_checkable for link in links_of(one))
+            or any(seen[name] > 1 and name in unsolved for name in free(one.nodes[0]))
+        ]
+
+    def judge(self, cas: Cas) -> list[Ruling]:
+        """The answer goes first, so that a long working cannot use up its time."""
+        answer = judge_answer(cas, self.problem, self.text, self.statements) if self.problem else None
+        is_wrong = answer is not None and answer.verdict is Verdict.REFUTED
+        steps = judge_steps(
+            cas, Setting(self.text, self.rest, self.prompt, self.premises, self.problem, is_wrong), self.statements
+        )
+        if answer is None:
+            return steps
+        repeats = (answer.verdict, Verdict.SUPPORTED if is_wrong else answer.verdict)
+        return [
+            step
+            for step in steps
+            if not (
+                step.verdict in repeats and answer.span.start <= step.span.start and step.span.end <= answer.span.end
+            )
+        ] + [answer]
+
+
+def read_solution(text: str, rest: str, prompt: str, *, is_answered: bool) -> Solution | None:
+    """None, and quickly, when there is only arithmetic. `is_answered` says that arithmetic has decided the answer."""
+    has_formulas = len(prompt) <= _LONGEST_PROMPT and vocabulary.MAY_SET_A_PROBLEM.search(prompt) is not None
+    has_algebra = _has_algebra(rest)
+    if not has_algebra and (is_answered or not has_formulas):
+        return None
+    usage = Usage.of(f"{prompt}\n{text}")
+    premises = read_statements(prompt, usage) if has_formulas else []
+    problem = None if is_answered else read_problem(prompt, premises)
+    return (
+        Solution(text, rest, prompt, read_statements(text, usage), premises, problem)
+        if problem or has_algebra
+        else None
+    )
+
+
+def _has_algebra(rest: str) -> bool:
+    """Whether a sign that arithmetic has left stands near a letter or a function."""
+    if "=" not in rest and "≈" not in rest and "\\approx" not in rest:
+        return False
+    rest = _PLAIN_VALUE.sub("\0", rest)
+    return any(
+        _SYMBOLIC.search(rest, max(0, sign.start() - _REACH), sign.end() + _REACH) for sign in _SIGN.finditer(rest)
+    )
