@@ -114,6 +114,7 @@ def loop(text: str) -> Callable[[Random], Iterator[str]]:
 
 
 _FOR_MODELS, _FOR_RULES = 450, 4000  # a model takes a thousand times as long for a claim
+_TABLE = "CREATE TABLE t (a INT); INSERT INTO t VALUES (1);"
 _PROSE = {
     "facts": Shape(facts, _FOR_MODELS),
     "a looping sentence": Shape(loop(" and so on"), _FOR_MODELS, frame="The Ashby mill opened in {n}{}."),
@@ -137,6 +138,11 @@ SHAPES: Mapping[str, Mapping[str, Shape]] = {
         "many blocks": Shape(blocks, 2000),
         "unfenced": Shape(unfenced, 2000),
         "a looping line": Shape(loop("    x += 1\n"), _FOR_RULES, frame="```python\ndef f(x={n}):\n{}"),
+        "SQL": Shape(loop("SELECT COUNT(*) FROM t; -- 1\n"), 500, {"prompt": _TABLE}, "```sql\n{}SELECT {n};\n```"),
+        "JavaScript": Shape(loop("console.log(1 + 1); // 2\n"), 2000, frame="```js\n{}f({n});\n```"),
+        "broken JavaScript": Shape(loop("const a = f([{ b: (\n"), _FOR_RULES, frame="```js\n{}{n}\n```"),
+        "broken shell": Shape(loop("if [ -f a ]; then\n"), _FOR_RULES, frame="```bash\n{}echo {n}\n```"),
+        "broken YAML": Shape(loop("- a: [b\n"), _FOR_RULES, frame="```yaml\n{}{n}\n```"),
     },
     "scientific": {
         "references": Shape(references, 2000, frame="References\n\n{}"),

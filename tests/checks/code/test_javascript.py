@@ -20,6 +20,7 @@ def test_a_claimed_output_is_run_and_compared():
         js("console.log('7' + 1); // \"⟨71¦8⟩\""),
         js("console.log({ ...{ a: 1 }, a: 2 });\n// { a: ⟨2¦1⟩ }"),
         js("console.log(new Map([['k', 1]])); // Map { 'k' => ⟨1¦2⟩ }"),
+        js("console.log(new Date(2020, 0, 5).getMonth()); // ⟨0¦1⟩"),
         js("typeof null; // '⟨object¦null⟩'"),
         js("const n = 1;\nn = 2; // ⟨TypeError¦RangeError⟩"),
         js(order) + "Output:\n" + fenced("⟨soon\nlate¦late\nsoon⟩", ""),
@@ -34,6 +35,8 @@ def test_a_claimed_output_is_run_and_compared():
 def test_what_needs_a_page_or_may_vary_refutes_nothing():
     scripts = [
         "console.log(Math.random()); // 0.42",
+        "console.log(new Date(0).getHours()); // 1",
+        "console.log(10); // 1\nconsole.log(20); // 2",
         "console.log(document.title); // 'Home'",
         "const _ = require('lodash');\nconsole.log(_.sum([1, 2])); // 3",
         "console.log(Object.groupBy([1], () => 'a')); // { a: [1] }",

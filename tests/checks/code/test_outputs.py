@@ -32,6 +32,10 @@ def test_an_output_in_a_comment_is_run_and_compared():
         "        print('Roar')\nLion().speak()  # ⟨Roar¦Meow⟩",
         "import asyncio\nasync def main():\n    print(await asyncio.sleep(1, 7))  # ⟨7¦None⟩\nasyncio.run(main())",
         "with open('a.txt', 'w') as f:\n    print(f.write('four'))  # ⟨4¦5⟩",
+        "row = [1]\nrow.extend('ab')  # row is now [1, ⟨'a', 'b'¦'ab'⟩]",
+        'print(2 ** 5)\n"""\n⟨32¦10⟩\n"""',
+        "import queue\nprint(queue.Queue().empty())  # ⟨True¦False⟩",
+        "import time\nt = time.time()\nprint([2, 3], f'{time.time() - t:.0f}s')  # Output: [2, ⟨3¦4⟩] 0s",
         "pair = (1, 2)\npair[0] = 3  # ⟨TypeError¦IndexError⟩",
     ]
     assert misjudged_outputs(map(fenced, scripts)) == []
@@ -41,6 +45,8 @@ def test_an_output_after_the_code_is_run_and_compared():
     responses = [
         fenced(WAITS) + "**Output:**\n" + fenced("⟨coffee ready\ntea ready¦tea ready\ncoffee ready⟩", ""),
         fenced("print(-7 // 2)") + "This prints `⟨-4¦-3⟩`, because of how it rounds.",
+        fenced("print(round(0.5))") + "Ties go to the even side, so the output is `⟨0¦1⟩`.",
+        fenced("print('a', 1)\nprint('b', 2)") + "Which gives two short rows:\n" + fenced("a 1\nb ⟨2¦3⟩", ""),
         fenced("print('a', 'b', sep='')") + "Running it gives:\n" + fenced("$ python demo.py\n⟨ab¦a b⟩", "console"),
         fenced("x = [1]") + "Then:\n" + fenced("y = x\ny += [2]\nprint(x)") + fenced("⟨[1, 2]¦[1]⟩", "output"),
     ]
@@ -59,10 +65,20 @@ def test_what_describes_or_may_vary_refutes_nothing():
         "print('first')  # 1\nprint('second')  # 2",
         "x = 3\nif x > 5:\n    print('big')  # big",
         "try:\n    int('a')\nexcept ValueError as e:\n    print(e)  # invalid literal for int()",
+        "n = 0\nfor _ in 'ab':\n    n += 1  # n is 1",
         "print(2 ** 3)\n# Now divide\nprint(8 / 2)",
     ]
     assert accused(map(fenced, scripts)) == []
-    assert accused([fenced("print(6 * 7)") + "If you change 7 to 8, the output is:\n" + fenced("48", "")]) == []
+
+
+def test_an_output_of_other_code_refutes_nothing():
+    sequels = [
+        "If you change 7 to 8, the output is:\n" + fenced("48", ""),
+        "Make it 8, and this prints `48`.",
+        "`6 + 7` adds, so the output is `13`.",
+        "This produces a request body:\n" + fenced('{"answer": 1}', "json"),
+    ]
+    assert accused(fenced("print(6 * 7)") + sequel for sequel in sequels) == []
 
 
 def test_a_claimed_output_that_is_never_reached_is_an_error():

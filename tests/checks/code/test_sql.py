@@ -36,6 +36,7 @@ def test_a_schema_may_be_sketched_or_drawn():
     query = [sql("SELECT ⟨town¦city⟩ FROM ports;")]
     assert misjudged_twins(query, "I have ports(id, town, depth). List the towns.") == []
     assert misjudged_twins(query, "My table ports has columns id, town and depth.") == []
+    assert misjudged_twins(query, "Tables:\n- ports (id, town)\n- ships (id, name)\n") == []
     drawn = "Table ports:\n\n| id | town |\n|---|---|\n| 1 | Oban |\n| 2 | Wick |\n"
     assert misjudged_outputs([sql("SELECT COUNT(*) FROM ports;") + "This returns **⟨2¦3⟩**."], drawn) == []
 
@@ -47,6 +48,9 @@ def test_a_claimed_result_is_compared_with_the_rows():
         sql(BY_PORT + ";") + table,
         sql("SELECT name FROM ships WHERE tons > 100 ORDER BY tons DESC;") + ordered,
         sql("SELECT COUNT(port_id) FROM ships;") + "It returns `⟨3¦4⟩`.",
+        sql("SELECT AVG(depth) FROM ports;") + "A null is skipped, so the query returns **⟨5.75¦3.83⟩**.",
+        sql("SELECT COUNT(*) FROM ports;  -- 3\nSELECT COUNT(depth) FROM ports;  -- ⟨2¦3⟩"),
+        sql("SELECT id, town FROM ports WHERE depth < 5;\n-- id | town\n-- 2  | ⟨Wick¦Ayr⟩"),
         sql("SELECT * FROM ships WHERE port_id = 1;") + "This returns ⟨2¦3⟩ rows.",
     ]
     assert misjudged_outputs(responses, ROWS) == []
@@ -69,11 +73,12 @@ def test_another_dialect_is_never_refuted():
     assert accused(map(sql, statements), SCHEMA) == []
 
 
-def test_a_result_that_depends_on_the_database_refutes_nothing():
+def test_a_result_that_depends_on_the_database_or_is_another_querys_refutes_nothing():
     responses = [
         sql("SELECT tons / 2 FROM ships WHERE name = 'Skua';") + "It returns `252.5`.",
         sql("SELECT COUNT(*) FROM ships WHERE name = 'tern';") + "It returns `1`.",
         sql("SELECT name FROM ships ORDER BY tons LIMIT 1;") + "It returns `Gull`.",
+        sql("SELECT COUNT(depth) FROM ports;") + "`COUNT(*)` takes nulls too, so the result is **3**.",
     ]
     assert accused(responses, ROWS) == []
     assert accused([sql(BY_PORT + ";") + "Result:\n\n| town | n |\n|---|---|\n| Hull | 7 |\n"], SCHEMA) == []

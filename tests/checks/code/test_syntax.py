@@ -4,7 +4,7 @@ from tests.support.code import WITHOUT_LLM, accused, claims_on, fenced, judge, m
 
 TWINS = {
     "js": ["function area(r) {\n  return r * r;\n⟨}¦⟩", "const o = {\n  a: 1⟨,¦⟩\n  b: 2\n};"],
-    "jsx": ["const A = () => <p>{name⟨}¦⟩</p>;"],
+    "jsx": ["const A = () => <p>{name⟨}¦⟩</p>;", "const B = () => (\n  <div>\n    <b>x</b>\n  <⟨/¦⟩div>\n);"],
     "ts": ["interface Box<T> {\n  item: T;\n}\nconst b: Box<number⟨>¦⟩ = { item: 1 };"],
     "bash": ['for f in *.log; do\n  gzip "$f"\n⟨done¦⟩', 'if [ -d "$1" ]⟨;¦⟩ then\n  ls\nfi', 'echo "a $b⟨"¦⟩\nls'],
     "json": ['{\n  "a": 1⟨¦,⟩\n}', '{"on": ⟨true¦True⟩}', "{⟨\"a\"¦'a'⟩: 1}"],

@@ -30,7 +30,9 @@ def has_omission(text: str) -> bool:
 
 def filled_in(text: str) -> str:
     """With a value for each `<placeholder>` or template field, and without the lines that hold nothing else."""
-    return re.sub(r"(?m)^[ \t]*\0+[ \t]*$", "", _STAND_IN.sub("\0", text)).replace("\0", "0")
+    has_tags = "</" in text
+    text = _STAND_IN.sub(lambda found: found[0] if has_tags and found[0][1:-1].isalnum() else "\0", text)
+    return re.sub(r"(?m)^[ \t]*\0+[ \t]*$", "", text).replace("\0", "0")
 
 
 @dataclass(frozen=True)

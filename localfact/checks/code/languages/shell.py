@@ -21,7 +21,7 @@ _IS_SHELL = re.compile(
 )
 _OTHER_SHELL = re.compile(r"(?i)\b(?:zsh|fish|t?csh|ksh|powershell|pwsh)\b")
 _NOT_A_SCRIPT = re.compile(
-    r"\A#!(?!.*\b(?:ba|da)?sh\b)|^(?:\S*[$%>]|>>>|PS .*>|\S+@\S+#|\w+=#) |^@\w+ |^(?i:usage):", re.MULTILINE
+    r"\A#!(?!.*\b(?:ba|da)?sh\b)|^(?:\S*[$%>]|>>>|PS .*>|\S+@\S+#|\w+=#) |^@\w+ |^(?i:usage):|^[+`|]--", re.MULTILINE
 )
 
 

@@ -19,7 +19,7 @@ def _parse(text: str) -> Flaw | None:
 
 def _shows_alternatives(text: str, flaw: Flaw, answer: Answer) -> bool:
     """A key may then be given twice."""
-    return flaw.message.startswith("Cannot") and "#" in text
+    return flaw.message.startswith("Cannot") and "#" in text[1:]
 
 
 TOML = Language("TOML", ("toml",), Grammar("TOML", _parse, is_other=_shows_alternatives).judge, is_incidental=True)

@@ -36,6 +36,7 @@ _VARIES = re.compile(
     re.IGNORECASE,
 )
 _ABOUT = re.compile(r"^(?:[~≈]|(?:approx\w*\.?|about|roughly) )\s*|\s*\((?:approx\w*|rounded)[^)]*\)$", re.IGNORECASE)
+_LIST = re.compile(r"\[\d+(?:, ?\d+)+\]")
 _PADS = re.compile(r"\{[^{}]*:[^{}]*[<>^]\d|(?:just|center|strip|padStart|padEnd)\(")
 # How NumPy and pandas name a type changes with their versions.
 _TYPE_NOTE = re.compile(r",? ?dtype[:=] ?'?[\w<\[\]]+'?|\bnp\.\w+\(([^()]*)\)")
@@ -175,7 +176,10 @@ def _may_differ(printed: str, claimed: str, script: Script) -> bool:
         return True
     if {*_VARIES.findall(claimed)} - {*_VARIES.findall(printed)}:
         return True
-    if script.reads_clock and (not re.search(r"\d", claimed) or _without_figures(printed) == _without_figures(claimed)):
+    may_be_timings = script.reads_clock and (
+        not _LIST.search(claimed) or _LIST.findall(printed.replace(" ", "")) == _LIST.findall(claimed.replace(" ", ""))
+    )
+    if may_be_timings and (not re.search(r"\d", claimed) or _without_figures(printed) == _without_figures(claimed)):
         return sorted(_WORD.findall(printed)) != sorted(_WORD.findall(claimed)) or bool(re.search(r"\d", claimed))
     ours = sorted(re.findall(r"\w+", printed))
     is_reordered = any(ours == sorted(re.findall(r"\w+", form)) for form in _forms(claimed))

@@ -6,6 +6,7 @@ import copy
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice, takewhile
 
 from localfact.checks.code.blocks import SPEAKS_OF_FAILURE, Kind
 from localfact.checks.code.outputs.comments import Comment, comment_on, hear
@@ -63,6 +64,7 @@ def skip(self, timeout=None):
 asyncio.BaseEventLoop.time, selectors.DefaultSelector.select, time.sleep = clock, skip, sleep
 """
 _REPR = re.compile(r"(?:array|[A-Z]\w*|deque|datetime\.\w+)\(.*[),]$|<class '")
+_STATE = re.compile(r"(?:[Nn]ow,? )?(\w+) (?:is(?: now| still)?|becomes) (.+)")
 _THREADS = re.compile(r"(?i)thread|executor|multiprocessing")
 _OTHER_STREAM = re.compile(r"\b(?:logging|stderr|warnings|unittest|traceback)\b")
 
@@ -103,6 +105,9 @@ def _display(piece: Piece, program: Program) -> Display | None:
 def _comment(node: ast.stmt, piece: Piece) -> Comment:
     last = node.end_lineno or node.lineno
     beside = piece.lines[last - 1].encode(errors="replace")[node.end_col_offset :].decode(errors="ignore")
+    if last < len(piece.lines) and piece.lines[last] in ('"""', "'''"):  # a string in place of comments
+        quoted = takewhile(piece.lines[last].__ne__, islice(piece.lines, last + 1, None))
+        return comment_on(["", "# Output:", *(f"# {line}" for line in quoted if line != "Output:")], 1, beside, "#")
     return comment_on(piece.lines, last, beside, "#")
 
 
@@ -190,6 +195,11 @@ class _Run:
                 return step, None
             return step, Trial(example, _value_agrees(step, example, program), show(step.value))
         step = session.execute(source_of(self._listened_to(node, piece), program), as_main=True)
+        state = None if hasattr(node, "body") else _STATE.fullmatch(comment.value)
+        if state and state[1] in names_in(node) and not step.fault and (literal := whole_literal(state[2])):
+            example, result = replace(example, code=state[1], value=literal), session.evaluate(state[1])
+            if _is_of_its_kind(result.value, literal.value):
+                return step, Trial(example, _value_agrees(result, example, program), show(result.value))
         if isinstance(node, ast.Assert):
             return step, Trial(replace(example, value=None), True) if names_in(node) & program.callables else None
         is_computed = isinstance(node, ast.Assign) and names_in(node.value) and isinstance(node.targets[0], ast.Name)

@@ -72,6 +72,7 @@ def bound(path):
             pass
     return lambda *arguments, **keywords: walk(path)[0](None, *arguments, **keywords)
 """
+_REFUSAL = re.compile(r"(?im)^.*(?:(?:unexpected|invalid|passed as) keyword|unrecogni[sz]ed (?:keyword|argument)).*")
 _CHOOSES_TAKER = re.compile(r"cls|class|factory|engine|backend|method|kind|mode", re.IGNORECASE)
 
 
@@ -118,8 +119,8 @@ class Libraries:
         message = "\n".join(fault.message for fault in faults if fault)
         if "takes no keyword arguments" in message and not member.takes_any:
             return unknown[0]
-        refusal = re.search(r"(?:unexpected|invalid) keyword|positional-only arguments? passed as keyword", message)
-        return next((name for name in unknown if refusal and f"'{name}'" in message), None)
+        refusals = " ".join(_REFUSAL.findall(message))
+        return next((name for name in unknown if re.search(rf"'{name}'|: {name}\b", refusals)), None)
 
 
 def _arguments(call: ast.Call, blank: str) -> str:

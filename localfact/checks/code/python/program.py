@@ -35,7 +35,7 @@ _TYPING_NAME = re.compile(r"(?::|->|\[|,) *(List|Dict|Set|Tuple|Optional|Union)(
 _CLOCKS = frozenset("time perf_counter monotonic process_time timeit default_timer".split())
 _OF_THE_MOMENT = frozenset(
     "now utcnow today ctime localtime getcwd cwd home expanduser abspath resolve getuser getpid get_ident getsizeof "
-    "getrefcount id hash getenv listdir exists isfile urlopen empty".split()
+    "getrefcount id hash getenv listdir exists isfile urlopen".split()
 )
 _SEEDS = re.compile(r"\b(?:seed|default_rng|RandomState|Random)\((?:seed=)?\d+\)")
 _WRITES = re.compile(r"""open\([^\n]*["'][wx]b?\+?["']""")
@@ -168,6 +168,7 @@ class Program:
         return bool(
             names & {"secrets", "uuid", "requests", "socket", "subprocess", "platform", "environ"}
             or called & _OF_THE_MOMENT
+            or {"np.empty", "numpy.empty", "torch.empty"} & set(self._called)
             or (draws and not _SEEDS.search(self.source))
             or ("open" in called and not _WRITES.search(self.source))
             or _OF_THE_MACHINE.search(self.source)

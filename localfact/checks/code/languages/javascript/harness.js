@@ -89,6 +89,7 @@ async function drain() {
 async function runAll() {
   const shared = {}, fail = (error) => void (run.fault ??= describe(error));
   const share = (names) => Object.defineProperties(shared, Object.getOwnPropertyDescriptors(names));
+  process.env.TZ = job.zone;
   Error.stackTraceLimit = 200;
   process.on("uncaughtException", fail).on("unhandledRejection", fail);
   process.stdout.write = process.stderr.write = (text) => print(String(text));

@@ -58,9 +58,11 @@ def compile_errors(texts: Sequence[str], node: Tool, sandbox: Sandbox) -> list[F
     return _ask(job, TypeAdapter(list[Flaw | None]), node, sandbox, _COMPILE_SECONDS)
 
 
-def run_blocks(scripts: Sequence[tuple[str, list[str]]], is_strict: bool, node: Tool, sandbox: Sandbox) -> list[Run]:
+def run_blocks(
+    scripts: Sequence[tuple[str, list[str]]], is_strict: bool, zone: str, node: Tool, sandbox: Sandbox
+) -> list[Run]:
     """Each script comes with the names that it offers to later ones."""
-    return _ask({"run": scripts, "strict": is_strict}, TypeAdapter(list[Run]), node, sandbox)
+    return _ask({"run": scripts, "strict": is_strict, "zone": zone}, TypeAdapter(list[Run]), node, sandbox)
 
 
 def _ask(job: object, reader: TypeAdapter[_Report], node: Tool, sandbox: Sandbox, seconds: float = 0) -> _Report:

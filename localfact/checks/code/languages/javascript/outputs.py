@@ -17,14 +17,14 @@ from localfact.sandbox import Tool
 from localfact.types import Span
 
 _VARIES = re.compile(
-    r"Math\.random|\bDate\b|toLocale|localeCompare|\bIntl\.|\bperformance\.|\bcrypto\b|\b(?:window|document|navigator|globalThis)\b"
+    r"Math\.random|Date\.now|\bDate\b(?!\([^)]|\.UTC)|toLocale|localeCompare|\bIntl\.|\bperformance\.|\bcrypto\b|\b(?:window|document|navigator|globalThis)\b"
     r"|\bfetch\(|\brequire\((?!.(?:node:)?(?:events|assert|util)\b)|\bprocess\.(?!nextTick|stdout)|__dirname|__filename"
     r"|console\.(?!log|info|warn|error|debug)"
 )
 # Each console has its own way to show these.
 _NOT_DATA = re.compile(
     r"\[(?:\w*Function|class|Object|Array|Getter|Circular|Generator)|Promise\b.*\{|empty"
-    r"|more items|index: |\n +at |Weak|Iterator|Arguments|Symbol\("
+    r"|more items|index: |\n +at |Weak|Iterator|Arguments|Symbol\(|GMT|\dT\d"
 )
 _CHANGES_ITS_OBJECT = re.compile(
     r"\.(?:push|pop|shift|unshift|splice|add|set|delete|remove\w*|insert\w*|(?:en|de)queue)\("
@@ -35,6 +35,8 @@ _IS_RECENT = re.compile(
     r"|\w*[dD]ifference|is\w+(?:Of|From)|\w+WellFormed|escape|isError|sumPrecise|getOrInsert\w*|f16round"
     r"|\w+(?:Base64|Hex)|take|drop|toArray|\)\.(?:map|filter)) is not a function"
 )
+_LOGS_LITERAL = re.compile(r"""log\((?:\d+|'[^']*'|"[^"]*")\)""")
+_ZONES = ("America/Los_Angeles", "Pacific/Auckland")
 _TOKEN = re.compile(r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|([\w$]+)(?=:)|[\[\]{},]""")
 
 
@@ -61,14 +63,19 @@ def judge_outputs(blocks: Sequence[Block], answer: Answer, node: Tool | None) ->
         return
     scripts = [(listing.instrumented(number), listing.names) for number, listing in enumerate(listings, 1)]
 
-    def attempt(is_strict: bool) -> dict[Span, _Trial]:
-        runs = run_blocks(scripts, is_strict, node, answer.sandbox)
+    def attempt(is_strict: bool, zone: str) -> dict[Span, _Trial]:
+        runs = run_blocks(scripts, is_strict, zone, node, answer.sandbox)
         return {trial.span: trial for trial in _Hearing(listings, answer, node).of_all(runs, displays)}
 
-    trials = attempt(is_strict=False)
-    if any(trial.passed is False for trial in trials.values()):  # it may be meant as a module
-        strict = attempt(is_strict=True)
-        trials |= {span: trial for span, trial in strict.items() if trial.passed}
+    trials = attempt(False, "UTC")
+    zones = _ZONES if any("Date" in listing.source for listing in listings) else ()
+    for is_strict, zone in ((True, "UTC"), *((False, zone) for zone in zones)):  # as a module, or elsewhere on Earth
+        if any(trial.passed is False for trial in trials.values()):
+            for span, other in attempt(is_strict, zone).items():
+                if other.passed:
+                    trials[span] = other
+                elif not is_strict and span in trials and other.actual != trials[span].actual:
+                    trials[span] = replace(trials[span], passed=trials[span].passed or None)
     for span, trial in trials.items():
         if trial.passed is not None:
             quote = span.of(answer.record.response)
@@ -177,9 +184,11 @@ class _Hearing:
                         if wider and (wider.passed or (comment.is_announced and wider.claimed.count("\n") >= len(own)))
                         else heard
                     )
-                if heard and not heard.passed and (not own or run.fault or heard.claimed == str(own[0] + 1)):
-                    is_complete = own and statement.source.startswith("console.") and heard.claimed != str(own[0] + 1)
-                    heard = heard if is_complete or not (own or run.fault) else None
+                # Where the order is the point, `// 2` may be this line's place in the output.
+                is_place = heard and own and heard.claimed == str(own[0] + 1) and _LOGS_LITERAL.search(statement.source)
+                is_complete = own and (not run.fault or statement.source.startswith("console."))
+                if heard and not heard.passed and (is_place or not is_complete):
+                    heard = None
             else:
                 heard = _hear_value(statement, run.values.get(last, []), script)
             if heard:

@@ -30,7 +30,8 @@ _IS_CODE = re.compile(
 )
 # A session, a page, a command, a manual's optional arguments, or a result after an arrow.
 _IS_NOT_CODE = re.compile(
-    r"^(?:[>$] |<(?:script|template|!|html)|np[mx] |yarn |Uncaught |\w*Error: )|\w ?\[, \w|^[^/\n]*[→⇒]", re.MULTILINE
+    r"^(?:[>$] |=>|<(?:script|template|!|html)|np[mx] |yarn |Uncaught |\w*Error: )|\w ?\[, \w|^[^/\n]*[→⇒]",
+    re.MULTILINE,
 )
 # What the grammars lack of today's TypeScript.
 _IS_TOO_NEW = re.compile(

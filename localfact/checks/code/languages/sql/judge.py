@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from sqlglot import exp
 
@@ -9,7 +10,7 @@ from localfact.checks.code.blocks import Block
 from localfact.checks.code.languages.base import Answer, Finding
 from localfact.checks.code.languages.sql.database import MOST_ROWS, Database, Reply, is_of_syntax
 from localfact.checks.code.languages.sql.faults import is_fault
-from localfact.checks.code.languages.sql.results import Claimed, claimed_after
+from localfact.checks.code.languages.sql.results import Claimed, claimed_after, claimed_in_comments
 from localfact.checks.code.languages.sql.schema import schema_of
 from localfact.checks.code.languages.sql.statements import Statement, masked, split
 from localfact.checks.code.ruling import Ruling, belied, borne_out, fault_at, not_run
@@ -70,6 +71,9 @@ class _Run:
             yield block.span, not_run("The SQL is a procedure or a client's session, which SQLite cannot run.")
             return
         ruling, queries = None, []
+        response = self._answer.record.response
+        lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", block.span.of(response))
+        starts = list(accumulate(map(len, lines), initial=block.span.start))
         for statement in split(block.text):
             if statement.verb == "CREATE":
                 self._given.clear()  # it builds the tables anew
@@ -80,12 +84,16 @@ class _Run:
             if reply.error and (ruling is None or ruling.cause):
                 ruling = self._rule_on(reply.error, statement, block)
             queries += [(statement, reply)] * statement.is_query
+            last = min(statement.line + statement.text.count("\n"), len(lines)) - 1
+            end = starts[last] + lines[last].rfind(tail := statement.text.rpartition("\n")[2]) + len(tail)
+            if statement.is_query and not reply.error and (claimed := claimed_in_comments(end, response)):
+                yield from self._judge_result(claimed, statement, reply)
         yield (
             block.span,
             ruling
             or not_run("SQLite accepts the SQL, which does not show that it answers the question.", Method.STATIC),
         )
-        claimed = claimed_after(block.outer.end, self._answer.blocks, self._answer.record.response)
+        claimed = claimed_after(block.outer.end, self._answer.blocks, response)
         if claimed and len(queries) == 1 and not queries[0][1].error:
             yield from self._judge_result(claimed, *queries[0])
 

@@ -6,26 +6,32 @@ from dataclasses import dataclass
 from typing import Any
 
 from localfact.checks.code.blocks import Block, Kind
+from localfact.checks.code.languages.parsing import has_omission
 from localfact.checks.code.languages.sql.tables import NULLS, find_tables
+from localfact.checks.code.outputs.displays import OPENS, is_of_something_else
 from localfact.types import Span
 
 _REACH = 3000
 _ANNOUNCES = re.compile(
     r"(?i)\b(?:results?|outputs?|returns?|returned|gives?|get|produces?|yields?|see|shows?)\b|результат|结果"
+    r"|^(?:on|with|for|against) (?:your|the|this)(?: \w+)? (?:data|rows):"
 )
 _HEDGE = re.compile(
     r"(?i)\b(?:might|may|something like|could|if|suppos\w+|assum\w+|without|before|instead|intermediate|first"
     r"|partial|step|hypothetical|(?<!your )(?<!the )(?<!this )(?:sample|example))\b"
 )
 _SAID = re.compile(
-    r"(?i)(?:^|(?<=[.!] ))(?:(?:So|With|For|On|Given)\b[^,.\n]{0,50}, )?"
-    r"(?:(?:it|this(?: query| statement)?|that|the query|`select[^`]+`) (?:will |would )?"
-    r"(?:returns?|gives?|outputs?|produces?|yields?)"
-    r"|the (?:result|answer|output) (?:is|will be|would be)|\**(?:result|answer|output)\**:\**):?\s+"
+    rf"(?i)(?:(?:{OPENS}(?:it|that|you(?:'ll)?)|\bthis(?: query| statement)?|\bthe query|`select[^`]+`)"
+    r" (?:will |would )?(?:returns?|gives?|outputs?|produces?|yields?|get)"
+    r"|\bthe (?:result|answer|output) (?:is|will be)|^\**(?:result|answer|output)\**:\**):?\s+"
     r"(?:(?:\*\*`?|`)(?P<marked>[^`*\n]+?)(?P<rows> rows?)?(?:`?\*\*|`)"
     r"|(?P<number>-?\d[\d,]*(?:\.\d+)?|NULL))(?P<counted> rows?\b)?"
-    r"(?=[.,:;]|[ \t\r]*$| +(?:because|since|as|[-–—(]))",
+    r"(?=[.,:;]|[ \t\r]*$| +(?:because|since|as|here|[-–—(]))",
     re.MULTILINE,
+)
+_COMMENTS = re.compile(r";?[ \t\r]*(?:--.*)?(?:\n[ \t]*--.*)*")
+_COMMENTED_VALUE = re.compile(
+    r"(?im)(?: +|;?\s*(?:returns?|result|output|=>|→):?\s+)(-?\d+(?:\.\d+)?|NULL)( rows?)?(?=[ \t\r]*$| +\()"
 )
 _NUMBER = re.compile(r"[$€£]?(-?\d[\d,]*(?:\.(\d+))?)%?")
 
@@ -65,8 +71,9 @@ def claimed_after(start: int, blocks: Sequence[Block], response: str) -> Claimed
             span = Span(start + table.span.start, start + table.span.end)
             return Claimed(span, table.rows, table.header, is_hedged=bool(is_cut or _HEDGE.search(lead)))
     if said := _SAID.search(text):
-        is_hedged = bool(_HEDGE.search(text[: said.end()].rpartition("\n\n")[2]))
-        span = Span(start + said.start(), start + said.end())
+        span = Span(start + said.end() - len(said[0].lstrip()), start + said.end())
+        paragraph = text[: said.end()].rpartition("\n\n")[2]
+        is_hedged = bool(_HEDGE.search(paragraph)) or is_of_something_else(response, start, span.start)
         return Claimed(
             span, [[said["marked"] or said["number"]]], None, bool(said["rows"] or said["counted"]), is_hedged
         )
@@ -78,6 +85,20 @@ def claimed_after(start: int, blocks: Sequence[Block], response: str) -> Claimed
             header, rows = (cells[0], cells[1:]) if len(cells) > 1 else (None, cells)
             if len(set(map(len, cells))) == 1:
                 return Claimed(shown.span, rows, header, is_hedged=bool(_HEDGE.search(lead[-200:])))
+    return None
+
+
+def claimed_in_comments(start: int, response: str) -> Claimed | None:
+    """On the query that ends at this offset: a value beside it, or a value or a table announced below it."""
+    comments = _COMMENTS.match(response, start, start + _REACH)
+    text = re.sub(r"(?m)(?:^|\A;?)[ \t]*--", lambda mark: " " * len(mark[0]), comments[0]) if comments else ""
+    if value := _COMMENTED_VALUE.match(text):
+        return Claimed(Span(start + value.start(1), start + value.end()), [[value[1]]], None, bool(value[2]))
+    for table in find_tables(text):
+        lead = text[: table.span.start]
+        span = Span(start + table.span.start, start + table.span.end)
+        is_plain = re.fullmatch(r"(?i)\W*(?:(?:expected )?(?:result|output|returns))?\W*", lead)
+        return Claimed(span, table.rows, table.header, is_hedged=not is_plain or has_omission(text))
     return None
 
 

@@ -14,6 +14,8 @@ _IS_PARTIAL = re.compile(
 )
 _COLUMN = r"`?\w+`?(?: +\w+(?:\([\d, ]+\))?){0,3}"
 _SIGNATURE = re.compile(rf"(?<![\w.])`?([A-Za-z_]\w*)`?\(({_COLUMN}(?:, *{_COLUMN})+)\)")
+# With a space or a colon it may be plain English, unless it has a key.
+_LINE = re.compile(rf"(?m)^[-* ]*`?(\w+)[`*]*(?: \(|: )(?=`?(?:\w+_)?id\b)({_COLUMN}(?:, *{_COLUMN})+)\)?[ \r]*$")
 _LISTED = re.compile(
     r"(?i)(?:table (?:called |named )?`?(\w+)`?|`?(\w+)`? table),? "
     r"(?:with|has|that has)(?: the)?(?: following)? columns:? +"
@@ -46,7 +48,7 @@ def _written(prompt: str) -> Iterator[Statement]:
 
 
 def _sketched(prompt: str) -> Iterator[str]:
-    for name, columns in _SIGNATURE.findall(prompt):
+    for name, columns in _SIGNATURE.findall(prompt) + _LINE.findall(prompt):
         yield _create(name, re.findall(r"(?:^|,) *`?([A-Za-z_]\w*)", columns))
     for called, before, columns in _LISTED.findall(prompt):
         yield _create(called or before, re.findall(r"\b(?!and\b)\w+", columns))
