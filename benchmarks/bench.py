@@ -55,7 +55,8 @@ def math_sets(options: Options) -> str:
 
 def code_verdicts(options: Options) -> str:
     common = ["code_verdicts", options.data / "eval", *given("--limit", options.rows)]
-    return "\n\n".join(script(options, *common, *variant) for variant in ([], ["--tests"], ["--set", "code-factool"]))
+    variants = ([], ["--tests"], ["--set", "code-factool"], ["--set", "code-chat"])
+    return "\n\n".join(script(options, *common, *variant) for variant in variants)
 
 
 def beside_the_llm(name: str, draws: str, *arguments: str) -> Callable[[Options], str]:

@@ -11,6 +11,7 @@ def test_a_keyword_that_a_function_does_not_take_is_refuted_in_code_that_is_neve
         "import textwrap\ndef f(s):\n    return textwrap.fill(s, ⟨width¦columns⟩=40)",
         "import subprocess\ndef f(c):\n    return subprocess.run(c, ⟨capture_output¦capture⟩=True)",
         "import logging\ndef f():\n    logging.basicConfig(⟨filename¦logfile⟩='a.log')",
+        "import itertools\ndef f(xs):\n    return itertools.combinations(xs, ⟨r¦size⟩=2)",
         "from datetime import timedelta\ndef f(d):\n    return d + timedelta(⟨weeks¦months⟩=1)",
         "from pathlib import Path\ndef f(p):\n    Path(p).mkdir(⟨parents¦recursive⟩=True)",
         "def f(s: str):\n    return s.split(',', ⟨maxsplit¦limit⟩=1)",

@@ -45,6 +45,7 @@ def test_an_output_after_the_code_is_run_and_compared():
     responses = [
         fenced(WAITS) + "**Output:**\n" + fenced("⟨coffee ready\ntea ready¦tea ready\ncoffee ready⟩", ""),
         fenced("print(-7 // 2)") + "This prints `⟨-4¦-3⟩`, because of how it rounds.",
+        fenced("print('<b>', 1 + 1)") + "The output shows the sum:\n" + fenced("<b> ⟨2¦11⟩", ""),
         fenced("print(round(0.5))") + "Ties go to the even side, so the output is `⟨0¦1⟩`.",
         fenced("print('a', 1)\nprint('b', 2)") + "Which gives two short rows:\n" + fenced("a 1\nb ⟨2¦3⟩", ""),
         fenced("print('a', 'b', sep='')") + "Running it gives:\n" + fenced("$ python demo.py\n⟨ab¦a b⟩", "console"),

@@ -41,6 +41,13 @@ def test_a_schema_may_be_sketched_or_drawn():
     assert misjudged_outputs([sql("SELECT COUNT(*) FROM ports;") + "This returns **⟨2¦3⟩**."], drawn) == []
 
 
+def test_a_schema_may_be_in_another_dialect():
+    query = [sql("SELECT ⟨town¦city⟩ FROM ports;")]
+    mysql = "CREATE TABLE `ports` (`town` TEXT, `kind` ENUM('sea', 'river'), KEY `by_kind` (`kind`)) ENGINE=InnoDB;"
+    postgres = "CREATE TABLE public.ports (id uuid DEFAULT gen_random_uuid(), town text, quays text[]);"
+    assert misjudged_twins(query, mysql) == misjudged_twins(query, postgres) == []
+
+
 def test_a_claimed_result_is_compared_with_the_rows():
     table = "Result:\n\n| town | n |\n|---|---|\n| Oban | 2 |\n| Wick | 1 |\n⟨| Ayr | 0 |\n¦⟩"
     ordered = "Output:\n" + fenced(" name\n------\n⟨ Skua\n Tern¦ Tern\n Skua⟩\n(2 rows)", "")

@@ -63,6 +63,11 @@ def test_an_answer_in_json_is_left_to_the_other_checks():
     assert WITHOUT_LLM.detect(Record(response=fenced('{"capital": "Oslo"}', "json"))) == []
 
 
+def test_what_is_too_deep_for_its_parser_is_an_error():
+    deep = "[" * 100_000 + "]" * 100_000
+    assert [judge(fenced(deep, language)).verdict for language in ("json", "yaml")] == ["error"] * 2
+
+
 def test_blocks_past_the_limit_say_so():
     claims = claims_on("".join(fenced(f"a = {n}", "toml") for n in range(MOST_BLOCKS + 1)))
     assert [f"first {MOST_BLOCKS} blocks" in claim.reason for claim in claims] == [False] * MOST_BLOCKS + [True]

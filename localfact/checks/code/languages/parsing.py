@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from localfact.checks.code.blocks import Block
 from localfact.checks.code.languages.base import Answer, Finding
-from localfact.checks.code.ruling import Ruling, fault_at, not_run
+from localfact.checks.code.ruling import Ruling, failed, fault_at, not_run
 from localfact.types import Method
 
 _STRING = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""")
@@ -49,6 +49,8 @@ class Grammar:
         text = textwrap.dedent(block.text)
         if (flaw := self.parse(text)) is None:
             return not_run(f"The {self.name} has valid syntax, which does not show that it is right.", Method.STATIC)
+        if re.search("too deeply|nesting depth|call stack", flaw.message):  # the parser's limit, not the language's
+            return failed(RecursionError())
         if answer.disowns(block):
             return not_run(f"The {self.name} is only quoted, or is shown as a mistake.", Method.STATIC)
         readings = (one for base in (text, filled_in(text)) for one in (base, *self.completions(base)) if one != text)

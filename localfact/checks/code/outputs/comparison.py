@@ -196,7 +196,8 @@ def _is_quotation(printed: str, claimed: str, telling: Telling, script: Script, 
     if telling is Telling.BLOCK:
         new_words = set(_WORD.findall(claimed)) - shown - script.words
         is_described = len(new_words) > 1 and len(claimed.split()) > len(printed.split())
-        return bool(whole_literal(claimed)) or not (is_described or re.search(r"<[a-z_ -]+>|^\(.*[a-z] .*\)$", claimed))
+        has_stand_in = any(one not in printed for one in re.findall(r"<[a-z_ -]+>|^\(.*[a-z] .*\)$", claimed))
+        return bool(whole_literal(claimed)) or not (is_described or has_stand_in)
     if len(_lines(printed)) > 1 and "\n" not in claimed:
         # One line on many may speak of any one of them.
         count = max(len(claimed.split(",")), len(claimed.split()))

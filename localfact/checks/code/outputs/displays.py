@@ -20,7 +20,7 @@ _ANNOUNCES = re.compile(
     re.IGNORECASE,
 )
 _LEADS_ON = re.compile(
-    r"(?i)(?:which|(?:running )?(?:this|it)|you)\b.{0,15}\b(?:print|output|produce|give|get|see)s?\b"
+    r"(?i)the output\b|(?:which|(?:running )?(?:this|it)|you)\b.{0,15}\b(?:print|output|produce|give|get|see)s?\b"
 )
 _HEDGE = re.compile(
     r"\b(?:like|similar|may|might|could|vary|sample|if(?! you run (?:it|this|the))|for (?!this|the above)|with|instead"
@@ -71,7 +71,7 @@ class Display:
             if not (text + printed).strip():
                 return True
         agreed = compare(printed, text, self.telling, script)
-        is_unlike = self.is_guessed and fuzz.ratio(printed.split(), text.split()) < 60
+        is_unlike = self.is_guessed and fuzz.ratio(" ".join(printed.split()), " ".join(text.split())) < 70
         return agreed or None if self.is_hedged or is_unlike else agreed
 
 

@@ -117,7 +117,10 @@ class Libraries:
         except Stopped:  # so the call was accepted, and went to work
             return None
         message = "\n".join(fault.message for fault in faults if fault)
-        if "takes no keyword arguments" in message and not member.takes_any:
+        # A function in C tells first of the argument that the keyword was meant for.
+        is_whole = all(one.arg for one in call.keywords) and not any(isinstance(one, ast.Starred) for one in call.args)
+        lacks_one = is_whole and member.keywords and re.search(r"missing required argument '\w+' \(pos", message)
+        if (lacks_one or "takes no keyword arguments" in message) and not member.takes_any:
             return unknown[0]
         refusals = " ".join(_REFUSAL.findall(message))
         return next((name for name in unknown if re.search(rf"'{name}'|: {name}\b", refusals)), None)

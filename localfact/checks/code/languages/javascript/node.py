@@ -13,7 +13,7 @@ from localfact.sandbox import Sandbox, Stopped, Tool
 
 _Report = TypeVar("_Report")
 _COMPILE_SECONDS = 10
-_IMPORT = re.compile(r"""^import\b(?![(.])\s*(?:([\w\s{},*$]+?)\s*from\s*)?(['"][^'"\n]*['"]).*""", re.MULTILINE)
+_IMPORT = re.compile(r"""(?m)^import\b(?![(.])\s*+(?:([\w\s{},*$]{1,2000}?)\bfrom\s*)?(['"][^'"\n]*['"]).*""")
 _EXPORT = re.compile(
     r"^export\s+(?:(?:\{[^{}]*\}|\*).*|default\s+(?=(?:async )?function \w|class \w)|(default\b))?|\A#!.*", re.MULTILINE
 )

@@ -18,8 +18,9 @@ from localfact.types import Method
 
 _MOST_FAILURES = 30  # each is read in a dozen dialects
 _IS_PROCEDURAL = re.compile(
-    r"(?i)\b(?:declare|delimiter|procedure|trigger|function)\b|\$\$|^\s*(?:go|\\\w+|\w+[>#=]+ .*)$", re.MULTILINE
+    r"(?i)\b(?:declare|delimiter|procedure|trigger|function)\b|\$\$|^ *+(?:go|\\\w+|\w+[>#=]+ .*)$", re.MULTILINE
 )
+_WRITES_ROWS = ("INSERT", "UPDATE", "DELETE", "WITH", "MERGE", "TRUNCATE")
 _CHANGES_ROWS = re.compile(r"(?i)\bupdate +\w+\s+set\b|\bdelete +from\b")
 # Where a query has only these, the dialects differ in no more than `Database.other_results` tries.
 _COMMON_FUNCTIONS = frozenset(
@@ -53,15 +54,11 @@ class _Run:
             return Reply(error="too many statements before it could not be run")
         reply = self._database.run(statement)
         self._failures += bool(reply.error)
+        if reply.error and statement.verb == "CREATE" and (outline := statement.outline):
+            self._database.run(outline)
+            self._knows_rows = False
         if (reply.error or reply.is_guess or statement.has_parameters) and not statement.is_query:
-            self._knows_rows = self._knows_rows and statement.verb not in (
-                "INSERT",
-                "UPDATE",
-                "DELETE",
-                "WITH",
-                "MERGE",
-                "TRUNCATE",
-            )
+            self._knows_rows = self._knows_rows and statement.verb not in _WRITES_ROWS
             self._knows_names = self._knows_names and statement.verb not in ("ALTER", "RENAME", "EXEC")
         return reply
 

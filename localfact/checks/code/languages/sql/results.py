@@ -24,6 +24,7 @@ _SAID = re.compile(
     rf"(?i)(?:(?:{OPENS}(?:it|that|you(?:'ll)?)|\bthis(?: query| statement)?|\bthe query|`select[^`]+`)"
     r" (?:will |would )?(?:returns?|gives?|outputs?|produces?|yields?|get)"
     r"|\bthe (?:result|answer|output) (?:is|will be)|^\**(?:result|answer|output)\**:\**):?\s+"
+    r"(?:an? (?:count|total|sum|average|value) of )?"
     r"(?:(?:\*\*`?|`)(?P<marked>[^`*\n]+?)(?P<rows> rows?)?(?:`?\*\*|`)"
     r"|(?P<number>-?\d[\d,]*(?:\.\d+)?|NULL))(?P<counted> rows?\b)?"
     r"(?=[.,:;]|[ \t\r]*$| +(?:because|since|as|here|[-–—(]))",

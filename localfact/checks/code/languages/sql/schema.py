@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from localfact.checks.code.languages.sql.statements import Statement, masked
+from localfact.checks.code.languages.sql.statements import Statement, create_table, masked
 from localfact.checks.code.languages.sql.tables import NULLS, find_tables
 
 _START = re.compile(r"(?i)\b(?:create +(?:temp\w* +)?(?:table|view)|insert +into|alter +table) +[\w\"`\[]")
@@ -30,7 +30,7 @@ def schema_of(prompt: str) -> list[Statement]:
     written = [one for one in _written(prompt) if one.verb != "CREATE" or not _IS_PARTIAL.search(one.text)]
     if written or _IS_PARTIAL.search(prompt):
         return written
-    return [Statement(text) for text in (*_sketched(prompt), *_drawn(prompt))]
+    return [*_sketched(prompt), *_drawn(prompt)]
 
 
 def _written(prompt: str) -> Iterator[Statement]:
@@ -47,14 +47,14 @@ def _written(prompt: str) -> Iterator[Statement]:
         yield Statement(prompt[start : start + end])
 
 
-def _sketched(prompt: str) -> Iterator[str]:
+def _sketched(prompt: str) -> Iterator[Statement]:
     for name, columns in _SIGNATURE.findall(prompt) + _LINE.findall(prompt):
-        yield _create(name, re.findall(r"(?:^|,) *`?([A-Za-z_]\w*)", columns))
+        yield create_table(name, re.findall(r"(?:^|,) *`?([A-Za-z_]\w*)", columns))
     for called, before, columns in _LISTED.findall(prompt):
-        yield _create(called or before, re.findall(r"\b(?!and\b)\w+", columns))
+        yield create_table(called or before, re.findall(r"\b(?!and\b)\w+", columns))
 
 
-def _drawn(prompt: str) -> Iterator[str]:
+def _drawn(prompt: str) -> Iterator[Statement]:
     for table in find_tables(prompt):
         title = _TITLE.search(prompt[max(0, table.span.start - 200) : table.span.start].rstrip("` \r\n"))
         if not title or not all(re.fullmatch(r"\w+", column) for column in table.header):
@@ -62,12 +62,9 @@ def _drawn(prompt: str) -> Iterator[str]:
         name = title[title.lastindex or 0]
         if {"type", "column", "field", "column_name", "data_type"} & set(map(str.lower, table.header[:2])):
             continue  # it describes the columns, and holds no rows
-        yield _create(name, table.header)
-        yield f'INSERT INTO "{name}" VALUES ' + ", ".join(f"({', '.join(map(_literal, row))})" for row in table.rows)
-
-
-def _create(name: str, columns: list[str]) -> str:
-    return f'CREATE TABLE "{name}" (' + ", ".join(f'"{column}"' for column in columns) + ")"
+        yield create_table(name, table.header)
+        values = ", ".join(f"({', '.join(map(_literal, row))})" for row in table.rows)
+        yield Statement(f'INSERT INTO "{name}" VALUES {values}')
 
 
 def _literal(cell: str) -> str:

@@ -31,7 +31,7 @@ _QUOTED_OR_COMMENT = re.compile(
 )
 _PARAMETER = re.compile(r"%s|%\(\w+\)s|\$\d+|\?\d*|(?<![:\w])[:@]\w+")
 _COUNTS_ITSELF = re.compile(
-    r"(?i)\b(?:(?:big|small)?serial\b|\w*int\w*(?:\(\d+\))?(?=[^,()]*\b(?:auto_increment|identity)\b))"
+    r"(?i)\b(?:(?:big|small)?serial\b|\w*int\w*(?:\(\d+\))?(?=[^,()]{0,100}\b(?:auto_increment|identity)\b))"
     r"((?:[^,()]|\([\d, ]*\))*)"
 )
 
@@ -98,9 +98,23 @@ class Statement:
                 trees[dialect] = sqlglot.parse_one(self.plain, read=dialect)
         return trees
 
+    @property
+    def outline(self) -> "Statement | None":
+        """A `CREATE TABLE` with nothing but its names, which SQLite takes from any dialect."""
+        schemas = [tree.this for tree in self.trees.values() if isinstance(tree, exp.Create) and tree.kind == "TABLE"]
+        parts = (part for schema in schemas for part in schema.expressions)
+        columns = sorted({part.name.lower() for part in parts if isinstance(part, exp.ColumnDef | exp.Identifier)})
+        if not columns or re.search(r"(?i)\b(?:like|inherits|partitioned|select)\b", self.bare):
+            return None
+        return create_table(next(one.this.name for one in schemas if one.expressions), columns)
+
     def translations(self) -> Iterator[str]:
         """Into SQLite's dialect."""
         return iter(dict.fromkeys(filter(None, map(for_sqlite, self.trees.values()))))
+
+
+def create_table(name: str, columns: list[str]) -> Statement:
+    return Statement(f'CREATE TABLE "{name}" (' + ", ".join(f'"{column}"' for column in columns) + ")")
 
 
 def _is_out_of_order(bare: str) -> bool:
