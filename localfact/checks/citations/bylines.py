@@ -63,6 +63,9 @@ _AND_SPLIT = regex.compile(rf"{AND}|^{_CONJUNCTION}\s")
 _COMMA_SPLIT = regex.compile(r"\s*[,，、]\s*")
 _NOT_A_NAME = regex.compile(rf"(?:{_NEVER_NAMES})\b(?<!The)(?!,?\s\p{{Lu}}{{1,3}}\b)|.*\b(?:Dr|Mrs?|Ms|Prof)\b")
 _NEVER_IN_A_NAME = regex.compile(r"[\d\"“”:!?=@]")
+_NUMBERED_GROUP = regex.compile(
+    r"\d+(?=\S*(?:\s\p{Lu}[\p{L}-]+){0,5}\s(?:Collaborat|Consortium|Group|Team|Investigators))"
+)
 _RUNS_ON = regex.compile(rf"\p{{Ll}}{{3}}\.(?<!\b{_SHORTENED})\s|\p{{Han}}{{6}}(?!\p{{Han}}*(?<=[学院所会局部司])$)")
 _EMPLOYER = regex.compile(
     r"^(?:Google|Microsoft|Meta|Facebook|FAIR|IBM|N(?:vidia|VIDIA)|Amazon|Apple|Anthropic|Baidu|Alibaba|Tencent|Huawei"
@@ -76,7 +79,7 @@ _CORPORATE = regex.compile(
     r"|Bank|Fund|Trust|Union|Forum|Panel|Alliance|Program(?:me)?|Survey|Service|Observatory|Partners|Associates|Ventures"
     r"|Consulting|Engineering|Computing|Imaging|Instruments|Devices|Machines|Motors|Energy|Health|Medical|Pharma\w*|Data"
     r"|Digital|Global|International|Intelligence|Vision|Studios?|Media|Works|Networks|Holdings|Enterprises|Insights"
-    r"|Aerospace|Security|Cloud|Gardens?|Library|Authority|Force|Unit|Division|Facility)\.?(?:$|\s)"
+    r"|Collaborators|Aerospace|Security|Cloud|Gardens?|Library|Authority|Force|Unit|Division|Facility)\.?(?:$|\s)"
     r"|\p{L}{3}(?:[tmnrsp]ics|olog(?:y|ies)|[ac]tions?|[st]ware|soft|tech|sciences?|systems)$|\bSciences?\b"
     r"|\s(?:of|for|on|für|pour)\s|\b(?:National|Federal|Nations|European|Royal|Global|World)\s"
     r"|(?i:institut|universi[dt]|minist[eè]r|gesellschaft|stiftung|bundes|zentrum|verband|agen[cz]|soci[eé][dt]"
@@ -116,9 +119,16 @@ def split_byline(text: str, *, first_inverted: bool | None = False) -> Byline:
     return Byline(tuple(_without_full_stop(name) for name in names), bool(more))
 
 
+def with_and(byline: str) -> str:
+    """One of two readings: Spanish "y", like Italian "e", joins two authors or the halves of one name."""
+    return regex.sub(r"\s[yei]\s(?=\p{Lu})", " and ", byline)
+
+
 def is_byline(text: str) -> bool:
     """Whether the whole text reads as names. A few may be in lower case, as some people write theirs."""
-    if _NEVER_IN_A_NAME.search(text):
+    if _NEVER_IN_A_NAME.search(_NUMBERED_GROUP.sub("", text)) or not regex.search(
+        r"\p{L}{2}|\p{Han}", with_initials(text)
+    ):
         return False
     names = split_byline(text).names
     words = [word for name in names if not is_organisation(name) for word in name.replace(",", " ").split()]

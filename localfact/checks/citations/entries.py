@@ -16,7 +16,8 @@ from localfact.types import Span
 SAME_AUTHORS = r"(?:[—⸺⸻―](?:\s?[—⸺⸻―–-])*|(?:\\?[–_-]){2,}|(?:[Dd]ers|[Dd]ies|I[dD]|Ead)\.|[IE]a?dem\b|Он же)"
 
 SCHOLARLY_VENUE = regex.compile(
-    r"(?i)journal|proc\b|proceedings|conference|symposium|transactions|arxiv|\bvol\b|\bpp\b|zeitschrift|\brevue\b|revista|\bin:\s"
+    r"(?i)journal|proc\b|proceedings|conference|symposium|transactions|arxiv|\bvol\b|\bpp\b|zeitschrift|\brevue\b"
+    r"|revista|\bin:\s|\(eds?\.?\)|\btech(?:\.|nical)\srep"
 )
 
 _MARKER = regex.compile(
@@ -84,7 +85,8 @@ _DATE_AS_A_FIELD = regex.compile(rf"(?<!{_TIE})(?:{_YEAR.pattern})")
 _ENDS_AS_A_SENTENCE = regex.compile(rf"{_TIE}(?:\p{{L}}{{3,9}}\s)?{YEAR}\.$")
 _OF_A_PUBLICATION = regex.compile(
     rf"{SCHOLARLY_VENUE.pattern}|(?-i:{NUMBERING}|\d\s(?:ff?|pp?|S)\.|(?:\b\p{{Lu}}\p{{Ll}}{{0,7}}\.\s){{2}}.{{0,30}}\d"
-    rf"|\b\p{{Lu}}{{2,5}}\s{YEAR},\s\d+\.|\p{{L}}\s?:\s[^,:]{{3,40}},\s{YEAR}\.$)|\b(?:th[eè]se|thesis|diss|verlag|press)\b"
+    rf"|\b\p{{Lu}}{{2,5}}\s{YEAR},\s\d+\.|\p{{L}}\s?:\s[^,:]{{3,40}},\s{YEAR}\.$|\d\s\({YEAR}\)\.?$)"
+    r"|\b(?:th[eè]se|thesis|diss|verlag|press)\b"
 )
 _LONGEST_UNSIGNED = 400
 _SHORTEST_WRAPPED_LINE = 28
@@ -148,8 +150,10 @@ def last_line(text: str, lines: Sequence[Line], first: int) -> int:
 def _goes_on(text: str, lines: Sequence[Line], first: int, last: int) -> bool:
     line, following = lines[last + 1], lines[last + 1].span.of(text)
     so_far = text[lines[first].span.start : lines[last].span.end]
-    if not so_far or not line.follows or line.is_heading or len(so_far) > LONGEST_ENTRY:
+    if not so_far or line.is_heading or len(so_far) > LONGEST_ENTRY:
         return False
+    if not line.follows:  # a page may break inside an entry
+        return not line.marker and line.span.start - lines[last].span.end < 12 and _is_its_source(following, so_far)
     ending = (lines[last].span.of(text) or lines[last].marker)[-200:]  # a last page alone looks like a marker
     is_open, has_link = bool(_NEVER_ENDS.search(ending)), _ends_with_a_link(so_far[-300:])
     if _is_inside_a_link(text, lines[last].span.end):
@@ -181,6 +185,13 @@ def _goes_on(text: str, lines: Sequence[Line], first: int, last: int) -> bool:
     elif not is_hanging and _AUTHORS_BEGIN.match(ahead) and _has_date_or_title(ahead):
         return False
     return line.is_indented or last > first or len(ending) + len(following.split()[0]) >= _SHORTEST_WRAPPED_LINE
+
+
+def _is_its_source(line: str, entry: str) -> bool:
+    """Whether the line gives the journal and pages that the entry lacks, and is no entry itself."""
+    is_placed = len(line) < _LONGEST_UNSIGNED and _ENDS_PLACED.search(line) and not _NUMBERING.search(entry)
+    is_apart = _SENTENCE_WORD.search(line) or (_YEAR.search(line) and _YEAR.search(entry))
+    return bool(is_placed) and not is_apart and not begins_with_authors(line, surely=False)
 
 
 def is_in_the_middle(text: str, lines: Sequence[Line], position: int) -> bool:
@@ -264,6 +275,11 @@ def _is_like_a_reference(entry: str, may_be_sentence: bool) -> bool:
     )
 
 
+def _is_linked(entry: str, may_be_sentence: bool) -> bool:
+    """Else its identifier alone would be checked, and the rest would pass with it."""
+    return not may_be_sentence and any(find_identifiers(entry))
+
+
 def find_entries(text: str) -> Iterator[tuple[Span, bool]]:
     """What looks like a reference, read or not, and whether it is plainly one of a publication."""
     lines = split_lines(text)
@@ -279,11 +295,11 @@ def find_entries(text: str) -> Iterator[tuple[Span, bool]]:
         in_list = line.is_heading or (in_list and (is_item or line.is_indented))
         is_listed = (in_list and is_item) or (line.marker.startswith(("[", "\\")) and line.label is not None)
         words = " ".join(entry.split())
-        is_sure = is_placed and _is_like_a_reference(words, is_sentence)
+        is_sure = is_placed and (_is_like_a_reference(words, is_sentence) or _is_linked(words, is_sentence))
         may_be = is_dated and not is_sentence and len(words) < _LONGEST_UNSIGNED and _LIKE_AN_ENTRY.match(words)
         is_like = bool((is_sure or may_be) and _DATE_AS_A_FIELD.search(words))
         is_like = is_like and not is_in_the_middle(text, lines, position)
         if (is_listed or is_like) and len(entry.split()) + len(regex.findall(r"\p{Han}", entry)) // 3 > 2:
             is_plain = is_placed or (in_list and is_dated and not is_sentence)
-            yield span, is_plain or bool(may_be and _OF_A_PUBLICATION.search(words))
-        position = (last if is_listed or is_like else position) + 1
+            yield span, is_plain or bool(may_be and (_OF_A_PUBLICATION.search(words) or _AUTHORS_BEGIN.match(words)))
+        position = (last if is_listed or is_like or last + 1 - position == _MOST_LINES else position) + 1

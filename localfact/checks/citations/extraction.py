@@ -212,13 +212,15 @@ def _from_entry(entry: Entry) -> Citation:
 def _with_identifiers(text: str, citations: Sequence[Citation]) -> list[Citation]:
     """An identifier belongs to the citation that it closely follows; any other is a citation by itself."""
     found = list(citations)
-    starts, bare = [citation.span.start for citation in citations], []
+    starts, bare = [citation.span.start for citation in citations], list[Citation]()
     for identifier in find_identifiers(text):
         dois, arxiv = ((identifier.value,), None) if identifier.kind == "doi" else ((), identifier.value)
         place = bisect_left(starts, identifier.span.start) - 1
         owner = found[place] if place >= 0 else None
         if owner and owner.form != "bibtex" and (identifier.kind, identifier.value) in owner.identifiers:
             continue
+        if bare and identifier.span.start - bare[-1].span.end < 4 and (bare[-1].dois, bare[-1].arxiv) == (dois, arxiv):
+            continue  # a Markdown link's text and its address
         if (
             owner is None
             or owner.form == "bibtex"

@@ -9,7 +9,7 @@ import regex
 from localfact.checks.citations.bylines import has_initials, is_organisation, is_well_known
 from localfact.checks.citations.citation import Citation
 from localfact.checks.citations.people import name_likeness
-from localfact.index.catalogue.titles import title_words
+from localfact.index.catalogue.titles import title_key, title_words
 from localfact.index.catalogue.venues import is_series, looks_like_journal, same_venue
 from localfact.sources.papers import Kind, Work
 from localfact.sources.papers.bibtex import is_preprint_venue
@@ -33,6 +33,7 @@ _SECOND_DOI_PREFIXES = (
 _ZENODO = "10.5281"  # it gives each version a DOI
 _TIDY_JOURNAL_REFERENCE = regex.compile(r"[\p{L}.&' ]{3,70},?\s?\(?\d")
 _NEXT_PRINTING = regex.compile(r"(?<=[\d)]);\s*(?=\p{L}[\p{L}.])")
+_FULL_STOP = regex.compile(r"(?<=\p{Ll}{4}|\])\.\s")
 _COINED_NAME = regex.compile(r"(?!Ma?c|D[eiu]\p{Lu}|L[ae]\p{Lu}|Van|Fitz|O')\p{Lu}\p{L}*\p{Lu}\p{L}+")
 _MOST_SHOWN_AUTHORS = 12
 
@@ -169,7 +170,9 @@ def compare_venue(citation: Citation, versions: Sequence[Work]) -> Field:
             "venue", Fit.AGREES if any(w.kind is Kind.PREPRINT or w.arxiv for w in versions) else Fit.UNCHECKED
         )
     answers = [same_venue(cited, venue) for work in printings(held) for venue in work.venues]
-    if any(answers):
+    # A publisher, a series or a translated title may stand beside it.
+    parts = set(map(title_key, _FULL_STOP.split(cited)))
+    if any(answers) or any(title_key(venue) in parts for work in held for venue in work.venues):
         return Field("venue", Fit.AGREES)
     if is_series(cited) or all(is_series(venue) for work in held for venue in work.venues):
         return Field("venue", Fit.UNCHECKED)

@@ -105,7 +105,7 @@ class Library:
         ]
         if garbled:
             return min(garbled, key=lambda match: match.misfit)
-        owners = {identifier: self._owners(*identifier) for identifier in citation.identifiers}
+        owners = {one: self._owners(*one) for one in citation.identifiers if one[0] not in citation.far_fields}
         taken = [
             compare_identifier(*identifier, (), [one.work for one in held], lambda _: False)
             for identifier, held in owners.items()

@@ -27,12 +27,14 @@ NUMBERING = (
     rf"(?:{_ANY_LABELLED}|(?<![\d.,])[*_]?\d{{1,4}}[*_]?"
     rf"(?:\s?\(\d{{1,3}}(?:[-–/]\d{{1,3}})?\)(?:[,:]\s?(?!{_YEAR}\b(?![-–])){_VALUE})?"
     rf"|,\s(?:no|Nr)\.\s?\d+\s\({_YEAR}\)(?::\s?{_VALUE})?"
+    rf"|\s\({_YEAR}\)\s(?!{_YEAR}){_VALUE}(?=[.,;)\]]|$)"
     rf"|(?:\s?\({_YEAR}\)[,:]?|[,:])\s?(?:(?>{_NUMBER}{_DASH}{_NUMBER})(?!\s{_MONTH})|\p{{L}}?\d{{5,}}|\d+(?=\s\({_YEAR}\)))))"
 )
 
 _DAYS = r"\d\d?(?:st|nd|rd|th)?(?:\s?[-–]+\s?\d\d?(?:st|nd|rd|th)?)?"
 _OTHER_NUMBERS = regex.compile(
-    rf"(?<![\d:–-]|[.°]\s){_DAYS}\.?\s{_MONTH}|\b{_MONTH}\s{_DAYS}(?![\d(:])|\([\d/]*(?:\p{{L}}+\.?\s)?{_YEAR}\)"
+    rf"(?<![\d:–-]|\b(?:{'|'.join(_LABELS.values())})\.?\s){_DAYS}\.?\s{_MONTH}"
+    rf"|\b{_MONTH}\s{_DAYS}(?![\d(:])|\([\d/]*(?:\p{{L}}+\.?\s)?{_YEAR}\)"
     r"|\b\d+(?:st|nd|rd|th|e|ème)\b|\b\d+\.?\s?(?:ed|Aufl|pages|pp?|[Ssс])\b(?!\.?\s?\p{L}?\d)|['’]\d\d\b"
     r"|\b(?:IS[BS]N|PM(?:C?ID|C)|Part|Pt|(?<=\d\W{1,2})Suppl|Chap(?:ter)?|Kap)\b[.:]?\s?\p{L}{0,3}\d[\dX-]*"
     r"|^\W*\(\d\)(?=\s\d)"  # a journal's series
@@ -40,6 +42,7 @@ _OTHER_NUMBERS = regex.compile(
 )
 _BARE = rf"(?:(?<!\p{{L}})\p{{L}})?\d++(?::\d+(?=[-–]+\d+:))?(?:(?:{_DASH}|/){_NUMBER}){{0,3}}"
 _TOKEN = regex.compile(rf"{_LABELLED}|(?P<bracket>\()?(?P<bare>{_BARE})")
+_VOLUME_SLASH_ISSUE = regex.compile(r"^\W*(\d{1,3})/(\d\d?)\b")
 _COUNTS_SOMETHING = regex.compile(r"%|\s\p{Ll}{3,}\b(?!\.?\s?\d)")
 _DIGITS = regex.compile(r"\d{1,12}")
 _ARTICLE_NUMBER = regex.compile(r"\p{L}?\d{5,}|e\d+")
@@ -56,6 +59,7 @@ def read_numbering(text: str, years: Collection[int | None]) -> Numbering:
     found: dict[str, str] = {}
     bare: list[str] = []
     text = _OTHER_NUMBERS.sub(" ; ", text)
+    text = _VOLUME_SLASH_ISSUE.sub(r" \1(\2)", text)
     for token in _TOKEN.finditer(text):
         value = token["bare"]
         if value is None:

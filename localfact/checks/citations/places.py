@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
+from localfact.checks.citations.bylines import YEAR
 from localfact.checks.citations.citation import Citation
 from localfact.checks.citations.fields import Field, Fit, compare_venue, printings
 from localfact.checks.citations.numbering import Numbering, numbers_in, read_numbering, same_number, same_pages
 from localfact.sources.papers import Kind, Work
 from localfact.sources.papers.bibtex import is_preprint_venue
+from localfact.sources.papers.identifiers import without_identifiers
 
 # A name, then nothing but numbers and their labels.
 _TIDY = regex.compile(
@@ -41,6 +43,9 @@ def _compare(citation: Citation, work: Work) -> Iterator[Field]:
             continue
         stands_in_name = set(numbers_in(cited)) <= set(in_name)
         is_by_edition = work.kind is Kind.OTHER and (stands_in_name or len(cited) != len(actual))
+        if name == "volume" and not actual and regex.fullmatch(YEAR, cited) and _is_off(int(cited), work.years):
+            yield Field(name, Fit.DOUBTFUL, cited, remark="it may be a year, and is none of the work's")
+            continue
         if not numbers_in(cited) or not numbers_in(actual):
             yield Field(name, Fit.AGREES if cited == actual else Fit.UNCHECKED)
             continue
@@ -55,8 +60,19 @@ def _compare(citation: Citation, work: Work) -> Iterator[Field]:
             yield Field(name, Fit.DOUBTFUL, cited, work.venues[0], "the catalogue has only this free text")
         elif name != "pages" and (is_by_edition or cited in map(str, work.years)):
             yield Field(name, Fit.DOUBTFUL, cited, actual, "the venue may be numbered in two ways")
+        elif numbers_in(actual)[0] in _unplaced_numbers(citation):
+            yield Field(name, Fit.DOUBTFUL, cited, actual, "that number stands in it too, so it may have been misread")
         else:
             yield Field(name, Fit.DIFFERS, cited, actual)
+
+
+def _unplaced_numbers(citation: Citation) -> set[int]:
+    placed = numbers_in(" ".join([*citation.numbering, citation.title or ""]))
+    return set(numbers_in(without_identifiers(citation.written))) - set(placed)
+
+
+def _is_off(year: int, years: Sequence[int]) -> bool:
+    return bool(years) and all(abs(year - other) > 1 for other in years)
 
 
 def _is_by_date(cited: str, actual: str, work: Work) -> bool:

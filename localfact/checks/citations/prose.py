@@ -17,12 +17,13 @@ from localfact.checks.citations.bylines import (
     is_organisation,
     is_well_known,
     split_byline,
+    with_and,
 )
 from localfact.checks.citations.citation import Citation
 from localfact.checks.citations.numbering import NUMBERING, read_numbering
 from localfact.checks.citations.people import SHORTENED
 from localfact.index.catalogue.venues import names_a_venue
-from localfact.sources.papers.identifiers import find_identifiers
+from localfact.sources.papers.identifiers import find_identifiers, identifiers_in, without_identifiers
 from localfact.text.names import is_group
 from localfact.types import Span
 
@@ -58,10 +59,11 @@ NAMED_VENUE = rf"(?:the\s)?(?:(?:journal|conference|журнале|конфер�
 _MONTH = r"(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w{0,6}\.?\s(?:of\s|\d\d?,\s)?)"
 _WHEN = rf"{_MONTH}?(?P<year>{YEAR})[a-z]?(?:\s?年|\s?г(?:оду|ода|\.))?"
 APPEARED = (
-    r"(?:published|presented|appeared|appearing|released|posted|accepted|came\sout|"
+    r"(?:published|presented|appeared|appearing|released|posted|accepted|came\sout|erschien(?:en)?|veröffentlicht|"
+    r"publiée?|parue?|publicad[oa]|pubblicat[oa]|"
     r"опубликован\w*|вышл[аи]|вышедш\w+|представлен\w*)"
 )
-_LINKING = r"(?:(?:(?:which|that|and)\s)?(?:was|were|is|был[аи]?)\s)?(?:first\s|originally\s)?"
+_LINKING = r"(?:(?:(?:which|that|and)\s)?(?:was|were|is|fue|foi|a\sété|был[аи]?)\s)?(?:first\s|originally\s)?"
 _HAN_VENUE = (
     r"(?:发表|刊登|刊载|载)[在于]\s?(?:《(?P<venue>[^《》]{1,80})》|(?P<venue>"
     + _VENUE
@@ -72,8 +74,8 @@ _PLACE = rf"{NUMBERING}(?:[,\s]{{1,2}}{NUMBERING})*+|{_VOLUME_AND_PAGE}"
 # What may follow a title, in any order.
 _ATTRIBUTE = regex.compile(
     rf"""[\ ,，;*]{{0,4}}(?:
-        {_LINKING}(?:(?:(?:co-?)?authored|written|published)\s)?(?:by|[-–—]|(?<=[“»«”"]\s)(?:von|de|par|por|di)\b|(?i:authors?|автор(?:ы|а|ов)?|作者)\s?[:：是为—]?|由)\s?(?:[Tt]he\s)?(?P<byline>{BYLINE}|{HAN_BYLINE})
-      | {_LINKING}(?:{APPEARED}\s)?(?:(?:in|в|于)\s?)?{_WHEN}(?=\s*(?:[^\w\s]|$)|\s\p{{Ll}}|\p{{Han}})
+        {_LINKING}(?:(?:(?:co-?)?authored|written|published)\s)?(?:by|[-–—]|(?<=[“»«”"],?\s)(?:von|de|par|por|di)\b|(?i:authors?|автор(?:ы|а|ов)?|作者)\s?[:：是为—]?|由)\s?(?:[Tt]he\s)?(?P<byline>{BYLINE}(?:\s[ye]\s{BYLINE})?|{HAN_BYLINE})
+      | {_LINKING}(?:{APPEARED}\s)?(?:(?:in|en|em|nel|в|于)\s?)?{_WHEN}(?=\s*(?:[^\w\s]|$)|\s\p{{Ll}}|\p{{Han}})
       | {_LINKING}{APPEARED}\s(?:in|at|on|to|в|на)\s(?:the\s{_WHEN}\s)?{NAMED_VENUE}
       | (?P<place>{_PLACE})
       | (?:\.\s|(?<=[,，.]["”'’]?\s?)|(?:in|at)\s)[*_]?(?P<venue>{_VENUE})[*_]?(?=,?\s\(?{NUMBERING})
@@ -88,6 +90,10 @@ _BRACKET = regex.compile(r"[ ,*~]{0,3}[(（\[]((?:[^()（）\[\]\n]|\([^()\n]*\)
 _BRACKETED = regex.compile(
     rf"(?:(?P<byline>{BYLINE}|{HAN_BYLINE})[,，;]?\s?)??(?:[*_]?(?P<venue>{_VENUE})[*_]?[,，]?\s?)??(?:{_WHEN})?"
     rf"(?:[,，;]\s?[*_]?(?P<venue>{_VENUE})[*_]?)?(?:,\spp?\.\s?\d+[\d–-]*|,?\s(?P<place>{_PLACE})(?:,\s{_WHEN})?)?[\s,;]*"
+)
+_WHOLE_SOURCE = regex.compile(
+    rf"(?:(?P<byline>{BYLINE})(?:,?\s{_WHEN})?,\s)?[*_]?(?P<venue>{_VENUE})[*_]?,?\s"
+    rf"(?P<place>(?!{YEAR})\d[\d\W]+\d\)?)"
 )
 _VENUE_NOT_NAME = regex.compile(
     r"^\p{Lu}\p{Ll}*\p{Lu}{2,}$|^IEEE|arXiv|^(?:Nature|Science|Cell|Lancet)\b|Journal|Review|Letters|Proc|Conference"
@@ -131,7 +137,7 @@ _NAMES_A_PAPER = regex.compile(
     regex.IGNORECASE,
 )
 _OTHER_MEDIA = regex.compile(
-    r"\b(?:films?|movies?|songs?|albums?|singles?|novels?|novellas?|poems?|plays|episodes?|band|singer|tv|sitcom|musical|"
+    r"\b(?:films?|movies?|songs?|albums?|singles?|novels?|novellas?|poems?|plays|episodes?|band(?!\s\d)|singer|tv|sitcom|musical|"
     r"opera|paintings?|memoirs?|books?|stor(?:y|ies)|newspaper|magazine|directed|starring|recorded|sung|tracks?|hits?|"
     r"фильм\w*|роман\w*|песн\w+|альбом\w*|книг\w+|повест\w+|рассказ\w*)\b|电影|小说|歌曲|专辑|电视剧|名著|一书",
     regex.IGNORECASE,
@@ -175,13 +181,9 @@ class _Fields:
 
     def take_identifiers(self, text: str) -> str:
         """The text without them."""
-        for identifier in reversed(list(find_identifiers(text))):
-            if identifier.kind == "doi":
-                self.dois = (identifier.value, *self.dois)
-            else:
-                self.arxiv = identifier.value
-            text = text[: identifier.span.start] + text[identifier.span.end :]
-        return text
+        dois, arxiv = identifiers_in(text)
+        self.dois, self.arxiv = (*self.dois, *dois), arxiv or self.arxiv
+        return without_identifiers(text)
 
 
 def find_in_prose(text: str) -> list[Citation]:
@@ -240,12 +242,14 @@ def _read(text: str, title: regex.Match[str], earliest: int) -> Citation | None:
     year = fields.year or (int(dated[0]) if dated else None)
     citation = Citation(Span(start, end), "prose", words, names, more, year, fields.venue, scholarly=scholarly)
     citation = replace(citation, numbering=read_numbering(fields.place, [year]))
-    longer = (replace(citation, venue=venue) for venue in _longer_venues(text, fields.venue, start))
-    return replace(citation, dois=fields.dois, arxiv=fields.arxiv, alternatives=tuple(longer))
+    others = [replace(citation, venue=venue) for venue in _longer_venues(text, fields.venue, start)]
+    if with_and(fields.byline) != fields.byline:
+        others.append(replace(citation, authors=split_byline(fields.byline).names))
+    return replace(citation, dois=fields.dois, arxiv=fields.arxiv, alternatives=tuple(others))
 
 
 def _names(text: str, span: Span, fields: _Fields) -> Byline:
-    names, more = split_byline(fields.byline)
+    names, more = split_byline(with_and(fields.byline))
     if len(names) > 1 and not fields.venue and _VENUE_NOT_NAME.search(names[-1]) and f", {names[-1]}" in fields.byline:
         names, fields.venue = names[:-1], names[-1]
     # Nobody is accused of leaving out authors who may stand right beside those that were read.
@@ -285,13 +289,14 @@ def _read_bracket(inside: str, fields: _Fields) -> bool:
     rest = fields.take_identifiers(inside).strip(" ,;")
     if not rest or regex.fullmatch(r"https?://\S+", rest):
         return True
-    if (match := _BRACKETED.fullmatch(rest)) and (
+    if (match := _WHOLE_SOURCE.fullmatch(rest) or _BRACKETED.fullmatch(rest)) and (
         match["year"] or match["place"] or regex.search(ET_AL, rest) or rest != inside
     ):
         byline, venue = match["byline"], match["venue"]
         alone = (byline or venue) if not (byline and venue) else None
         if alone:  # one name before the year: an author, or a venue
-            is_venue = bool(fields.byline) or (bool(_VENUE_NOT_NAME.search(alone)) and not regex.search(ET_AL, alone))
+            is_named = bool((venue and match["place"]) or _VENUE_NOT_NAME.search(alone))
+            is_venue = bool(fields.byline) or (is_named and not regex.search(ET_AL, alone))
             byline, venue = (None, alone) if is_venue else (alone, None)
             fields.byline_may_be_venue = not is_venue and not regex.search(rf"{ET_AL}|&", alone)
         fields.byline = fields.byline or byline or ""
@@ -299,7 +304,7 @@ def _read_bracket(inside: str, fields: _Fields) -> bool:
         fields.place = fields.place or match["place"] or ""
         fields.year = fields.year or (int(match["year"]) if match["year"] else None)
         return True
-    return _read_following(rest, 0, fields) > 0 or rest != inside
+    return _read_following(rest, 0, fields) == len(rest)  # else it is left to the reader of far fields
 
 
 def _read_lead(lead: str, fields: _Fields) -> int:

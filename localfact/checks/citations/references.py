@@ -18,6 +18,7 @@ from localfact.checks.citations.bylines import (
     is_byline,
     is_organisation,
     split_byline,
+    with_and,
 )
 from localfact.checks.citations.citation import Citation
 from localfact.checks.citations.entries import (
@@ -38,7 +39,7 @@ from localfact.text.sentences import trim
 from localfact.text.tex import untex
 from localfact.types import Span
 
-_LINK = regex.compile(r"\[([^\[\]]*)\]\([^()\s]*\)")
+_LINK = regex.compile(r"\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\)|\s*\n\s*)*+\)")
 _URL = regex.compile(
     r"(?:(?:Retrieved|Available|URL|[Vv]erfügbar|Online|Disponible|Disponível|Repéré|Recuperado|En ligne)"
     r"\b(?:[^/.]|\.(?=\d)|(?<=\s\p{Lu}\p{Ll}{2})\.(?=\s\d)){0,40}?)?"
@@ -81,18 +82,19 @@ _COMMENT = regex.compile(
     r"|(?<=\d[.)]{1,2})\s+(?:[–—-]\s+)?(?=\p{Lu}\p{Ll}*(?:\s\p{Ll}+){3})"
 )
 _IN = regex.compile(
-    r"[\s.,;:/”\"’»–—-]*(?:(?:[Ii]n|[Dd]ans)\s?:?\s|[EeW][nm]?\s?:\s|En\s|In(?=Proc)|(?:[Pp]aper )?[Pp]resented at:?\s"
-    r"|Published in\s)?"
+    r"[\s.,;:/”\"’»–—-]*(?:(?:[Ii]n|[Dd]ans)\s?:?\s|[EeW][nm]?\s?:\s|[Ee]n\s|In(?=Proc)"
+    r"|(?:[Pp]aper )?[Pp]resented at:?\s|Published in\s)?"
 )
 _EDITORS = regex.compile(rf"^[^()]{{0,400}}\({EDITORS}\)\s?[,.:]?\s*|^.{{0,400}}?\b(?:editors?|eds?\.)[.,]\s+")
 _VENUE_END = regex.compile(
-    rf"[,.;]?\s*\(?{NUMBERING}|,?\s\d+(?:\s?[(,:;]|\.\d|\.\s|\s\d)|(?<=\s[A-E]|\p{{Ll}}\.[A-E]?)\d+\s?[(,:]"
+    rf"[,.;]?\s*\(?{NUMBERING}|,?\s\d+(?:\s?[(,:;/]|\.\d|\.\s|\s\d)|(?<=\s[A-E]|\p{{Ll}}\.[A-E]?)\d+\s?[(,:]"
     rf"|(?<!Proc)[.,;]\s*\(?\d++(?!st|nd|rd|th)|\s\({YEAR}|\s\d+\.?$|,\sedited by"
     r"|[.,]\s(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.?\s\d|\.\s[—–]"
 )
 # As lawyers write it: (2008) 38 Law Review 268.
 _VOLUME_FIRST = regex.compile(
-    rf"^(?:\({YEAR}\)\s)?(?P<volume>\d{{1,3}}(?:\(\d+\))?)\s(?P<venue>\p{{Lu}}[^\d,]{{2,80}})\s(?P<page>(?!{YEAR})\d+)"
+    rf"^(?:\({YEAR}\)\s)?(?P<volume>\d{{1,3}}(?:\(\d+\))?)\s(?P<venue>\p{{Lu}}[^\d,]{{2,80}})"
+    rf"\s(?P<page>(?!{YEAR}(?!\s\())\d+)"
 )
 # Physics journals give no title: Phys. Lett. B 651, 139 (2007).
 _UNTITLED = (
@@ -114,6 +116,9 @@ _REST_OF_A_NAME = regex.compile(r"\p{Lu}\S*(?:,|\s[(\"“]|\s(?:is|was|has|had|l
 _SENTENCE_WORD = regex.compile(r"\b(?:said|says|was|were|has|had|would|which|who|[Hh]e|[Ss]he|[Hh]is|[Hh]er|They)\b")
 _SENTENCE_START = regex.compile(r"(?:He|She|It|They|This|The \p{Ll}+) (?:was|were|had|\p{Ll}+ed)\b")
 _VANCOUVER_YEAR = regex.compile(rf"{YEAR}[\w ]{{0,8}};|;\s{YEAR}")
+_AUTHOR_DATE = regex.compile(rf".\.?\s?(?:\({YEAR}\w?\)(?:[.:]|\s\p{{Lu}})|(?<=\.\s){YEAR}\w?\.)")
+# French and Spanish write most of an organisation's name in lower case.
+_ROMANCE_BODY = regex.compile(rf"(?!The\b)\p{{Lu}}\p{{L}}+(?:\s[\p{{L}}'’-]+){{1,9}}\.?\s\({YEAR}\w?\)[.:]\s\p{{Lu}}")
 _LONGEST_TAIL = 90  # words; DBLP names some conferences at great length
 _MOST_READINGS = 4
 _MOST_TITLE_PIECES = 10
@@ -164,9 +169,9 @@ def _read_entry(text: str, span: Span, before: str) -> tuple[Citation, str] | No
     readings = [reading for reading in readings if reading.year or dois or arxiv]
     bylines = _bylines(byline)
     formal = has_initials(byline) or bylines[0].more or bool(dois or arxiv or SCHOLARLY_VENUE.search(rest))
-    is_dated = regex.match(rf"\.?\s?\({YEAR}\w?\)[.:]", entry[len(byline) :]) or _VANCOUVER_YEAR.search(rest)
+    is_dated = _AUTHOR_DATE.match(entry, len(byline) - 1) or _VANCOUVER_YEAR.search(rest)
     formal = formal or bool(
-        is_dated and (is_organisation(byline.rstrip(".")) or regex.fullmatch(r"\p{Lu}{3,6}\.?", byline))
+        is_dated and (any(map(is_organisation, bylines[0].names)) or regex.fullmatch(r"\p{Lu}{3,6}\.?", byline))
     )
     if not readings or not (formal or "," in byline or readings[0].venue):
         return None
@@ -223,8 +228,7 @@ def _around(citation: Citation, entry: str, title: Span) -> Iterator[Citation]:
 
 
 def _bylines(byline: str) -> list[Byline]:
-    """Spanish "y", like Italian "e", joins two authors or the halves of one name."""
-    texts = dict.fromkeys([regex.sub(r"\s[yei]\s(?=\p{Lu})", " and ", byline), byline])
+    texts = dict.fromkeys([with_and(byline), byline])
     found = (split_byline(text, first_inverted=inverted) for text in texts for inverted in (None, True, False))
     return list(dict.fromkeys(found))
 
@@ -265,7 +269,9 @@ def _bare(written: str) -> str:
 
 def _split_off_byline(entry: str) -> tuple[str, int | None, str] | None:
     """The authors, the year if it comes next, and the rest."""
-    if (boundary := _AFTER_BYLINE.search(entry)) and is_byline(byline := entry[: boundary.start() + 1].rstrip(" ,:(")):
+    boundary = _AFTER_BYLINE.search(entry)
+    byline = entry[: boundary.start() + 1].rstrip(" ,:(") if boundary else ""
+    if boundary and (is_byline(byline) or (_ROMANCE_BODY.match(entry) and is_organisation(byline))):
         rest = entry[boundary.end() :]
         if not regex.match(r"\p{Ll}+\b(?!-)", rest) or boundary[0].rstrip().endswith("."):  # else a sentence goes on
             return byline, int(boundary["year"]) if boundary["year"] else None, rest
@@ -336,7 +342,7 @@ def _is_subtitle(tail: str) -> bool:
 
 
 def _year_in(tail: str) -> int | None:
-    text = _PAGES.sub("", tail)
+    text = _PAGES.sub("", regex.sub(r"\[\p{Ll}[^\[\]]*\]", "", tail))  # such as [cited 5 May 2020], in any language
     marked = regex.search(rf"\((?:\w+\.?\s)?({YEAR})\)|({YEAR})[\s\w]{{0,8}};|({YEAR}),\s\d+\s?[(,]", text)
     years = [marked[1] or marked[2] or marked[3]] if marked else _YEAR.findall(text)
     return int(years[-1]) if years else None

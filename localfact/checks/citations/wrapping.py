@@ -4,18 +4,22 @@ from bisect import bisect_left, bisect_right
 
 import regex
 
+from localfact.checks.citations.people import SHORTENED
 from localfact.types import Span
 
 # After a long line, and before one that begins with no marker or label.
 _BREAK = regex.compile(
     r"(?<=[^\n]{24}\S)(?P<hyphen>(?<=\p{L})-(?=\s+\p{Ll}))?[ \t\r]{0,8}\n[ \t]{0,16}"
-    r"(?=[\p{L}(\"“'‘]|\d++(?![.)][ \t]+\S)|\d{4})(?P<label>(?=[*_]*\p{Lu}\p{L}+(?:\s\p{L}+)?[*_]*[:：]))?"
+    r"(?=[\p{L}(\"“'‘„«]|\d++(?![.)][ \t]+\S)|\d{4})(?P<label>(?=[*_]*\p{Lu}\p{L}+(?:\s\p{L}+)?[*_]*[:：]))?"
 )
 _QUOTATION_MARK = regex.compile(r"(?r)(?P<opens>(?<!\S)(?:[\"“'‘„]\b|«|\*{1,3}\b))|(?:[\"“”'’»]|\b\*+)(?![\w*])")
 _CLOSES = regex.compile(r"(?:[^\"“”«»\n]|\n(?!\s*\n))*?(?:(?<=\S)[\"“”'’*]|»)(?!\w)")
 _LINK_AT_END = regex.compile(r"(?r)(?:10\.\d{4,9}|doi|https?:)\S*\Z")
 # What a capital on the next line goes on from: a small word, a comma, an initial, a given name or an abbreviation.
-_GOES_ON = regex.compile(r"(?r)(?:\b\p{Ll}+|[,&-]|\b(?:\p{Lu}|al)\.|(?:\band|,)(?:\s\p{Lu}[\p{L}.]*){1,3}(?<!\.))\Z")
+_GOES_ON = regex.compile(
+    rf"(?r)(?:\b\p{{Ll}}+|[,&-]|\b(?:\p{{Lu}}|al|{'|'.join(sorted(SHORTENED))})\."
+    r"|(?:\band|,)(?:\s\p{Lu}[\p{L}.]*){1,3}(?<!\.))\Z"
+)
 _ABBREVIATIONS = regex.compile(r"(?<=\b\p{Lu}\p{L}{0,10}\.)\s+\p{Lu}(?:\p{L}{0,9}\.|\b[, ]+\d)")
 _LOOK_BACK = 300
 

@@ -54,6 +54,7 @@ aa | astronomy and astrophysics
 epl | europhysics letters
 """
 _FILLER = re.compile(
+    r"des|du|la|le|les|et|di|del|della|da|do|voor|van|en|zur|"
     r"in|on|of|the|and|for|de|der|fur|und|proc|proceedings|annu|annual|int|intl|intern|internat|international|ieee|acm|"
     r"cvf|rsj|siam|usenix|usa|vol|volume|no|pp|pages?|issue|part|section|sect|series|ser|suppl|supplements?|poster|oral|"
     r"spotlight|track|main|long|short|papers|virtual|online|st|nd|rd|th|(?:twenty|thirty|forty|fifty|sixty)\w*|first|second|"
@@ -69,6 +70,7 @@ _SERIES = re.compile(
 _SEGMENT_END = re.compile(r"(?<=[a-z.] [A-G]) (?=[A-Z][a-z])|[,:;()\[\]/]|\s[-–—]+\s|['’]?\d+(?:st|nd|rd|th)?")
 _NUMBERS = re.compile(r"\d[\d\W]*")
 _RUN_TOGETHER = re.compile(r"(?<=[A-Z][a-z]{3})(?=[A-Z][a-z]+\.)|\bU\.? ?S\.? ?A\b")  # ActaPhys., and U S A
+_ELIDED = re.compile(r"\b[dlL]['’](?=[^\W\d_])")
 _ACRONYM = re.compile(r"\b[A-Z][a-z]{0,3}[A-Z][A-Za-z]*")
 _JOURNAL = re.compile(r"\b(?:j|journal|trans|transactions|letters|lett|review|rev)\b", re.IGNORECASE)
 _ONE_WORD_VENUE = re.compile(r"(?:Nature|Science|Cell|Neuron|(?:The )?Lancet|IEEE|ACM|PL[Oo]S|\w*[rR][xX]iv)\b")
@@ -140,7 +142,8 @@ def _looks_like_meeting(venue: str) -> bool:
 
 
 def _words(text: str) -> Words:
-    words = re.findall(r"[^\W\d_]+", fold(_RUN_TOGETHER.sub(" ", text)))
+    spaced = fold(_RUN_TOGETHER.sub(" ", _ELIDED.sub("", text)))
+    words = re.findall(r"[^\W\d_]+", spaced.replace("part.", "partic."))  # "Part." is "Particle", and no filler
     kept = ("conference" if _MEETING.fullmatch(word) else word for word in words if not _FILLER.fullmatch(word))
     return tuple(kept)
 

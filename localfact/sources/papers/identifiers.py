@@ -85,6 +85,11 @@ def _end_of_doi(text: str, end: int) -> int:
     return end
 
 
+def without_identifiers(text: str) -> str:
+    ends = [0, *(end for one in find_identifiers(text) for end in one.span), len(text)]
+    return "".join(text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True))
+
+
 def identifiers_in(*texts: str | None) -> tuple[tuple[str, ...], str | None]:
     """The DOIs, and the first arXiv id."""
     found = list(find_identifiers(" | ".join(filter(None, texts))))

@@ -4,6 +4,7 @@ import textwrap
 
 import pytest
 
+from localfact.index.catalogue.venues import same_venue
 from tests.support.papers import check_over, findings, index_of
 
 PEAT = "Peat Depth Measured by Hand-Held Radar in Upland Bogs"
@@ -165,6 +166,50 @@ def test_a_word_of_the_title_is_no_lead_to_the_link(claims):
 def test_a_volume_and_one_page_are_compared_in_prose(claims):
     said = f"The paper “{PEAT}” by Quist and Rehn (2011) appeared in Wetland Survey Letters, {{}}, 311."
     assert [claims(said.format(volume))[0].verdict for volume in (23, 32)] == ["supported", "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("template", "right", "wrong"),
+    [
+        ("Quist N, Rehn E (2011) {title}. Wetland Survey Letters {}/4, 311 ff.", "23", "28"),
+        ("Quist N, Rehn E. {title}. Wetl. Surv. Lett. 9 May 2011; {} (4): 311.", "23", "28"),
+        ("Quist N, Rehn E. {title}. Wetl Surv Lett. {} [citado 2 junio 2019];23(4):311-27.", "2011", "2003"),
+        ("Quist, N., & Rehn, E. (2011). {title} [Moortiefe]. {}, 23(4), 311–327.", "Wetland Survey Letters", "Karst"),
+        ("Quist, N., & Rehn, E. (2011). {title}.\n\nWetland Survey Letters, 23(4), {}.", "311–327", "11–27"),
+        ("See “{title}” (Quist & Rehn, Wetl. Surv. Lett. {} (2011) 311; doi:10.7003/1.4402918).", "23", "28"),
+        ("The paper “{title}” (Quist et al. 2011, Wetl. Surv. Lett. {}, 311) is dry.", "23", "28"),
+        ("The paper “{title}” by Quist and Rehn is dry (see Wetl. Surv. Lett. {} for all of it).", "2011", "1995"),
+        ("El artículo «{title}», de Quist y {}, fue publicado en 2011.", "Rehn", "Soto"),
+        ("Der Aufsatz „{title}“ von Quist und Rehn erschien {} in Band 23.", "2011", "1995"),
+        ("The paper “{title}” (2011) is dry. Its first author is {}.", "Nora Quist", "Al Roy"),
+        ("“{title}” by Quist and Rehn is dry. Its DOI is 10.7003/{}.", "1.4402918", "jfp-2015-0040"),
+        ("The paper “{title}” by Quist and Rehn is dry. You can read it in volume {}, from 2011.", "23", "28"),
+    ],
+)
+def test_no_field_passes_unread(claims, template, right, wrong):
+    assert verdicts(claims(template.format(right, title=PEAT))) == ["supported"]
+    assert verdicts(claims(template.format(wrong, title=PEAT))) in (["refuted"], ["unverified"])
+
+
+@pytest.mark.parametrize(
+    "author",
+    ["Bogs 2010 Study Group", "Agence nationale des tourbières", "Office for Bogs and Fens, & IUCN", "@peat42"],
+)
+def test_a_right_doi_does_not_carry_an_entry_whose_authors_are_odd(claims, author):
+    entry = f"{author} (2004). {PEAT}. Wetland Survey Letters, 23(4), 311–327. doi:10.7003/1.4402918"
+    assert verdicts(claims(entry)) in (["refuted"], ["unverified"])
+
+
+@pytest.mark.parametrize(
+    ("cited", "held"),
+    [
+        ("Annu. Rev. Nucl. Part. Sci.", "Annual Review of Nuclear and Particle Science"),
+        ("Rev Hist Sci", "Revue d'histoire des sciences"),
+        ("Tijdschr Geschied", "Tijdschrift voor Geschiedenis"),
+    ],
+)
+def test_a_journal_s_abbreviation_drops_small_words_in_any_language(cited, held):
+    assert same_venue(cited, held)
 
 
 def test_a_nearest_title_is_shown_only_when_it_is_near(claims):
