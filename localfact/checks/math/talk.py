@@ -10,7 +10,7 @@ _WORD = re.compile(r"[^\W\d_]{2,}(?:['’][^\W\d_]+)?")
 # A name before one of these is that of a method: "L'Hôpital's rule", "the Pythagorean identity".
 _METHOD = re.compile(
     r"(?:[A-Z][\w'’-]*[ -]){1,3}(?:[Rr]ule|[Tt]heorem|[Ff]ormula|[Ii]dentit|[Mm]ethod|[Ss]eries|[Ee]limination|[Tt]est"
-    r"|[Ll]aw|triangle|expansion|sum|lemma|algorithm|number|constant)"
+    r"|[Ll]aw|triangle|expansion|sum|lemma|algorithm|number|constant)(?: of [A-Z]\w+)?"
 )
 _HISTORY = re.compile(
     r"\b(?:(?:discover|invent|publish|introduc|develop|nam|coin|us|prov|solv|studi|pos|deriv|creat|formulat)ed|known"
@@ -23,7 +23,7 @@ _SPEAKS_TO_THE_READER = re.compile(
 _MATHEMATICS = re.compile(
     r"(?:step|answer|result|solution|solv|equa|inequalit|express|term|side|factor|expan|simplif|simple|distribut"
     r"|combin|collect|cancel|substitut|eliminat|isolat|rearrang|rewrit|writ|add|subtract|multipl|divi|squar|cub|root"
-    r"|power|expon|base|log|deriv|different|integr|antideriv|limit|bound|sum|series|sequence|product|quotient|chain"
+    r"|power|expon|base|log|deriv|differen|integr|antideriv|limit|bound|sum|series|sequence|product|quotient|chain"
     r"|rule|formula|identit|theorem|method|constant|coefficient|variable|unknown|value|function|polynomial|quadratic"
     r"|linear|binomial|trinomial|numerator|denominator|fraction|ratio|sign|positive|negat|zero|nonzero|real|complex"
     r"|imaginary|interval|endpoint|domain|extraneous|candidate|valid|check|verif|confirm|evaluat|comput|calculat|plug"
@@ -33,7 +33,11 @@ _MATHEMATICS = re.compile(
     r"|inside|outside|left|right|top|bottom|final|total|conclu|approach|tend|satisf|true|false|correct|original|system"
     r"|pair|group|discriminant|defin|undefin|exist|flip|revers|swap|move|set|split|leading|geometric|arithmetic"
     r"|conjugate|continu|part|trig|reference|unit|circle|work|hold|match|order|dimension|direction|critical|region"
-    r"|problem|given|get|giv|take|start|first|second|third|next|both|each)"
+    r"|problem|given|get|giv|take|start|first|second|third|next|both|each|pattern|middle|triangle|notic|remember"
+    r"|recall|think|key|idea|trick|mistake|perfect|times|becom|leav|remain|appear|mean|choos|pick|follow|standard"
+    r"|exact|approximat|round|decimal|area|odd|even|larg|small|repeat|twice|further|rais|reciproc|symmetr|axes|cross"
+    r"|intersect|asymptot|dominat|grow|vanish|telescop|restrict|exclu|reject|discard|includ|strict|open|clos|bracket"
+    r"|parenthes|foil|scalar|vector|singular|invertible)"
 )
 _GRAMMAR = frozenset(
     """the an of to in on at by for from with and or but so is are was be been it its it's this that these those there

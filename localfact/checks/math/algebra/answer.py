@@ -65,6 +65,7 @@ def judge_answer(cas: Cas, problem: Problem, text: str, statements: list[Stateme
 class _Judge:
     def __init__(self, cas: Cas, problem: Problem, offers: Offers, text: str) -> None:
         self._cas, self._problem, self._offers, self._text = cas, problem, offers, text
+        self._sought = problem.target.args[0] if problem.target.op == "given" else problem.target
 
     def decide(self, offer: Offer, is_marked: bool) -> tuple[Offer, Finding]:
         finding = self._finding(offer)
@@ -73,7 +74,7 @@ class _Judge:
         if (
             self._problem.is_guessed
             and finding.holds is False
-            and (finding.is_missing or not self._names_the_problem(offer))
+            and (finding.is_missing or not self._is_an_attempt(offer))
         ):
             return offer, Finding(
                 doubt="It is not what the prompt's formula comes to, but the prompt may ask for more."
@@ -118,17 +119,18 @@ class _Judge:
         )
         return not is_side and (len(self._offers.all) == 1 or len(rest.split()) < 15)
 
-    def _names_the_problem(self, offer: Offer) -> bool:
-        """It says what it is the value of, and so is wrong whatever was asked."""
+    def _is_an_attempt(self, offer: Offer) -> bool:
+        """At the problem as we read it, and so is no answer to another question."""
         statement = offer.statements[0]
-        first = statement.sides[0].node
-        if first is None or not statement.relations or statement.is_labelled:
-            return False
-        return self._problem.kind is not Kind.VALUE or (first.op != "variable" and self._states_target(first))
+        if self._problem.kind is not Kind.VALUE:
+            return bool(statement.relations) and not statement.is_labelled
+        letters = free(self._sought) - set(self._problem.unknowns)
+        return bool(letters) == any(free(node) for node in statement.nodes[-1:])
 
     def _states_target(self, node: Node) -> bool:
-        resolved = self._problem.definitions.resolve(node)
-        return node.op == "variable" or bool(resolved and equal(self._cas, self._problem.target, resolved).holds)
+        if (resolved := self._problem.definitions.resolve(node)) is None:
+            return node.op == "call"
+        return node.op == "variable" or bool(equal(self._cas, self._sought, resolved).holds)
 
     def _with_restatements(self, offer: Offer, finding: Finding) -> tuple[Offer, Finding]:
         """It may be given twice: "x < 4, or in interval notation (-∞, 4)"."""

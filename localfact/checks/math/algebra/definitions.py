@@ -18,15 +18,17 @@ class Definitions:
     functions: dict[str, tuple[str, Node]] = field(default_factory=dict)  # the parameter and the body
     expressions: dict[str, Node] = field(default_factory=dict)  # u = x^2, and matrices
     values: dict[str, Node] = field(default_factory=dict)  # a = 2
+    parameters: frozenset[str] = frozenset()  # the y of f(x, y) does not depend on x
 
     def copy(self) -> "Definitions":
-        return Definitions(dict(self.functions), dict(self.expressions), dict(self.values))
+        return Definitions(dict(self.functions), dict(self.expressions), dict(self.values), self.parameters)
 
     def define(self, name: Node, meaning: Node | None) -> None:
         """With no meaning, the name loses its old one."""
         meaning = meaning and self.resolve(meaning)
         if name.op == "call":
             self.functions.pop(name.text, None)
+            self.parameters |= {part.text for part in name.args[1:]}
             if meaning:
                 self.functions[name.text] = (name.args[0].text, meaning)
         elif meaning is None or name.text in free(meaning):
@@ -70,7 +72,7 @@ class Definitions:
         if (
             is_bare
             or (names and by not in names)
-            or (names - {by}) & _DEPENDENT
+            or (names - {by} - self.parameters) & _DEPENDENT
             or (not node.text and by in _DEPENDENT)
         ):
             raise _Unknown
@@ -97,7 +99,7 @@ class Definitions:
 
 def is_name(node: Node) -> bool:
     """What a definition has on its left."""
-    return node.op == "variable" or (node.op == "call" and [part.op for part in node.args] == ["variable"])
+    return node.op == "variable" or (node.op == "call" and {part.op for part in node.args} == {"variable"})
 
 
 def _bounded(node: Node) -> Node | None:

@@ -73,7 +73,8 @@ class Offers:
 
     def is_emphatic(self, offer: Offer) -> bool:
         """It is in bold, or its sentence concludes."""
-        line = self._text[max(0, offer.span.start - _ROOM) : offer.span.start].rpartition("\n")[2]
+        start = offer.statements[0].sides[-1].span.start
+        line = self._text[max(0, start - _ROOM) : start].rpartition("\n")[2]
         return line.count("**") % 2 == 1 or vocabulary.CONCLUSION.search(self.sentence(offer)) is not None
 
     def sentence(self, offer: Offer) -> str:
@@ -189,8 +190,9 @@ class Offers:
         clause = next(_CLAUSE.finditer(lead))[0]
         if cue := vocabulary.SUBORDINATE.search(clause):
             # "holds for x < 2" and "the roots are at x = 1" do answer.
+            is_main = clause[: cue.start()].strip() or self.prose[offer.span.end :][:9].lstrip(" ")[:1] in ("", ".")
             answers = self._problem.kind is not Kind.VALUE and cue[0].lower() in ("at", "when", "for", "if", "as")
-            if not (answers and clause[: cue.start()].strip() and (is_named or self._problem.kind is Kind.REGION)):
+            if not (answers and is_main and (is_named or not first.relations or self._problem.kind is Kind.REGION)):
                 return cue[0].lower() != "as" or not vocabulary.INTRODUCES.search(lead[-60:])
         is_bare = not first.relations and not first.is_labelled and not (first.nodes and first.nodes[0].text == "words")
         if is_bare and self._problem.kind is Kind.REGION:

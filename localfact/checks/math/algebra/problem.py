@@ -5,12 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import partial, reduce
+from itertools import chain
 
 from localfact.checks.math.algebra import vocabulary
 from localfact.checks.math.algebra.conditions import condition, joined
 from localfact.checks.math.algebra.definitions import Definitions, is_name
+from localfact.checks.math.formulas.notation import Usage
 from localfact.checks.math.formulas.parser import degrees, derivative, function, integral
-from localfact.checks.math.formulas.statements import Statement, prose_around
+from localfact.checks.math.formulas.statements import Statement, prose_around, read_statements
 from localfact.checks.math.formulas.symbols import TRIGONOMETRIC
 from localfact.checks.math.formulas.tree import (
     CALCULUS,
@@ -29,6 +31,7 @@ from localfact.checks.math.formulas.tree import (
 _FIRST_MARK = 0xE000  # a formula stands in the prompt's words as one character from here on
 _F = "([\ue000-\ue0ff])"
 _MOST_FORMULAS = 30
+_MOST_CHAT = 6  # more unknown words than this tell a story
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "i": 1, "ii": 2, "iii": 3, "iv": 4}
 _COUNTS = dict(zip("two three four five six seven eight nine ten".split(), range(2, 11), strict=True))
 
@@ -57,7 +60,15 @@ class _Unread(Exception):
     pass
 
 
-def read_problem(prompt: str, statements: list[Statement]) -> Problem | None:
+def read_problem(prompt: str, usage: Usage) -> Problem | None:
+    if vocabulary.OTHER_MATHEMATICS.search(prompt):
+        return None
+    for said, meant in vocabulary.SPOKEN.items():
+        prompt = said.sub(meant, prompt)
+    # The log of "log base 2" is a word, and so is a hyphen.
+    statements = [
+        one for one in read_statements(prompt, usage) if one.nodes or not re.fullmatch("[a-z]+|-", one.span.of(prompt))
+    ]
     try:
         return _Reader(prompt, statements).problem() if 0 < len(statements) <= _MOST_FORMULAS else None
     except _Unread:
@@ -126,7 +137,12 @@ class _Reader:
         operation = self._operation()
         problem = operation or self._plain()
         strange = " ".join(word for word in re.sub(_F, "", self._words).split() if word not in vocabulary.FILLERS)
-        is_named = operation or forms or (" solve " in self._words and problem.kind is not Kind.VALUE)
+        is_named = (
+            operation
+            or forms
+            or has(problem.target, *CALCULUS)
+            or (problem.kind is not Kind.VALUE and vocabulary.ASKS_TO_SOLVE.search(re.sub(_F, "#", self._original)))
+        )
         if strange and (not is_named or self._may_ask_for_more(strange)):
             raise _Unread
         form = forms[0] if forms and problem.kind is Kind.VALUE else ""
@@ -140,9 +156,8 @@ class _Reader:
     def _may_ask_for_more(self, strange: str) -> bool:
         """Words that we do not know are chat, unless they are mathematics or name a thing: "the reciprocal of"."""
         heads = re.findall(r"(\S+) of(?= )|(?:what(?:'s| is| are)|find|give|state|get) (\S+)", self._original)
-        return bool(
-            vocabulary.MATTERS.search(strange) or {word for pair in heads for word in pair} & set(strange.split())
-        )
+        words = set(strange.split())
+        return bool(len(words) > _MOST_CHAT or vocabulary.MATTERS.search(strange) or words.intersection(chain(*heads)))
 
     def _compose(self) -> None:
         """Formulas that are partly told in words."""
@@ -183,8 +198,7 @@ class _Reader:
         by = self._take(rf"(?:with respect to|w\.r\.t|wrt) {_F}")
         name = self._operand(by[1]).text if by else None
         if found := self._take(
-            r"(?:(first|second|third|fourth|2nd|3rd) )?(?:order )?(?:partial )?derivative|differentiate|slope of "
-            r"(?:tangent(?: line)?|curve)"
+            r"(?:(first|second|third|fourth|2nd|3rd) )?(?:order )?(?:partial )?derivative|differentiate"
         ):
             order = _ORDINALS.get(found[1] or "first") or int(found[1][0])
             return self._derivative(name, order)
@@ -221,7 +235,7 @@ class _Reader:
     def _variable(self, body: Node) -> str:
         parameters = [parameter for parameter, _ in self._definitions.functions.values()]
         names = free(body)
-        if not (parameters or len(names) <= 1 or "x" in names):
+        if self._definitions.parameters or not (parameters or len(names) <= 1 or "x" in names):
             raise _Unread
         return parameters[0] if parameters else min(names) if len(names) == 1 else "x"
 
@@ -360,10 +374,18 @@ class _Reader:
                 given = rewrite(given, lambda part: degrees(part) if part.op == "number" else part)
         self._givens += given.args if given.op == "and" and set(formula.relations) == {"="} else [given]
 
+    def _between(self, name: str | None, low: Node, high: Node) -> None:
+        """Its ends may count or not."""
+        if len(names := {name} if name else free(apply("list", *self._givens))) != 1:
+            raise _Unread
+        for sign in "≤<":
+            self._given(_Formula([low, variable(min(names)), high], [sign, sign]))
+        self._givens[-2:] = [apply("either", *self._givens[-2:], text="reach")]
+
     def _signs(self) -> None:
         """Conditions that are told in words: a quadrant, "positive"."""
         names = sorted({name for node in self._written for name in free(node)})
-        if found := self._take(r"(\w+) quadrant|quadrant (\S+)|(acute|obtuse)(?: angle)?"):
+        if found := self._take(r"(?!in )(\w+) quadrant|quadrant (\S+)|(acute|obtuse)(?: angle)?"):
             word = found[2] or found[1] or {"acute": "i", "obtuse": "ii"}[found[3]]
             word = self._node(word).text.lower() if re.fullmatch(_F, word) else word
             quadrant = int(word[0]) if word[:1].isdigit() else _ORDINALS.get(word)
@@ -422,11 +444,12 @@ class _Reader:
         wants_zeros = self._take(r"zeroe?s|roots") is not None
         if " limit " in self._words and any(has(node, "limit") for node in self._written):
             self._take("limit")
-        if any(has(node, "derivative", "prime") for node in self._written):
-            bare = self._sort()
+        name, ends = self._range() if re.search(f" (?:between|from) {_F} (?:and|to) ", self._words) else (None, [])
+        bare = self._sort()
+        if any(has(node, *CALCULUS, "prime") for node in self._written):
             self._name_functions()
-        else:
-            bare = self._sort()
+        if ends:
+            self._between(name, *ends)
         if wants_zeros and len(self._givens) == 1 and self._givens[0].args[0] == variable("y"):
             self._name_functions()
             bare += self._definitions.expressions.values()

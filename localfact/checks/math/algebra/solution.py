@@ -87,8 +87,8 @@ def read_solution(text: str, rest: str, prompt: str, *, is_answered: bool) -> So
     if not has_algebra and (is_answered or not has_formulas):
         return None
     usage = Usage.of(f"{prompt}\n{text}")
-    premises = read_statements(prompt, usage) if has_formulas else []
-    problem = None if is_answered else read_problem(prompt, premises)
+    problem = read_problem(prompt, usage) if has_formulas and not is_answered else None
+    premises = read_statements(prompt, usage) if has_formulas and has_algebra and not problem else []
     return (
         Solution(text, rest, prompt, read_statements(text, usage), premises, problem)
         if problem or has_algebra

@@ -17,7 +17,18 @@ from localfact.checks.math.algebra.problem import Kind, Problem
 from localfact.checks.math.arithmetic.units import conversions, read_unit
 from localfact.checks.math.formulas.parser import integral
 from localfact.checks.math.formulas.statements import Statement, prose_around
-from localfact.checks.math.formulas.tree import CALCULUS, Node, apply, branches, free, has, is_literal, walk
+from localfact.checks.math.formulas.tree import (
+    CALCULUS,
+    Node,
+    apply,
+    branches,
+    free,
+    has,
+    is_literal,
+    number,
+    variable,
+    walk,
+)
 from localfact.checks.math.rulings import UNREAD, Ruling, unchecked
 from localfact.types import Method, Span, Verdict
 
@@ -46,7 +57,7 @@ class Setting:
     text: str
     rest: str  # the text with what arithmetic has decided blanked out
     prompt: str
-    premises: list[Statement]  # the prompt's formulas
+    premises: list[Statement]  # the prompt's formulas, if they set no problem
     problem: Problem | None
     is_wrong: bool = False  # its final answer is, so that some step must be
 
@@ -65,6 +76,7 @@ class _Reader:
         self._history: list[_Equation] = []
         self._constrained: set[str] = set()  # the variables that some equation has tied down
         self._previous_end = 0
+        self._case: list[Node] = []  # as in "for x < 0, |x| = -x"
         self._solved_at = {
             link.left.text: link.span.start
             for statement in statements
@@ -75,15 +87,22 @@ class _Reader:
         self._bounds = (
             [given for given in problem.givens if given.op != "="] if problem and problem.kind is Kind.VALUE else []
         )
+        if problem and problem.target.op == "limit" and problem.target.args[1].op == "infinity":
+            self._bounds.append(apply(">", variable(problem.target.text), number(0)))
         self._constrained |= free(self._givens.node) if self._givens else set()
-        for premise in setting.premises if problem is None else ():
+        for premise in setting.premises:
             self._constrained |= {name for node in premise.nodes if premise.relations for name in free(node)}
             if premise.relations == ["="] and premise.nodes and not has(premise.nodes[0], "call"):
                 self._history.append(_Equation(apply("=", *premise.nodes)))
 
     def read(self, statement: Statement) -> Iterator[Ruling]:
+        if re.search(r"[.\n]", self._prose[self._previous_end : statement.span.start]):
+            self._case = []
         if not statement.is_equality:
             yield from filter(None, [self._inequality(statement)])
+            self._case = list(
+                filter(None, [condition(statement.nodes, statement.relations)] if statement.nodes else [])
+            )
         for link in links_of(statement):
             if link.relation in "=≈" and (ruling := self._link(link)) and not link.is_within(self._setting.rest):
                 yield ruling
@@ -148,7 +167,7 @@ class _Reader:
         is_rough = link.relation == "≈"
         findings = []
         for way in dict.fromkeys(ways):
-            findings.append(equal(self._cas, way.args[0], way.args[1], self._bounds, is_rough=is_rough))
+            findings.append(equal(self._cas, way.args[0], way.args[1], self._bounds + self._case, is_rough=is_rough))
             if findings[-1].holds:
                 return findings[-1]
         return findings[0]
@@ -234,7 +253,8 @@ class _Reader:
         )
         if self._problem and self._problem.kind is Kind.VALUE and not self._givens:
             letters = {part.text for part in walk(self._problem.target)}
-            return on_left <= letters and (not link.opens or not self._is_supposed(link) or not is_solved_later)
+            if on_left <= letters:
+                return not link.opens or not self._is_supposed(link) or not is_solved_later
         is_free = not on_left & self._constrained and not is_solved_later
         if not link.opens and is_free:
             return True
@@ -297,6 +317,8 @@ class _Reader:
         )
 
     def _equation(self, link: Link, left: Node, right: Node) -> Ruling | None:
+        if has(left, "differential"):
+            return None  # dv = dx chooses a part
         node = apply(link.relation, left, right) if free(left) else apply(link.relation, right, left)
         # Letters that stand for something else are written out, as the a, b and c of the quadratic formula are.
         if free(node) & self._constrained or not any(self._sources(free(node))):

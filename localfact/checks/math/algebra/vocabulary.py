@@ -12,16 +12,45 @@ def _cue(pattern: str) -> re.Pattern[str]:
 MAY_SET_A_PROBLEM = _cue(
     r"[=^<>≤≥\\√∫∑²³ˣ!|]|\*\*|\d[a-zх](?![a-z])|\b[a-z] ?[-+*/] ?[\d(]|\[ ?[-\d[]|\.\.\.|…"
     r"|\b(?:sin|cos|tan|sec|csc|cot|arc[a-z]{3}|log|ln|sqrt|exp|gcd|lcm)(?![a-z]{2})"
-    r"|deriv|differenti|integra|limit|log base|sum of|matrix|sequence|series|logarithm|sine|tangent|factori[sz]"
+    r"|deriv|differenti|integra|limit|sum of|add up|squared|matrix|sequence|series|logarithm|sine|tangent|factori[sz]"
 )
+# The answer to these is an approximation, or holds in another algebra.
+OTHER_MATHEMATICS = _cue(
+    r"\b(?:trapez|simpson|newton'|newton-|euler's method|riemann|midpoint|bisect|taylor|maclaurin|iterat|field\b"
+    r"|ring\b|boolean|binary|octal|hexadec)"
+)
+# Before its formulas are found
+SPOKEN = {
+    _cue(said): meant
+    for said, meant in {
+        r"^\W*(?:problem|question|exercise|q) ?\d+[.:)](?!\d)": "",
+        r"(?:is )?(?:less|smaller) than or equal to|is at most": "≤",
+        r"(?:is )?(?:greater|larger) than or equal to|is at least": "≥",
+        r"(?:is )?(?:less|smaller) than": "<",
+        r"(?:is )?(?:greater|larger) than": ">",
+        r"(?<=limit )(of .{1,200}) at (\W{0,2}[a-z]) ?=": r"\1 as \2 →",
+        r" squared\b": "^2",
+        r" cubed\b": "^3",
+        r"in the form \W*a?\(x ?[-+−] ?[a-z]\)(?:\^2|²) ?[-+−] ?[a-z]\b(?:\$|\\\))?": "in vertex form",
+    }.items()
+}
 PARAPHRASES = {
+    r"(?:matri\w+|polynomials?|expressions?|binomials|vectors) #": r"\1",
+    r"(?:instantaneous )?rate of change|(?:slope|gradient) of (?:tangent(?: line)?|curve|graph)": "derivative",
+    r"area (?:between|bounded by|enclosed by) (?:curve |graph of )?# (?:, )?and x axis": r"area under \1",
+    r"(?:pull|take|factor) out (?:(?:greatest |highest )?common factor|gcf)(?: from)?": "factor",
+    r"(?:range|set) of values": "values",
+    r"over (?:reals|real numbers)": "real",
     r"(?:cross|cut|meet|intersect|hit)(?:e?s)? x axis|x intercepts?": "zeros",
-    r"(?:points? of )?intersect(?:ion)?s?(?: points?)?": "solve",
+    r"(?:points? of )?intersect(?:ion)?s?(?: points?)?|meet|cross": "solve",
     r"(?:make|rearrange to make) # subject(?: of)?": r"solve for \1",
     r"what happens to": "limit",
+    r"(left|right) (?:hand|sided) limit (.*#)": r"limit \2 from \1",
     r"add up|closed form for sum|closed form for": "sum",
     r"over complex numbers": "complex",
-    r"converge , if so , to what|converge or diverge": "",
+    r"converges?(?: or diverges?)?(?! to)(?=.* (?:what|find|value|sum|evaluate) )": "",
+    r"whether(?= (?:series |integral |limit )?#)": "",
+    r"(?:wrong|correct|right)(?= answer)|(?:is )?not (?:needed|required)": "",
 }
 ARTICLES = frozenset("the a an this these that following given below exact exactly its".split())
 FILLERS = frozenset(
@@ -36,9 +65,10 @@ FILLERS = frozenset(
     make makes there enter separated commas list state write express obtain matrix matrices 2x2 3x3 4x4 2×2 3×3
     arithmetic geometric sequence series progression infinite finite interval lies lie angle curve graph line point
     possible here here's about go lines parabola formula rearrange leave up converges ordered pair pairs trinomial
-    binomial product fraction both exists exist whose terms привет спасибо скажи подскажи чему равно равна равен вычисли
-    вычислите реши решите найди найдите пожалуйста значение выражение выражения уравнение уравнения неравенство систему
-    уравнений корень корни 解方程 解不等式 解方程组 计算 求 求解 的值""".split()
+    binomial product fraction both exists exist whose terms angles take should from into yes equation's привет спасибо
+    скажи подскажи чему равно равна равен вычисли вычислите реши решите найди найдите пожалуйста значение выражение
+    выражения уравнение уравнения неравенство систему уравнений корень корни
+    解方程 解不等式 解方程组 计算 求 求解 的值""".split()
 )
 # A sentence with no formula is passed over, unless it has one of these.
 MATTERS = _cue(
@@ -47,55 +77,59 @@ MATTERS = _cue(
     r"|quotient|coefficient|degrees?|radians|domain|range|deriv\w+|differenti\w+|integra\w+|anti\w+|limit|determinant"
     r"|inverse|invert|transpose|trace|rank|eigen\w+|factor\w*|expand\w*|simpl\w+|round\w*|nearest|prove|verify|whether"
     r"|correct|wrong|mistake|not|also|then|next|vertex|intercepts?|slope|area|volume|roots?|zeroe?s|digits?|mod\w*"
-    r"|base|terms|form|quadrant|acute|obtuse|twice|half|what|which|find|calculate|compute|determine|square\w*"
+    r"|base|terms?|exclu\w+|form|quadrant|acute|obtuse|twice|half|what|which|find|calculate|compute|determine|square\w*"
     r"|rationali\w+|partial|value|why|critical|tangent|reciprocal|double|triple|times|plus|minus|over|cube\w*|power"
-    r"|percent\w*|average|mean|even|odd|prime|rational|except|without|between|each|other|last|after|before|plug\w*"
-    r"|substitut\w+|normal|implicit\w*|converge\w*|approximat\w+|estimat\w+)\b|[^\W\da-z]"
+    r"|percent\w*|average|mean|even|odd|prime|rational|except|without|between|each|nonzero|hal[fv]e|opposite|negat\w+"
+    r"|distance|vanish\w*|increas\w+|decreas\w+|more|less|other|last|after|before|plug\w*|substitut\w+|normal"
+    r"|implicit\w*|converge\w*|approximat\w+|estimat\w+)\b|[^\W\da-z]"
 )
+ASKS_TO_SOLVE = _cue(r" (?:solv\w+|solutions?|roots|zeroe?s|satisf\w+|(?:what|which|find|values?) (?:\S+ )?#) ")
 ROUNDING = (
     r"(?:round\w* )?(?:your answers? |answers? |it |result )?(?:correct |accurate )?to "
     r"(?:nearest \w+(?: number)?|(?:#|\w+) (?:decimal places?|decimals|significant \w+))"
 )
 _METHODS = (
     r"quadratic formula|elimination|substitution|# substitution|u substitution|factoring|factori[sz]ation|parts"
-    r"|integration by parts|completing square|\w+ (?:rule|formula|identity|identities|method|theorem|expansion)"
-    r"|l'h\w+(?: s)? rule|\w+'s rule|(?:\w+ angle|angle \w+|sum and difference) (?:formulas?|identit\w+)"
-    r"|partial fractions|first principles|definition|(?:limit )?definition of derivative|gaussian elimination"
-    r"|row reduction|logarithms|logs|foil|grouping|hand|calculator|(?:log|logarithm) (?:rules|properties|laws)"
+    r"|integration by parts|completing square"
+    r"|(?:[\w']+ ){1,3}(?:rules?|formulas?|identit\w+|method|theorem|expansion|laws|properties)"
+    r"|partial fractions|first principles|(?:limit )?definition(?: of derivative)?|gaussian elimination"
+    r"|row reduction|logarithms|logs|foil|grouping|hand|calculator"
     r"|properties of \w+|unit circle|difference of \w+"
 )
 MANNER = (
-    rf"(?:by using|using|use|by|with|via|from|without(?: using)?) (?:{_METHODS})(?: method)?|step by step|(?:show\w*"
-    r"|explain\w*|include|with)(?: me)?(?: all)?(?: of)?(?: your| each| every)? (?:work\w*|steps?|reasoning|how)"
-    r"|(?:walk|take) me through|explain|reason|think|briefly|carefully|completely|fully|if possible|as (?:far"
+    rf"(?:by using|using|use|by|with|via|from|apply\w*) (?:{_METHODS})(?: method)?|step by step|(?:show\w*|explain\w*"
+    r"|include|with)(?: me)?(?: all)?(?: of)?(?: your| each| every)? (?:work\w*|steps?|reasoning|how)|(?:walk"
+    r"|take) me through|explain|reason|think|briefly|carefully|completely|fully|if possible|as (?:far"
     r"|much) as possible|(?:in|using|as) (?:interval|set(?: builder)?) notation|as (?:common |single )?fraction"
     r"|as decimal|in radians|in degrees|(?:and )?(?:check|verify) (?:your |for )?(?:answers?|solutions?|work|result"
     r"|extraneous \w+)|in terms of #(?: and #)?|in (?:standard |simplest radical |surd |radical )?form(?: #)?(?= ,"
-    r"| $)|over (?:integers|rationals)(?= ,| $)|no calculator|general(?= solution)|(?:and )?(?:(?:combine"
+    r"| $)|over (?:integers|rationals)(?= ,| $)|(?:without|do not use|don't use) (?:using )?(?!brackets"
+    r"|parentheses)[\w']+(?: rule)?|no calculator|general|non ?zero(?= ,| $)|(?:and )?(?:(?:combine"
     r"|collect) like terms|tidy(?: it)? up)|(?:using |with )(?:only )?positive exponents(?: only)?"
 )
 FORMS = {
     "factored": (
-        r"factor(?:i[sz]ed?|ed(?: form)?|i[sz]ation)?|as product(?: of (?:\w+ )?factors)?|разложи(?:те)? на множители"
-        r"|因式分解|分解因式"
+        r"factor(?:i[sz]ed?|ed(?: form)?|i[sz]ation)?|as product(?: of (?:\w+ )?factors)?|into (?:\w+ )?factors"
+        r"|разложи(?:те)? на множители|因式分解|分解因式"
     ),
     "a completed square": r"complete square|(?:in |to )?vertex form",
     "partial fractions": r"(?:decompose )?(?:into )?(?<!using )(?<!by )partial fractions?(?: decomposition)?|decompose",
     "one logarithm": r"(?:as |into )?(?:single|one) log(?:arithm)?|condense",
     "rationalised": r"rationali[sz]e(?: denominator)?",
     "expanded": (
-        r"expand(?:ed)?|expansion|multiply out|(?:without|remove) (?:brackets|parentheses)|distribute"
-        r"|раскрой(?:те)? скобки|展开"
+        r"expand(?:ed)?|expansion|multiply out|(?:without|remove) (?:brackets|parentheses)|distribute|(?:as"
+        r"|into) polynomial|раскрой(?:те)? скобки|展开"
     ),
     "simplified": r"simplif(?:y|ied)(?: form)?|simplest form|reduce|lowest terms|combine|упрости(?:те)?|化简",
 }
 FUNCTIONS = {
     "square root": "sqrt",
     "cube root": "cbrt",
-    "natural log(?:arithm)?": "ln",
-    "sine": "sin",
-    "cosine": "cos",
-    "(?<!of )tangent|(?<=value of )tangent": "tan",
+    "ln|natural log(?:arithm)?": "ln",
+    "det": "det",
+    "sine?": "sin",
+    "cos(?:ine)?": "cos",
+    "tan|(?<!of )tangent|(?<=value of )tangent": "tan",
 }
 
 # In a response, where § stands for a formula
@@ -116,11 +150,11 @@ SUBORDINATE = _cue(
     r"|(?:at|when|for|as|with|using|into)(?= +$)|при|если)\b"
 )
 INTRODUCES = _cue(
-    r"(?:^|[\n:.!,(—=]|\b(?:is|are|be|equals?|gets?|gives?|us|have|obtain|yields?|leaves|leaving|giving|becomes|it's"
-    r"|that's|namely|(?:simplif|reduc|tend|converg|evaluat|expand|factor|com|equal|sum|add|work|go|integrat"
-    r"|differentiat|round)\w*(?: \w+)? (?:to|as|into)|approaches|so|thus|therefore|hence|or|and|interval|set|notation"
-    r"|form|equivalently|written as|at|just|simply|exactly|about|approximately|roughly|are at|равн\w+|равен|это)"
-    r"|[是为])\s*$"
+    r"(?:^|[\n:.!,(—=]|§{9} *(?:→|\\to)|\b(?:is|are|be|equals?|gets?|gives?|us|have|obtain|yields?|leaves|leaving"
+    r"|giving|becomes|it's|that's|namely|(?:simplif|reduc|tend|converg|evaluat|expand|factor|com|equal|sum|add|work|go"
+    r"|integrat|differentiat|round)\w*(?: \w+)? (?:to|as|into)|approaches|so|thus|therefore|hence|or|and|interval|set"
+    r"|notation|form|equivalently|written as|at|just|simply|exactly|about|approximately|roughly|are at|равн\w+|равен"
+    r"|это)|[是为])\s*$"
 )
 REJECTS_NEXT = _cue(r"\b(?:reject|discard|exclude|ignore|drop|rule out|eliminate|throw out)\w*(?: \w+){0,3}\s*$")
 REJECTS_LAST = _cue(

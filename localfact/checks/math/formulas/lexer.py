@@ -26,7 +26,7 @@ _PIECE = re.compile(
     r"(?P<of>[A-Za-z])?(?:/[d∂]|\}\{(?:d|\\partial|\\mathrm\{d\}) ?)(?P<by>[a-zθ]|\\theta)(?![a-z])"
     r"(?:\^\{[2-4]\}|\^[2-4]|[²³])?(?P<shut>\})?)"
     rf"|(?P<number>[0-9]++(?![.,{{eE\\])|{NUMERAL})"
-    r"|(?P<word>[A-Za-zÀ-ÖØ-öø-žА-яЁё]++(?:['’](?:s|t|ll|re|ve|d|m|[A-Z]\w+)\b)?|[\u3040-\u9fff\uac00-\ud7af]+)"
+    r"|(?P<word>[A-Za-zÀ-ÖØ-öø-žА-яЁё]++(?:['’](?:s|t|ll|re|ve|d|m|[A-Z]\w+)\b)*|[\u3040-\u9fff\uac00-\ud7af]+)"
     r"|(?P<raise>[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿˣʸᵗᵏᵘⁱᵀ]+)|(?P<lower>[₀-₉₊₋₌ₙₖₓᵢ]+)|(?P<vulgar>[¼-¾⅐-⅞])"
     r"|(?P<symbol>\\[A-Za-z]+|\\.|\*\*|\$\$|<=>|[<>=]=|(?<= )!=|=>|->|\+/-|\.\.\.|\S)",
     re.DOTALL,
@@ -43,7 +43,7 @@ _ARGUMENTS = {
 _SETS = {"R": "reals", "Z": "integers"}
 _SHORT_WORDS = frozenset(
     "am an as at be by do go he if in is it me my no of oh ok on or so to up us vs we ii iv eq lhs rhs "
-    "cm mm km kg mg ml ft lb lbs hr hrs mph pm".split()
+    "cm mm km kg mg ml ft lb lbs hr hrs mph pm and any add all ask try why".split()
 )
 _STUCK = re.compile(r"([xyte]{0,2})(sin|cos|tan|sec|ln|log|sqrt|exp|pi)([xykn]?)")
 _NEXT_WORD = re.compile(r" +(?!(?:and|or|is|be|if|for|by|times|where|when|given|[a-z]?(?:sin|cos|ln))\b)[\w(\\$*]")
@@ -206,7 +206,7 @@ class _Lexer:
         if word.lower() in _SHORT_WORDS and word != "IV":
             return False
         if len(word) == 2:
-            return is_stuck or by_sign or word.isupper() or re.fullmatch("d[xytuv]", word) is not None
+            return is_stuck or by_sign or word.isupper() or re.fullmatch("d[xytuv]|x[yz]|yz", word) is not None
         return len(word) == 3 and (
             is_stuck or (by_sign and not re.search("[aeiouAEIOU]", word[1:] + word[0].strip("a")))
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from localfact.checks.math.formulas.symbols import CLOSERS, OPENERS, OPERAND_ENDS, SIGNS, Token
 
 _CALCULUS = re.compile(r"∫|\\int|[/{ ]d[xtu]\b|[Dd]erivativ|[Ii]ntegra|[Dd]ifferenti")
-_EULER = re.compile(r"(?<![A-Za-df-wz])e ?(?:\^|\*\*|[ˣ²³⁻ᵗᵘ])|\b(?:ln|log|lim)|Euler")
+_EULER = re.compile(rf"(?<![A-Za-df-wz])e ?(?:\^|\*\*|[ˣ²³⁻ᵗᵘ])|\b(?:ln|log|lim)|Euler|{_CALCULUS.pattern}")
 _IMAGINARY = re.compile(r"[-+−±\d})] ?i\b|\\pm i\b|\bi(?:\^|[²³])|[Cc]omplex|[Ii]maginary")
 _INDEX = re.compile(r"(?<![\w\\]) ?i ?= ?(?!\\sqrt|√|sqrt)|_\{?i\b")
 _DEFINED = re.compile(r"(?<![\w\\])([A-Za-z])\([a-z]\) ?=(?! ?0)")

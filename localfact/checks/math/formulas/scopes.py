@@ -72,7 +72,9 @@ def _reach(tokens: list[Token], place: int, wide: bool) -> int:
     level = list(_level(tokens, start))
     term = _until(tokens, start, lambda at: _is_term_sign(tokens, at))
     if operator.kind == "INTEGRAL":
-        return next((at + 1 for at in level if tokens[at].kind == "DIFFERENTIAL"), term)
+        end = next((at + 1 for at in level if tokens[at].kind == "DIFFERENTIAL"), term)
+        is_numerator = end < len(tokens) and tokens[end].kind == "DIV"  # ∫ du/u
+        return _until(tokens, end, lambda at: _is_term_sign(tokens, at)) if is_numerator else end
     ends = [at for at in level[1:] if _is_term_sign(tokens, at)] + [_until(tokens, start, lambda _: False)]
     other = next((at for at in level[1:] if tokens[at].kind in ("BIG", "INTEGRAL")), None)
     if other is not None:

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from localfact.checks.math.formulas.lexer import tokenize
 from localfact.checks.math.formulas.notation import Usage, interpret
-from localfact.checks.math.formulas.parser import parse
+from localfact.checks.math.formulas.parser import derivative, integral, parse
 from localfact.checks.math.formulas.symbols import CLOSERS, OPENERS, OPERATORS, Token
-from localfact.checks.math.formulas.tree import Node
+from localfact.checks.math.formulas.tree import Node, free, has
 from localfact.types import Span
 
 _EDGE = Token("STOP", ".", 0, 0, spaced=True)
@@ -21,6 +21,8 @@ _ARITHMETIC_WORDS = frozenset(
 )
 _SIGN_AFTER_WORDS = re.compile(r"(?:\\text\{[^{}]{1,40}\}|(?: ?[a-z]{2,20}){1,2})(?: ?[+*×/=^]| - | ?\\(?:times|cdot))")
 _MARKUP = re.compile(r"\\(?:begin|end)\{\w+\*?\}|\\(?!to\b)[A-Za-z]+|\\[^t]|[$*{}&`#_~]")
+_SPOKEN = re.compile(r"(?:(?<=[Tt]he )(derivative)|(?<=[Tt]he )integral|antiderivative) of [\s$*\\(]*\Z")
+_IS = re.compile(r"[\s$*\\)]* is(?: just| simply)?[\s:$*\\(\[]*")
 _LONGEST_BRACKET = 400
 
 
@@ -93,7 +95,29 @@ def read_statements(text: str, usage: Usage) -> list[Statement]:
                 statements.pop()
         else:
             statements.append(statement)
-    return statements
+    return _with_spoken(statements, text)
+
+
+def _with_spoken(statements: list[Statement], text: str) -> list[Statement]:
+    """Takes "the derivative of x^2 is 2x" for an equality."""
+    joined: list[Statement] = []
+    for statement in statements:
+        last = joined[-1] if joined else None
+        if last and not last.relations and last.nodes and len(names := free(last.nodes[0])) == 1:
+            said = _SPOKEN.search(text, max(0, last.span.start - 40), last.span.start)
+            is_general = statement.nodes and free(statement.nodes[0]) - {"C"} == names  # a number is that at a point
+            if (
+                said
+                and is_general
+                and not has(last.nodes[0], "call")
+                and _IS.fullmatch(text, last.span.end, statement.span.start)
+            ):
+                whole = derivative(last.nodes[0], min(names)) if said[1] else integral(last.nodes[0], [])
+                statement.sides.insert(0, Side(whole, Span(said.start(), last.span.end)))
+                statement.relations.insert(0, "=")
+                joined.pop()
+        joined.append(statement)
+    return joined
 
 
 def _resumed(statements: list[Statement], before: Token, sign: Token, text: str) -> Statement | None:

@@ -8,7 +8,7 @@ import sympy as sp
 
 from .calculus import differentiate
 from .expressions import Builder, Tree, is_matrix
-from .solving import WINDOW, Condition, Solutions, critical_points, is_real, same, solve
+from .solving import WINDOW, Condition, Solutions, critical_points, is_real, roots, same, solve
 from .values import (
     Expr,
     Guard,
@@ -288,6 +288,8 @@ def follows(step: Tree, earlier: Tree, names: list[str], own: list[str]) -> Repl
         return _rearranged(new, sources[0], _unknowns(names, build))
     build, old, found = _solved(earlier, names)
     unknowns = _unknowns(own, build)
+    if not found.points and len(names) == 1:  # the steps lead to an extraneous root
+        found = roots(sources[0].gap, unknowns[0])
     known = [{name: point[name] for name in unknowns} for point in found.points]
     value, kept = _listed(list(filter(is_real, found.points)) or found.points), list(map(new.holds, found.points))
     reply = {"value": "" if found.is_periodic else value, "witness": f"that gives {value}"}
@@ -297,13 +299,14 @@ def follows(step: Tree, earlier: Tree, names: list[str], own: list[str]) -> Repl
         if not found.is_complete or not kept or _has_decimals(step):
             raise Undecided("SymPy cannot find all the solutions.")
         return {**reply, "holds": False}
-    mine = [point for point in _solved(step, own)[2].points if is_real(point) or not any(map(is_real, known))]
+    mine = _solved(step, own)[2].points
+    mine = (list(filter(is_real, mine)) if any(map(is_real, known)) else []) or mine
     is_rough = step[0] == "≈"
     digit = _step(step[1][1], is_rough) if step[1][0][0] == "variable" else 0
     shared = [
         any(_matches(one, point, [digit]) for one in known) or (own == names and old.holds(point)) for point in mine
     ]
-    if shared and all(shared):
+    if all(shared) and (mine or (found.is_complete and not known)):
         return {**reply, "holds": True}
     if not (found.is_complete and known and mine) or any(
         one.free_symbols for point in known + mine for one in point.values()

@@ -88,8 +88,8 @@ def difference(left: Expr, right: Expr, guards: Sequence[Guard] = ()) -> Point |
         raise Undecided("Too few points were found at which both sides have a value.")
     if not wrong:
         return None
-    if any(agrees for _, agrees in tried) and not any(min(point.values()) > 0 for point in wrong):
-        raise Undecided("The sides agree only where the variables are positive, which may be assumed.")
+    if len(tried) - len(wrong) > 1:
+        raise Undecided("The sides agree only over a range of values, which may be assumed.")
     plain = (point for point, agrees in _trials(left, right, guards, points(names, _PLAIN)) if not agrees)
     return next(plain, wrong[0])
 
