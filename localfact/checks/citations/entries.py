@@ -31,7 +31,7 @@ _HEADING = regex.compile(
     r"[*_]*(?:\s?[:：][*_]*[ \t]*|[ \t\r]*$)",
     regex.IGNORECASE,
 )
-_YEAR = regex.compile(rf"{YEAR}|\bn\.\s?d\.")
+_YEAR = regex.compile(rf"{YEAR}|(?<=,\s)(?:19|20)\d\d(?=/\d\b)|\bn\.\s?d\.")
 _NUMBERING = regex.compile(NUMBERING)
 _FAMILY = r"(?:\p{Ll}{2,5}\s){0,2}(?:\p{Ll}{1,2}['’-])?\p{Lu}[\p{L}\p{M}'’-]+(?:\s\p{Lu}[\p{L}\p{M}'’-]+)?"
 _INITIALS = r"(?:\p{Lu}\p{Ll}?\.[\s-]?){1,4}"
@@ -39,6 +39,7 @@ _INITIALS = r"(?:\p{Lu}\p{Ll}?\.[\s-]?){1,4}"
 _AUTHORS_BEGIN = regex.compile(
     rf"[*_]*(?:{SAME_AUTHORS}[\s.,:]|{_FAMILY},\s\p{{Lu}}\p{{Ll}}?\.(?!\s?\d)|{_FAMILY}{ET_AL}"
     rf"|{_FAMILY}\s\p{{Lu}}{{1,3}}(?:,\s{_FAMILY}\s\p{{Lu}}{{1,3}}\b|\.\s\p{{Lu}}\p{{L}}*\s\p{{L}})"
+    rf"|{_FAMILY}\s\({_INITIALS}\)(?:(?:,\s|{AND}){_FAMILY}\s\(|,?\s{YEAR})"
     rf"|{_INITIALS}{_FAMILY}(?:(?:,\s|{AND}){_INITIALS}{_FAMILY}|{ET_AL})"
     rf"|{_FAMILY},\s{_FAMILY}(?:\s{_INITIALS})?(?:;|\s?/|,\sand)\s?\p{{Lu}})"
 )

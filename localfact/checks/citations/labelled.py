@@ -16,15 +16,15 @@ from localfact.text.sentences import trim
 from localfact.types import Span
 
 _FIELD = (
-    r"[*_]{0,2}(?:(?P<title>(?:Paper |Article )?Title|Paper|标题|题目|Название)"
-    r"|(?P<authors>Authors?|Author\(s\)|作者|Авторы?)"
+    r"[*_]{0,2}(?:(?P<title>(?:Paper |Article )?Title|Paper|Titel|Titre|T[íi]tulo|标题|题目|Название)"
+    r"|(?P<authors>Authors?|Author\(s\)|Autor(?:en|in|es)?|Verfasser|Auteurs?|作者|Авторы?)"
     r"|(?P<year>(?:Publication )?Year(?: of [Pp]ublication)?|Published|(?:Publication )?Date|(?:发表)?年份|发表时间"
-    r"|Год(?: публикации| издания)?)"
-    r"|(?P<venue>Journal|Venue|Conference|Published in|期刊|会议|Журнал|Конференция)"
-    r"|(?P<volume>Volume|Vol\.|Том)|(?P<issue>Issue)|(?P<pages>Pages|Страницы|页码)"
+    r"|(?:Erscheinungsj|J)ahr|Année|Año|Год(?: публикации| издания)?)"
+    r"|(?P<venue>Journal|Venue|Conference|Published in|Zeitschrift|Revue|Revista|期刊|会议|Журнал|Конференция)"
+    r"|(?P<volume>Volumen?|Vol\.|Band|Том)|(?P<issue>Issue|Heft)|(?P<pages>Pages|Seiten|Páginas|Страницы|页码)"
     r"|(?P<link>DOI|arXiv(?: ID)?|URL|Link|链接|Ссылка))[*_]{0,2}"
 )
-_LABEL = regex.compile(rf"{_FIELD}[:：][*_]{{0,2}}[ \t]*")
+_LABEL = regex.compile(rf"{_FIELD}[ \u00a0\u202f]?[:：][*_]{{0,2}}[ \t]*")
 _COLUMN = regex.compile(_FIELD)
 _NEXT_LINE = r"(?:[ \t\r]*\n){1,2}[ \t>]*(?:[-*•+][ \t]+)?"
 _REMARK = (

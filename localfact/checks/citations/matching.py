@@ -314,7 +314,9 @@ def _closeness(cited: str, held: str) -> float:
 
 
 def _serials(title: str) -> set[str]:
-    return {word for word in title_words(title) if _SERIAL.fullmatch(word)}
+    """What tells a work from its sequel, also where a number is part of a name, as in "FernNet2"."""
+    words = title_words(title)
+    return {*filter(_SERIAL.fullmatch, words), *regex.findall(r"\d+", " ".join(words))}
 
 
 def _same_work(one: Work, other: Work) -> bool:

@@ -28,7 +28,7 @@ NUMBERING = (
     rf"(?:\s?\(\d{{1,3}}(?:[-–/]\d{{1,3}})?\)(?:[,:]\s?(?!{_YEAR}\b(?![-–])){_VALUE})?"
     rf"|,\s(?:no|Nr)\.\s?\d+\s\({_YEAR}\)(?::\s?{_VALUE})?"
     rf"|\s\({_YEAR}\)\s(?!{_YEAR}){_VALUE}(?=[.,;)\]]|$)"
-    rf"|(?:\s?\({_YEAR}\)[,:]?|[,:])\s?(?:(?>{_NUMBER}{_DASH}{_NUMBER})(?!\s{_MONTH})|\p{{L}}?\d{{5,}}|\d+(?=\s\({_YEAR}\)))))"
+    rf"|(?:\s?\({_YEAR}\)[,:]?|,|\s?:)\s?(?:(?>{_NUMBER}{_DASH}{_NUMBER})(?!\s{_MONTH})|\p{{L}}?\d{{5,}}|\d+(?=\s\({_YEAR}\)))))"
 )
 
 _DAYS = r"\d\d?(?:st|nd|rd|th)?(?:\s?[-–]+\s?\d\d?(?:st|nd|rd|th)?)?"

@@ -44,15 +44,15 @@ _URL = regex.compile(
     r"(?:(?:Retrieved|Available|URL|[Vv]erfügbar|Online|Disponible|Disponível|Repéré|Recuperado|En ligne)"
     r"\b(?:[^/.]|\.(?=\d)|(?<=\s\p{Lu}\p{Ll}{2})\.(?=\s\d)){0,40}?)?"
     r"<?https?://\S+(?:(?<=[/_=-])\s*\n\s*[\p{Ll}\d]\S*)*|\[(?:Online|Internet|[Ee]n ligne)\]"
-    r"|[(\[]?\b(?i:(?:last\s)?accessed|cited|(?:zuletzt\s)?abgerufen|zugriff|stand:|consulté|consultado|acesso)"
-    r"[^()\[\]]{0,25}?(?:19|20)\d\d(?:[\w\s]{0,8}[)\]]|-\d\d-\d\d\)?)?"
+    r"|[(\[]?\b(?i:(?:last\s)?accessed|cited|(?:zuletzt\s)?(?:abgerufen|geprüft)|zugriff|stand:|consulté|consultado"
+    r"|acesso)[^()\[\]]{0,25}?(?:19|20)\d\d(?:[\w\s]{0,8}[)\]]|-\d\d-\d\d\)?)?"
 )
 _FOREIGN_QUOTES = regex.compile(r"(?|„([^„“”\"]+)[“”\"]|«\s([^«»]+?)\s?»|(?<!\S)»([^«»]+)«)")
 _EMPHASIS = regex.compile(r"(?<![\w*])([*_]{1,3})(?=\S)(.+?)(?<=\S)\1(?![\w*])|</?(?:i|b|em)>")
 _DAY = r"(?:\d\d?\.?\s)?\p{L}{3,9}\.?\s(?:\d\d?,\s)?"
 _DATE = rf"(?:(?:{_DAY})?(?P<year>{YEAR})[a-z]?(?:,[^()]{{0,25}})?|n\.\s?d\.|in press)"
 _AFTER_BYLINE = regex.compile(
-    rf"[.,]?\s?\({_DATE}\)(?:\s?[.,:]|\s[–—-])?\s+|[.,]\s(?P<year>{YEAR})[a-z]?(?:\s?[.,:]|\s[–—-])\s+"
+    rf"[.,]?\s?\({_DATE}\)(?:\.?\s[–—-]|\s?[.,:])?\s+|[.,]\s(?P<year>{YEAR})[a-z]?(?:\.?\s[–—-]|\s?[.,:])\s+"
     rf"|\s(?P<year>{YEAR})[a-z]?(?::|(?<=\p{{Lu}}\s\w+)[.,])\s"
     r"|(?:[.,:]|(?<=\bal))\s(?=[\"“«]|[‘']\w)"
 )
@@ -80,6 +80,7 @@ _TITLE_END = regex.compile(
 _COMMENT = regex.compile(
     r"(?:(?<=[.)])|[:–—-])\s+(?=(?:This|It|They|In this|The (?:authors?|paper|study|article|work))\s\p{Ll})"
     r"|(?<=\d[.)]{1,2})\s+(?:[–—-]\s+)?(?=\p{Lu}\p{Ll}*(?:\s\p{Ll}+){3})"
+    rf"(?!{_URL.pattern})"
 )
 _IN = regex.compile(
     r"[\s.,;:/”\"’»–—-]*(?:(?:[Ii]n|[Dd]ans)\s?:?\s|[EeW][nm]?\s?:\s|[Ee]n\s|In(?=Proc)"
@@ -110,6 +111,15 @@ _SAME_AUTHORS = regex.compile(rf"{SAME_AUTHORS}(?=[\s.,:(])")
 _COURTESY = regex.compile(rf"^(?:[Vv]gl\.|[Cc]f\.|Siehe|Voir|Véase)\s|(?<=^|,\s|{AND})(?:(?:Dr|Prof)\.\s)+")
 # In 7/2012, a 7 with no label may be the volume, the issue or the month.
 _ISSUE_OF_YEAR = regex.compile(r"(?:(?<=(?:Nr\.|H\.|Heft|n°))(\s\d\d?)|\s\d\d?)/((?:19|20)\d\d)(?=[,.]|$)")
+# As French journals count: 2012/3 (n° 45).
+_YEAR_AND_ISSUE = regex.compile(r"(?<=,\s)((?:19|20)\d\d)/(\d\d?)\s\((?i:vol\.|n[°ºo]|t\.|tome)\s?(\d+)\)")
+_MONTH_NUMBER = r"(?:1[0-2]|0?[1-9])"
+_DATE_IN_DIGITS = regex.compile(
+    rf"(?<=[\s(])(?|[0-3]?\d[./][0-3]?\d[./]((?:19|20)\d\d)|((?:19|20)\d\d)(?:-[01]\d-[0-3]\d|/{_MONTH_NUMBER}(?:/\d\d?)?))"
+    r"(?=[.,;:)\]]|\s|$)"
+)
+_DAY_AND_YEAR = regex.compile(rf"\b(?:\d\d?(?:er|\.)?\s\p{{L}}{{3,9}}\.?|\p{{Lu}}\p{{Ll}}{{2,8}}\.?\s\d\d?,)\s{YEAR}")
+_BRACKETED_INITIALS = regex.compile(r"(?<=\p{Lu}[\p{L}'’-]+)\s\(((?:\p{Lu}\p{Ll}?\.[\s-]?){1,4})\)")
 _NOBODY = "Anon, A."
 _YEAR = regex.compile(YEAR)
 _REST_OF_A_NAME = regex.compile(r"\p{Lu}\S*(?:,|\s[(\"“]|\s(?:is|was|has|had|later|\p{Ll}+ed)\s)")
@@ -236,6 +246,7 @@ def _bylines(byline: str) -> list[Byline]:
 def _placed(citation: Citation, tail: str) -> Citation:
     """With what follows the title."""
     year = citation.year or _year_in(tail)
+    tail = _DAY_AND_YEAR.sub(lambda day: day[0] if day[0].endswith(str(year)) else "", tail)
     venue, numbering = split_venue(tail, year)
     return replace(citation, year=year, venue=venue, numbering=numbering)
 
@@ -261,7 +272,10 @@ def _bare(written: str) -> str:
     text = _FOREIGN_QUOTES.sub(r"“\1”", " ".join(text.split()))
     if "\\" in text:
         text = untex(text).replace("``", "“").replace("''", "”")
+    text = _DATE_IN_DIGITS.sub(r"\1", _YEAR_AND_ISSUE.sub(r"vol. \3, no. \2, \1", text))
     text = _ISSUE_OF_YEAR.sub(r"\1 (\2)", _COURTESY.sub("", text))
+    if regex.match(r"[\p{L}\s'’-]{2,40}\s\(\p{Lu}\.", text):  # ROUX (J.-P.)
+        text = _BRACKETED_INITIALS.sub(r", \1", text)
     dash = _SAME_AUTHORS.match(text)  # underscores are no emphasis there
     start = dash.end() if dash else 0
     return text[:start] + _EMPHASIS.sub(lambda match: match[2] or "", text[start:])
@@ -344,7 +358,9 @@ def _is_subtitle(tail: str) -> bool:
 def _year_in(tail: str) -> int | None:
     text = _PAGES.sub("", regex.sub(r"\[\p{Ll}[^\[\]]*\]", "", tail))  # such as [cited 5 May 2020], in any language
     marked = regex.search(rf"\((?:\w+\.?\s)?({YEAR})\)|({YEAR})[\s\w]{{0,8}};|({YEAR}),\s\d+\s?[(,]", text)
-    years = [marked[1] or marked[2] or marked[3]] if marked else _YEAR.findall(text)
+    # Beside another year, a day is that on which the work was put online, revised or read.
+    unmarked = _YEAR.findall(_DAY_AND_YEAR.sub("", text)) or _YEAR.findall(text)
+    years = [marked[1] or marked[2] or marked[3]] if marked else unmarked
     return int(years[-1]) if years else None
 
 

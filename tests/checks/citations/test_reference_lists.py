@@ -30,6 +30,8 @@ STYLES = [
     "Quist, Nora; Rehn, Emil: {title}. In: Wetland Survey Letters {volume} ({year}), Nr. {issue}, S. {pages}.",
     "Quist, N./Rehn, E. ({year}): „{title}“, in: Wetland Survey Letters, Jg. {volume}, H. {issue}, S. {pages}.",
     "QUIST Nora et REHN Emil, « {title} », Wetland Survey Letters, vol. {volume}, n° {issue}, {year}, p. {pages}.",
+    "Quist N., Rehn E., « {title} », Wetland Survey Letters, {year}/{issue} (n° {volume}), p. {pages}.",
+    "QUIST (N.) et REHN (E.) {year}. — {title}. Wetland Survey Letters, {volume} ({issue}) : {pages}.",
     "Quist, N. y Rehn, E. ({year}). {title}. Wetland Survey Letters, vol. {volume}, núm. {issue}, págs. {pages}.",
     "The paper “{title}” by Quist and Rehn ({year}) appeared in Wetland Survey Letters, {volume}({issue}), {pages}.",
 ]
@@ -163,6 +165,11 @@ def test_a_word_of_the_title_is_no_lead_to_the_link(claims):
     assert (claim.details["title"], claim.details["venue"]) == ("Tides Available Online", "Bog Notes")
 
 
+def test_the_link_and_the_day_it_was_read_belong_to_the_entry(claims):
+    entry = f"{APA} Online verfügbar unter https://example.org/peat, zuletzt geprüft am 12.03.2021."
+    assert [(claim.text, claim.verdict) for claim in claims(entry)] == [(entry, "supported")]
+
+
 def test_a_volume_and_one_page_are_compared_in_prose(claims):
     said = f"The paper “{PEAT}” by Quist and Rehn (2011) appeared in Wetland Survey Letters, {{}}, 311."
     assert [claims(said.format(volume))[0].verdict for volume in (23, 32)] == ["supported", "refuted"]
@@ -174,6 +181,11 @@ def test_a_volume_and_one_page_are_compared_in_prose(claims):
         ("Quist N, Rehn E (2011) {title}. Wetland Survey Letters {}/4, 311 ff.", "23", "28"),
         ("Quist N, Rehn E. {title}. Wetl. Surv. Lett. 9 May 2011; {} (4): 311.", "23", "28"),
         ("Quist N, Rehn E. {title}. Wetl Surv Lett. {} [citado 2 junio 2019];23(4):311-27.", "2011", "2003"),
+        ("Quist N, Rehn E. {title}. Wetl Surv Lett. {}-05-09;23(4):311-27.", "2011", "2003"),
+        ("Quist N, Rehn E. {title}. Wetl Surv Lett 23, 311-327, 09.05.{}. doi:10.7003/1.4402918", "2011", "2003"),
+        ("N. Quist et E. Rehn, « {title} », Wetl. Surv. Lett., 23, {}, mis en ligne le 2 juin 2016.", "2011", "2003"),
+        ("Titel: {title}\nAutoren: Nora Quist, Emil Rehn\nJahr: 2011\nBand: {}", "23", "28"),
+        ("Titre : {title}\nAuteurs : Nora Quist et Emil Rehn\nAnnée : {}", "2011", "2003"),
         ("Quist, N., & Rehn, E. (2011). {title} [Moortiefe]. {}, 23(4), 311–327.", "Wetland Survey Letters", "Karst"),
         ("Quist, N., & Rehn, E. (2011). {title}.\n\nWetland Survey Letters, 23(4), {}.", "311–327", "11–27"),
         ("See “{title}” (Quist & Rehn, Wetl. Surv. Lett. {} (2011) 311; doi:10.7003/1.4402918).", "23", "28"),
@@ -220,7 +232,10 @@ def test_a_nearest_title_is_shown_only_when_it_is_near(claims):
     assert (far.details["nearest"], far.evidence, near.details["nearest"]) == ([], (), [PEAT])
 
 
-@pytest.mark.parametrize("title", [f"{PEAT}: Part II", f"{PEAT} Revisited", PEAT.replace("Upland", "Lowland")])
+@pytest.mark.parametrize(
+    "title",
+    [f"{PEAT}: Part II", f"{PEAT} Revisited", PEAT.replace("Upland", "Lowland"), PEAT.replace("Radar", "Radar2")],
+)
 def test_a_sequel_that_is_not_held_is_unverified(claims, title):
     assert verdicts(claims(f"Quist, N., & Rehn, E. (2011). {title}. Wetland Survey Letters.")) == ["unverified"]
 
