@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from localfact.checks.base import Findings, Resources, locate
 from localfact.checks.math.algebra.cas import Worker
-from localfact.checks.math.algebra.solution import Solution, read_solution
+from localfact.checks.math.algebra.solution import Solution, read_solution, sets_a_problem
 from localfact.checks.math.arithmetic.answer import Answer, against_expression, find_answer
 from localfact.checks.math.arithmetic.copying import miscopied
 from localfact.checks.math.arithmetic.leftovers import judge_leftovers
@@ -66,7 +67,7 @@ class MathCheck:
         self._sympy = Worker(resources.profile.sandbox)
 
     def detect(self, record: Record) -> list[Span]:
-        work = _read(_without_code(record.response, is_math=False), record.prompt, is_math=False)
+        work = _read(_without_code(record, is_math=False), record.prompt, is_math=False)
         spans = [ruling.span for ruling in work.rulings]
         solution = work.solution
         spans += solution.claimed() if solution else []
@@ -91,8 +92,9 @@ class MathCheck:
 
     def _plan(self, record: Record) -> list[_Work]:
         is_math = record.category is Category.MATH
-        text = record.response if record.claims is not None else _without_code(record.response, is_math=is_math)
-        whole = self._with_sympy(_read(text, record.prompt, is_math=is_math))
+        text = record.response if record.claims is not None else _without_code(record, is_math=is_math)
+        read = _read(text, record.prompt, is_math=is_math)
+        whole = self._with_sympy(replace(read, rulings=list(read.rulings)))
         return [whole] if record.claims is None else [self._supplied(claim, whole) for claim in record.claims]
 
     def _with_sympy(self, work: _Work) -> _Work:
@@ -136,13 +138,17 @@ class MathCheck:
             work.open_answer = None
 
 
-def _without_code(text: str, *, is_math: bool) -> str:
+def _without_code(record: Record, *, is_math: bool) -> str:
     """Blanked, so that offsets hold. A solution may fence its formulas."""
+    text = record.response
+    if "```" not in text and "~~~" not in text:
+        return text
+    is_math = is_math or bool(read_question(record.prompt).expression or sets_a_problem(record.prompt))
 
     def blank(fence: re.Match[str]) -> str:
         return fence[0] if is_math and fence[2].lower() in _MATH_FENCES else "\n" * len(fence[0])
 
-    return _FENCE.sub(blank, text) if "```" in text or "~~~" in text else text
+    return _FENCE.sub(blank, text)
 
 
 def _steps(text: str, prompt: str, question: Question | None = None) -> _Work:
@@ -178,8 +184,9 @@ def _against_prompt(work: _Work, question: Question) -> Ruling | None:
     return ruling if answer.is_marked or ruling.details.get("value", "") not in reached else None
 
 
+@lru_cache(maxsize=64)  # a batch is read to be routed, and then to be checked
 def _read(text: str, prompt: str, *, is_math: bool) -> _Work:
-    """All that needs no SymPy and no LLM."""
+    """All that needs no SymPy and no LLM. The result is shared, and is copied before it is changed."""
     question = read_question(prompt)
     work = _steps(text, prompt, question)
     if question.expression or (work.solution and work.solution.problem):

@@ -75,6 +75,10 @@ _DENIED_AFTER = _cue(
     r"|неверн[оа]|это ошибка|противореч|не (?:верно|подходит|выполняется))|是错|不成立|不正确|不对|矛盾|❌|✗|^[\s$]*\?"
 )
 _SEQUEL = re.compile(r"[\s\\\]$]*((?:[Ww]hich|This|That|But this|Это|这)[^.\n]{0,60})?")
+_RETRACTS = _cue(
+    r"\W{0,20}(?:(?:wait|oops|sorry|hold on|actually|hmm|no)\b[^\n]{0,40}\b(?:forgot|wrong|incorrect|redo"
+    r"|not (?:right|correct))|(?:\w+\W+){0,2}I made an? (?:\w+ )?(?:mistake|error|slip))\b"
+)
 MODULAR = _cue(r"\bmod(?:ulo|ular)?\b|\\pmod|\\equiv|≡|по модулю|模")
 OTHER_BASE = _cue(
     r"\bbinary\b(?! op)|\boctal|\bhexadecimal|\bbase[- ]\$?(?:\d|two|eight)|\bxor\b|\bboolean|двоичн|восьмеричн|进制"
@@ -168,4 +172,5 @@ def is_disowned(text: str, span: Span) -> bool:
         _DOUBTED_BEFORE.search(text, sentence.start, span.start)
         or _DENIED_AFTER.search(text[span.end : sentence.end])
         or (sequel and _DENIED_AFTER.search(sequel[1] or ""))
+        or _RETRACTS.match(text, sentence.end)
     )

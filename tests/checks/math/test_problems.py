@@ -45,6 +45,15 @@ ANSWERS = [
     ("Find the angles x between 0 and 2π with sin x = 1/2.", "x = π/6 and x = #π/6", "5", "7"),
     ("Differentiate cos(x) + 1.", "The derivative of cos(x) is #sin(x). The answer is -sin(x).", "-", ""),
     ("Solve 3x^2 - 15x + 18 = 0.", "Divide by 3: x^2 - 5x + # = 0. So x = 2 or x = 3.", "6", "18"),
+    ("Solve x^2 - 2x - 7 = 0.", "x = 1 ± #√2", "2", "4"),
+    ("Simplify sqrt(50x^3).", "Answer: #sqrt(2) x sqrt(x)", "5", "25"),
+    ("Find the limit of |x|/x as x → 0-.", "Answer: #", "-1", "1"),
+    ("Write ln(x y^2/z) in terms of ln x, ln y and ln z.", "ln x + 2 ln y # ln z", "-", "+"),
+    ("Find the transpose of [[1, 2], [3, 4]].", "Answer:\n[\n  [1, 3],\n  [#, 4]\n]", "2", "3"),
+    ("Integrate 2x.", "**1.** Use the power rule.\n\n**2.** We get **#x^2 + C**\n\n**3.** Check it.", "", "2"),
+    ("Differentiate y = (3x + 1)^4.", "If y = u^n then y' = n u^(n-1) u'.\n\ny' = #(3x + 1)^3", "12", "4"),
+    ("Differentiate f(x) = x e^x.", "If f(x) = e^x, then f'(x) = e^x. So f'(x) = e^x # x e^x.", "+", "-"),
+    ("Solve 2(x - 1) = 8.", "2x - 1 = 8.\n\nWait, I forgot to distribute. 2x - 2 = 8, so x = #.", "5", "3"),
     ("If 2x = 10, what is x + 1?", "The answer is #.", "6", "5"),
     ("", r"$3 \cdot 4 = 12$ and $\int_0^1 x\,dx = #$.", r"\frac12", "7"),
     ("", "sin(30) + 1 = #", "1.5", "2.5"),
@@ -85,6 +94,9 @@ def test_the_first_refuted_claim_is_the_first_wrong_step():
         ("Solve x^2 = 7 with one step of Newton's method.", "The answer is x = 2.75."),
         ("Expand (1 + x)^6 as far as the linear term.", "The answer is 1 + 6x."),
         ("Where is the derivative of x^2 - 6x flat?", "The answer is 3."),
+        ("Solve for r: A = 4r^2, r > 0", "r = √A/2"),
+        ("Solve x^2 + 5x + 6 = 0.", "The discriminant is 49.\n\nThe roots are x = -2 and x = -3."),
+        ("Divide x^2 - 1 by x - 1.", "x + 1\n\nThe quotient is x - 2."),
         ("Prove that x^2 + 1 > 0.", "Since 2 * 3 = 6, it holds."),
     ],
 )
@@ -101,6 +113,23 @@ def test_headings_and_talk_of_the_method_are_no_claims_but_history_is():
     assert checker.check(response=response, prompt=prompt).verdict == "supported"
     result = checker.check(response=f"{response} Algebra was invented by Newton in Paris.", prompt=prompt)
     assert result.verdict == "unverified"
+
+
+@pytest.mark.parametrize(("entry", "verdict"), [("4", "supported"), ("5", "refuted")])
+def test_with_no_category_an_answer_to_a_problem_may_be_fenced(entry, verdict):
+    response = f"```\nAB = [[2, 1],\n      [{entry}, 3]]\n```"
+    prompt = "Let A = [[1, 2], [3, 4]] and B = [[0, 1], [1, 0]]. What is AB?"
+    assert FactChecker(cache=False).check(response=response, prompt=prompt).verdict == verdict
+
+
+def test_an_answer_with_its_digits_swapped_is_not_excused_as_a_percentage():
+    prompt = "A plan costs $35 a month plus $36 for texts. What is the bill?"
+    assert verdict_of("Total: $35 + $36 = $71\n\nYour bill comes to $17.", prompt) == "refuted"
+
+
+def test_checking_a_response_again_gives_the_same_claims():
+    first, second = (claims_of("2x = 6, so x = 3", "Solve 2x + 1 = 7.") for _ in range(2))
+    assert first == second
 
 
 def test_a_question_past_the_time_limit_is_unverified_and_the_next_record_is_checked(profile):

@@ -97,9 +97,10 @@ class _Judge:
             if (
                 first.span.start < 120
                 and not first.statements[0].relations[1:]
+                and not vocabulary.TELLS_A_RESULT.match(offers.sentence(offer))
                 and (opening := self._finding(first)).holds
             ):
-                return first, opening  # the answer first, and then its reasons
+                return self._with_restatements(first, opening)  # the answer first, and then its reasons
             if any(self._finding(other).holds for other in offers.all[-_MOST_OFFERS:-1]):
                 return offer, Finding(doubt="It is not clear which of its results is the final answer.")
         is_sifted = not finding.is_missing and vocabulary.REJECTION.search(offers.prose, offer.span.end)

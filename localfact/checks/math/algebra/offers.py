@@ -73,9 +73,8 @@ class Offers:
 
     def is_emphatic(self, offer: Offer) -> bool:
         """It is in bold, or its sentence concludes."""
-        start = offer.statements[0].sides[-1].span.start
-        line = self._text[max(0, start - _ROOM) : start].rpartition("\n")[2]
-        return line.count("**") % 2 == 1 or vocabulary.CONCLUSION.search(self.sentence(offer)) is not None
+        is_bold = self._is_bold(offer.statements[0].sides[-1].span.start)
+        return is_bold or vocabulary.CONCLUSION.search(self.sentence(offer)) is not None
 
     def sentence(self, offer: Offer) -> str:
         """With the line that leads up to a displayed formula."""
@@ -179,14 +178,16 @@ class Offers:
     def _is_aside(self, offer: Offer) -> bool:
         first, start = offer.statements[0], offer.span.start
         lead = self._lead(start)
+        opens_bold = self._text[max(0, start - 4) : start].rstrip("$\\(").endswith("**") and self._is_bold(start)
         check, resumption = (bisect_left(places, start) for places in (self._checks, self._resumptions))
         is_named = vocabulary.NAMES_THE_ANSWER.search(self.sentence(offer)) is not None
-        if check and not (resumption and self._resumptions[resumption - 1] > self._checks[check - 1]):
-            is_bold = self._text[max(0, start - 3) : start].startswith(("**", "\n**", " **"))
-            if not (
-                is_bold or re.match(r" *(?:is|are) the (?:\w+ )?(?:solution|answer)", self.prose[offer.span.end :][:50])
-            ):
-                return True
+        is_checking = check and not (resumption and self._resumptions[resumption - 1] > self._checks[check - 1])
+        sequel = self.prose[offer.span.end : offer.span.end + 50]
+        if is_checking and not (opens_bold or re.match(r" *(?:is|are) the (?:\w+ )?(?:solution|answer)", sequel)):
+            return True
+        is_number = offer.span.of(self._text).isdigit() and re.match(r"[.)] +\S", sequel)
+        if is_number and "\n" in lead and not lead.rpartition("\n")[2].strip():
+            return True  # of a step
         clause = next(_CLAUSE.finditer(lead))[0]
         if cue := vocabulary.SUBORDINATE.search(clause):
             # "holds for x < 2" and "the roots are at x = 1" do answer.
@@ -198,10 +199,13 @@ class Offers:
         if is_bare and self._problem.kind is Kind.REGION:
             return False
         is_counted = re.match(
-            r" +(?:[a-z]+s|solution|root|real|distinct)\b(?<! is)(?<! as)(?<!units)(?<!radians)",
-            self.prose[offer.span.end :][:30],
+            r" +(?:[a-z]+s|solution|root|real|distinct)\b(?<! is)(?<! as)(?<!units)(?<!radians)", sequel
         )
-        return is_bare and (not vocabulary.INTRODUCES.search(lead[-60:]) or is_counted is not None)
+        is_introduced = opens_bold or vocabulary.INTRODUCES.search(lead[-60:])
+        return is_bare and (not is_introduced or is_counted is not None)
+
+    def _is_bold(self, start: int) -> bool:
+        return self._text[max(0, start - _ROOM) : start].rpartition("\n")[2].count("**") % 2 == 1
 
 
 def _bound(node: Node) -> set[str]:

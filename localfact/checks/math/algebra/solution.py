@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from localfact.checks.math.algebra import vocabulary
@@ -13,17 +14,17 @@ from localfact.checks.math.algebra.offers import Offers
 from localfact.checks.math.algebra.problem import Problem, read_problem
 from localfact.checks.math.algebra.steps import Setting, judge_steps
 from localfact.checks.math.formulas.notation import Usage
-from localfact.checks.math.formulas.statements import Statement, read_statements
-from localfact.checks.math.formulas.tree import apply, free
-from localfact.checks.math.rulings import Ruling
+from localfact.checks.math.formulas.statements import Statement, prose_around, read_statements
+from localfact.checks.math.formulas.tree import apply, free, is_literal, walk
+from localfact.checks.math.rulings import Ruling, unchecked
 from localfact.types import Span, Verdict
 
 _LONGEST_PROMPT = 2000
 _SIGN = re.compile(r"[=≈]|\\approx")
 _SYMBOLIC = re.compile(
     r"(?<![A-Za-z\\'’])(?:[A-Za-zх](?![A-Za-z'’])(?! [\w$])|[a-z]{2}(?=[\^²]))|\d[a-zх](?![a-z])|[α-ω∫∑±]|\[\["
-    r"|(?<![a-z])(?:sin|cos|tan|sec|csc|cot|arc|log|ln|exp|lim|gcd|lcm|det|int|sum|prod|pm|begin|theta"
-    r"|[cl]?dots)(?![a-z]{2})|\.\.\."
+    r"|(?<![a-z])(?:(?:arc)?(?:sin|cos|tan|sec|csc|cot)|log|ln|exp|lim|gcd|lcm|det|int|sum|prod|pm|begin|theta"
+    r"|[cl]?dots)[hknxy]?(?![a-z])|\.\.\."
 )
 _PLAIN_VALUE = re.compile(r"(?<![\w^*/+)-])(?<![-+*/] )[A-Z] ?= ?(?:\0|[-(\d][-+*/()\d. ]*(?![\w^]))")
 _REACH = 40
@@ -77,12 +78,29 @@ class Solution:
             if not (
                 step.verdict in repeats and answer.span.start <= step.span.start and step.span.end <= answer.span.end
             )
-        ] + [answer]
+        ] + [answer, *self._only_told(answer)]
+
+    def _only_told(self, answer: Ruling) -> Iterator[Ruling]:
+        """A result with no working, as in "The discriminant is 49", is no talk of the method."""
+        worked = [
+            node for one in self.statements if one.relations or one.span.overlaps(answer.span) for node in one.nodes
+        ]
+        known = {part for node in (*worked, *(self.problem.formulas if self.problem else ())) for part in walk(node)}
+        prose = prose_around(self.text, self.statements)
+        told = {found.start(1) for found in vocabulary.TELLS_A_RESULT.finditer(prose)}
+        for one in self.statements:
+            if (
+                one.span.start in told
+                and one.nodes
+                and is_literal(node := one.nodes[0])
+                and known.isdisjoint(walk(node))
+            ):
+                yield unchecked(one.span, "No working was found for this number.")
 
 
 def read_solution(text: str, rest: str, prompt: str, *, is_answered: bool) -> Solution | None:
     """None, and quickly, when there is only arithmetic. `is_answered` says that arithmetic has decided the answer."""
-    has_formulas = len(prompt) <= _LONGEST_PROMPT and vocabulary.MAY_SET_A_PROBLEM.search(prompt) is not None
+    has_formulas = _has_formulas(prompt)
     has_algebra = _has_algebra(rest)
     if not has_algebra and (is_answered or not has_formulas):
         return None
@@ -94,6 +112,14 @@ def read_solution(text: str, rest: str, prompt: str, *, is_answered: bool) -> So
         if problem or has_algebra
         else None
     )
+
+
+def sets_a_problem(prompt: str) -> bool:
+    return _has_formulas(prompt) and read_problem(prompt, Usage.of(prompt)) is not None
+
+
+def _has_formulas(prompt: str) -> bool:
+    return len(prompt) <= _LONGEST_PROMPT and vocabulary.MAY_SET_A_PROBLEM.search(prompt) is not None
 
 
 def _has_algebra(rest: str) -> bool:

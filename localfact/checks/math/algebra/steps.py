@@ -77,6 +77,7 @@ class _Reader:
         self._constrained: set[str] = set()  # the variables that some equation has tied down
         self._previous_end = 0
         self._case: list[Node] = []  # as in "for x < 0, |x| = -x"
+        self._outside_rule: Definitions | None = None  # the names as they will be after this sentence
         self._solved_at = {
             link.left.text: link.span.start
             for statement in statements
@@ -97,7 +98,7 @@ class _Reader:
 
     def read(self, statement: Statement) -> Iterator[Ruling]:
         if re.search(r"[.\n]", self._prose[self._previous_end : statement.span.start]):
-            self._case = []
+            self._case, self._names, self._outside_rule = [], self._outside_rule or self._names, None
         if not statement.is_equality:
             yield from filter(None, [self._inequality(statement)])
             self._case = list(
@@ -116,8 +117,21 @@ class _Reader:
                 and last
                 and free(last)
             ):
+                if self._is_of_a_rule(first, last, statement.span.start):
+                    self._outside_rule = self._outside_rule or self._names.copy()
                 self._names.define(first, last)
         self._previous_end = statement.span.end
+
+    def _is_of_a_rule(self, name: Node, meaning: Node | None, place: int) -> bool:
+        """The definition only borrows the name of the problem's function, as in "if y = u^n"."""
+        own = self._problem.definitions if self._problem else Definitions()
+        given = own.functions[name.text][1] if name.text in own.functions else own.expressions.get(name.text)
+        if given is None:
+            return False
+        meaning = meaning and self._names.resolve(meaning)
+        if meaning is None or not free(self._names.expand(meaning, with_values=True)) <= free(given):
+            return True
+        return re.search(r"(?i)\b(?:if|when|for)\s*$", self._prose[max(0, place - 20) : place]) is not None
 
     def _link(self, link: Link) -> Ruling | None:
         if link.left is None or link.right is None:

@@ -11,14 +11,17 @@ def _cue(pattern: str) -> re.Pattern[str]:
 
 MAY_SET_A_PROBLEM = _cue(
     r"[=^<>≤≥\\√∫∑²³ˣ!|]|\*\*|\d[a-zх](?![a-z])|\b[a-z] ?[-+*/] ?[\d(]|\[ ?[-\d[]|\.\.\.|…"
-    r"|\b(?:sin|cos|tan|sec|csc|cot|arc[a-z]{3}|log|ln|sqrt|exp|gcd|lcm)(?![a-z]{2})"
-    r"|deriv|differenti|integra|limit|sum of|add up|squared|matrix|sequence|series|logarithm|sine|tangent|factori[sz]"
+    r"|\b(?:(?:arc)?(?:sin|cos|tan|sec|csc|cot)|log|ln|sqrt|exp|gcd|lcm)[hknxy]?(?![a-z])"
+    r"|deriv|differenti|integra|limit|sum of|add up|squared|matrix|sequence|series|logarithm|sine\b|tangent"
+    r"|factori[sz]"
 )
 # The answer to these is an approximation, or holds in another algebra.
 OTHER_MATHEMATICS = _cue(
     r"\b(?:trapez|simpson|newton'|newton-|euler's method|riemann|midpoint|bisect|taylor|maclaurin|iterat|field\b"
     r"|ring\b|boolean|binary|octal|hexadec)"
 )
+_TENDS = r"(\bas \W{0,2}[a-z] ?(?:→|->|\\to|approaches) ?-?\d+)"
+_SIDE_END = r"\}?(\$|\\\))?(?= ?[.,?]|\s*$| of )"
 # Before its formulas are found
 SPOKEN = {
     _cue(said): meant
@@ -29,6 +32,8 @@ SPOKEN = {
         r"(?:is )?(?:less|smaller) than": "<",
         r"(?:is )?(?:greater|larger) than": ">",
         r"(?<=limit )(of .{1,200}) at (\W{0,2}[a-z]) ?=": r"\1 as \2 →",
+        rf"{_TENDS}\^?\{{?[+⁺]{_SIDE_END}": r"\1\2 from the right",
+        rf"{_TENDS}\^?\{{?[-−⁻]{_SIDE_END}": r"\1\2 from the left",
         r" squared\b": "^2",
         r" cubed\b": "^3",
         r"in the form \W*a?\(x ?[-+−] ?[a-z]\)(?:\^2|²) ?[-+−] ?[a-z]\b(?:\$|\\\))?": "in vertex form",
@@ -102,8 +107,8 @@ MANNER = (
     r"|take) me through|explain|reason|think|briefly|carefully|completely|fully|if possible|as (?:far"
     r"|much) as possible|(?:in|using|as) (?:interval|set(?: builder)?) notation|as (?:common |single )?fraction"
     r"|as decimal|in radians|in degrees|(?:and )?(?:check|verify) (?:your |for )?(?:answers?|solutions?|work|result"
-    r"|extraneous \w+)|in terms of #(?: and #)?|in (?:standard |simplest radical |surd |radical )?form(?: #)?(?= ,"
-    r"| $)|over (?:integers|rationals)(?= ,| $)|(?:without|do not use|don't use) (?:using )?(?!brackets"
+    r"|extraneous \w+)|in terms of #(?:(?: , #)*(?: ,)? and #)?|in (?:standard |simplest radical |surd |radical )?form"
+    r"(?: #)?(?= ,| $)|over (?:integers|rationals)(?= ,| $)|(?:without|do not use|don't use) (?:using )?(?!brackets"
     r"|parentheses)[\w']+(?: rule)?|no calculator|general|non ?zero(?= ,| $)|(?:and )?(?:(?:combine"
     r"|collect) like terms|tidy(?: it)? up)|(?:using |with )(?:only )?positive exponents(?: only)?"
 )
@@ -156,6 +161,7 @@ INTRODUCES = _cue(
     r"|notation|form|equivalently|written as|at|just|simply|exactly|about|approximately|roughly|are at|равн\w+|равен"
     r"|это)|[是为])\s*$"
 )
+TELLS_A_RESULT = re.compile(r"\bThe (?:[a-z]+ ){1,2}is +(§)")
 REJECTS_NEXT = _cue(r"\b(?:reject|discard|exclude|ignore|drop|rule out|eliminate|throw out)\w*(?: \w+){0,3}\s*$")
 REJECTS_LAST = _cue(
     r"[\s(]*(?:which |must be |is |are |being |an? |gets )*(?:extraneous|rejected|discarded|excluded|invalid|impossible"

@@ -35,7 +35,8 @@ def miscopied(answer: Answer, steps: Sequence[Ruling], text: str, prompt: str) -
     stated, result = number.numerals[0], results[0]
     operands = {one.value for one in _numerals(f"{prompt}\n{text[: side.span.start]}")}
     operands |= {Fraction(wording.NUMBER_WORDS.get(word, 1)) for word in re.findall("[a-z]+", (prompt + gap).lower())}
-    if len(operands) > _MOST_OPERANDS or _is_reached(stated, result.value, operands):
+    rates = operands if re.search(r"%|per ?cent|процент", prompt + text, re.IGNORECASE) else set()
+    if len(operands) > _MOST_OPERANDS or _is_reached(stated, result.value, operands, rates):
         return None
     written, above = unboxed(side.span.of(text)), unboxed(last.details["stated"])
     reason = f"The working ends on {above}, but the answer says {written}."
@@ -62,10 +63,11 @@ def _looks_like(stated: Numeral, result: Numeral) -> bool:
     return not is_rounded and len(other) > 1 and (sorted(one) == sorted(other) or OSA.distance(one, other) == 1)
 
 
-def _is_reached(stated: Numeral, result: Fraction, operands: set[Fraction]) -> bool:
+def _is_reached(stated: Numeral, result: Fraction, operands: set[Fraction], rates: set[Fraction]) -> bool:
     reached = set(operands)
     for operand in {*operands, *_UNWRITTEN} - {0}:
         reached |= {result + operand, abs(result - operand), result * operand, result / operand, result % operand}
-        reached |= {result * (1 + operand / 100), result * (1 - operand / 100), result * operand / 100}
         reached.add(operand / result if result else result)
+    for rate in rates:
+        reached |= {result * (1 + rate / 100), result * (1 - rate / 100), result * rate / 100}
     return any(abs(value - stated.value) * 2 < stated.step for value in reached)

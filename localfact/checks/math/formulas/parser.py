@@ -146,7 +146,7 @@ class _Rules:
 
     def juxtaposed(self, parts: list[Any]) -> Node:
         left, right = parts
-        first = right.args[0] if right.op == "^" else right
+        first = right.args[0] if right.op == "^" and right.args[1].op != "/" else right  # a root is no number
         if first.op == "number" and left.op != "brackets" and not (left.op == "*" and left.args[1].op == "brackets"):
             raise _Unreadable  # "2 3", or the x of "2 x 3"
         whole, sign = (left.args[0], "-") if left.op == "negate" else (left, "+")

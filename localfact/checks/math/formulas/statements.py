@@ -157,10 +157,17 @@ def _without_asides(tokens: list[Token]) -> list[Token]:
         elif opened and token.kind in (*_PROSE, "RELATION"):
             is_bound = token.kind == "RELATION" and tokens[opened[-1] - 1].kind in ("SUB", "POW")
             aside.update(() if is_bound else opened[-5:])
-        if opened and (place - opened[0] > _LONGEST_BRACKET or (token.text == "\n" and not token.in_formula)):
+        ends_line = opened and token.text == "\n" and not token.in_formula and not _is_between_rows(tokens, place)
+        if opened and (place - opened[0] > _LONGEST_BRACKET or ends_line):
             aside.update(opened)
             opened.clear()
     return [replace(one, kind="STOP") if place in aside or place in opened else one for place, one in enumerate(tokens)]
+
+
+def _is_between_rows(tokens: list[Token], place: int) -> bool:
+    """A matrix may have a line for each."""
+    near = "".join(one.text for one in tokens[max(0, place - 20) : place + 20] if one.kind != "BREAK")
+    return "],[" in near or "[[" in near or "]]" in near
 
 
 def _is_equation_label(tokens: list[Token], close: int) -> bool:

@@ -242,8 +242,11 @@ def solutions(problem: Tree, names: list[str], answer: list[list[Tree]] | None, 
             }
     if found.is_periodic and not turns and stated:
         raise Undecided("These are solutions, but the prompt does not say which of the infinitely many it wants.")
+    is_bounded = any(one.op != "=" for one in condition.relations())
     for one in sorted(wanted, key=lambda point: found.is_periodic and abs(point[unknowns[0]] - 3)):
         if not any(_matches(one, point, steps) for point, steps in stated):
+            if is_bounded and any(part.free_symbols - set(unknowns) for part in one.values()):
+                raise Undecided("Whether another solution meets the conditions depends on its parameters.")
             witness = f"it has {value}" if is_family else f"{show_point(one)} is a solution that it lacks"
             return {"holds": False, "value": value, "witness": witness, "is_missing": True}
     if not found.is_complete:
