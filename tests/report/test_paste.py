@@ -6,7 +6,7 @@ from localfact import FactChecker
 from localfact.report.paste import paste_page
 
 HOME = "http://127.0.0.1/tools/"
-ANSWER = "😀 <script>alert(1)</script> So 2 + 2 = 5. And 3 × 4 = 12."
+ANSWER = "😀 <script>alert(1)</script> So 3 × 4 = 12. And 2 + 2 = 5."
 
 
 @pytest.fixture
