@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from localfact.checks.base import Findings, Resources, failed_claim, locate, unchecked_claim
 from localfact.checks.citations.citation import Citation
@@ -14,6 +15,8 @@ from localfact.checks.citations.statements import find_statements
 from localfact.checks.citations.verdicts import is_retracted, make_claim, quote
 from localfact.checks.prose import judge_against
 from localfact.types import Category, Claim, Evidence, Method, Note, Record, Span, Stance, Verdict
+
+_REMEMBERED_RESPONSES = 64
 
 
 @dataclass
@@ -36,9 +39,11 @@ class CitationCheck:
         self._resources = resources
         catalogues = [(index.name, index.catalogue) for index in resources.indexes]
         self._library = Library([(name, catalogue) for name, catalogue in catalogues if catalogue is not None])
+        # A response is read to route it, and again to check it.
+        self._read = lru_cache(_REMEMBERED_RESPONSES)(extract_citations)
 
     def detect(self, record: Record) -> list[Span]:
-        spans = [citation.span for citation in extract_citations(record.response) if citation.scholarly]
+        spans = [citation.span for citation in self._read(record.response) if citation.scholarly]
         return sorted(spans + list_headings(record.response)) if spans else []
 
     def check(self, records: Sequence[Record]) -> list[Findings]:
@@ -59,11 +64,7 @@ class CitationCheck:
 
     def _extract(self, records: Sequence[Record]) -> list[Extraction]:
         found = [
-            [
-                one
-                for one in extract_citations(record.response)
-                if one.scholarly or record.category is Category.SCIENTIFIC
-            ]
+            [one for one in self._read(record.response) if one.scholarly or record.category is Category.SCIENTIFIC]
             for record in records
         ]
         if self._resources.llm is None:

@@ -26,9 +26,12 @@ _POINTS_BACK = re.compile(
 _BEING = re.compile(r"\b(?:is|are|was|were|has|have|had)\b")
 _FEWEST_WORDS = 2
 _LONGEST_SUBJECT = 6
+_LONGEST_SENTENCE = 1000  # characters; each joint is tried against all that stands before it
 
 
 def split_clauses(statement: Statement, response: str) -> list[Statement]:
+    if len(statement.text) > _LONGEST_SENTENCE:
+        return [statement]
     parts = list(_clauses(statement.text))
     if len(parts) == 1 or statement.span is None:
         return [statement]
