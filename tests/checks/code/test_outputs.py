@@ -44,6 +44,8 @@ def test_an_output_in_a_comment_is_run_and_compared():
 def test_an_output_after_the_code_is_run_and_compared():
     responses = [
         fenced(WAITS) + "**Output:**\n" + fenced("⟨coffee ready\ntea ready¦tea ready\ncoffee ready⟩", ""),
+        fenced("print(7 % 4)") + "Expected output:\n\n    ⟨3¦1⟩",
+        fenced("import time\ntime.sleep(2)\nprint(2 ** 4)") + "After two seconds it prints `⟨16¦8⟩`.",
         fenced("print(-7 // 2)") + "This prints `⟨-4¦-3⟩`, because of how it rounds.",
         fenced("print('<b>', 1 + 1)") + "The output shows the sum:\n" + fenced("<b> ⟨2¦11⟩", ""),
         fenced("print(round(0.5))") + "Ties go to the even side, so the output is `⟨0¦1⟩`.",

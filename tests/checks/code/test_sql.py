@@ -26,6 +26,8 @@ def test_a_statement_is_prepared_against_the_schema():
         "SELECT name FROM ships WHERE (tons > 1⟨)¦⟩;",
         "INSERT INTO ports (id, town) VALUES (9, 'Leith'⟨¦, 3.5⟩);",
         "SELECT name⟨¦, tons⟩ FROM ships UNION SELECT town FROM ports;",
+        "SELECT name, tons FROM ⟨ships¦vessels⟩;",
+        "SELECT port_id, SUM(⟨tons¦weight⟩) FROM ships GROUP BY port_id WITH ROLLUP;",
         "SELECT TOP 3 ⟨name¦title⟩ FROM ships;",
         "SELECT EXTRACT(YEAR FROM ⟨built¦launched⟩) FROM ships WHERE name ILIKE $1;",
     ]

@@ -28,9 +28,11 @@ _HEDGE = re.compile(
     r"|примерн\w+|например|если|может)\b|类似|可能|如果|部分",
     re.IGNORECASE,
 )
-_LABELLED = re.compile(r"[*#>\s]*+(?:Output|Result)\**+:\**+\s*(\S.*?)[ \t]*(?:\r?\n\s*\n|\s*\Z)", re.DOTALL)
+_LABELLED = re.compile(
+    r"[*#>\s]*+(?:(?:Expected [Oo]|O)utput|Result)\**+:\**+\s*(\S.*?)[ \t]*(?:\r?\n\s*\n|\s*\Z)", re.DOTALL
+)
 # Within a sentence, "it" may be anything that was just named.
-OPENS = r"(?:^ {0,8}|(?<=[.!] ))(?:So,? |When (?:you )?run\w*(?: it| this)?, )?"
+OPENS = r"(?:^ {0,8}|(?<=[.!] ))(?:So,? |When (?:you )?run\w*(?: it| this)?, |After [\w ]{0,20}(?:seconds?|delay),? )?"
 _IN_A_SENTENCE = re.compile(
     rf"(?:(?:{OPENS}it|\bthis(?: code| program| script| snippet)?|\bthe (?:above )?(?:code|program|script|snippet)"
     r"(?: above)?) (?:will |would )?(?:prints?|outputs?|displays?|logs?)(?: out)?"

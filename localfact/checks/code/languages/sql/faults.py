@@ -87,7 +87,7 @@ def _is_unknown_column(error: str, name: str, trees: Sequence[exp.Expr]) -> bool
 
 
 def _is_unknown_table(name: str, tree: exp.Expr, tables: Mapping[str, Sequence[str]], answer: Answer) -> bool:
-    """Beside a table that is given, or nearly the name of one. Otherwise the statement is a general example."""
+    """Beside a table that is given, or with nearly its name or with its columns. Else it is a general example."""
     record = answer.record
     is_made = re.search(
         rf"(?i)\b(?:table|view|exists|into|to) +\W?{re.escape(name)}\b|\b{re.escape(name)} +AS +\(", record.response
@@ -100,6 +100,9 @@ def _is_unknown_table(name: str, tree: exp.Expr, tables: Mapping[str, Sequence[s
     if is_made or is_given or _is_assumed(name, answer) or re.match(r"dual$|pg_|sys|all_|user_|dba_|generate_", name):
         return False
     is_joined = any(one.name.lower() in tables for one in tree.find_all(exp.Table))
+    used = {one.name.lower() for one in tree.find_all(exp.Column)} - {"id"}
+    if len(used) > 1 and any(used <= {column.partition(" ")[0] for column in columns} for columns in tables.values()):
+        return True
     return is_joined or process.extractOne(name, list(tables), scorer=fuzz.partial_ratio, score_cutoff=80) is not None
 
 

@@ -138,8 +138,14 @@ def for_sqlite(tree: exp.Expr) -> str | None:
 def _stood_in(node: exp.Expr) -> exp.Expr:
     """What SQLite has no syntax for becomes a call, so that the names around it are still checked."""
     if isinstance(node, exp.Extract | exp.Interval | exp.AtTimeZone):
-        return exp.Anonymous(this="stand_in", expressions=list(node.find_all(exp.Column)))
+        return _call_on_columns(node)
+    if isinstance(node, exp.Group) and node.find(exp.Rollup, exp.Cube, exp.GroupingSets):
+        return exp.Group(expressions=[_call_on_columns(node)])
     return node
+
+
+def _call_on_columns(node: exp.Expr) -> exp.Expr:
+    return exp.Anonymous(this="stand_in", expressions=list(node.find_all(exp.Column)))
 
 
 def split(text: str) -> list[Statement]:
