@@ -7,14 +7,18 @@ from functools import partial
 from typing import Any
 
 from localfact.sources.batches import Records
-from localfact.sources.documents import Block, Document, Problems, Unreadable
+from localfact.sources.documents import Document, Problems, Unreadable
 from localfact.sources.lines import iso_day, tidy
+from localfact.sources.outline import Outline
 from localfact.sources.streams import BAD_BYTE, Stream
 from localfact.sources.wiki.extracted import WIKIEXTRACTOR_ADDRESS, extracted_article
 
 _OBJECT_LINE = re.compile(rb'(?:\A|[\r\n])[\s\x1e]*\{\s*"')
 _ARRAY = re.compile(rb"\s*\[\s*\{")
 _SPREAD_OBJECT = re.compile(rb"\s*\{[ \t]*[\r\n]")
+_HEADINGS = ("heading", "title", "header", "section", "name")
+_BODIES = ("text", "content", "body", "paragraphs", "sections", "subsections")
+_DEEPEST_SECTION = 30
 
 
 def recognises(head: bytes) -> bool:
@@ -61,18 +65,41 @@ def row_document(
     """A row whose `url` matches `articles` is a wiki's page, and may be empty. A malformed row raises ValueError."""
     fields = {key.strip().lower(): value for key, value in row.items()} | row
     text, title, url = fields.get("text"), _label(fields, "title"), _label(fields, "url")
-    if not isinstance(text, str):
-        raise ValueError("it has no `text`" if text is None else "its `text` is not a string")
+    if not isinstance(text, str | list):
+        raise ValueError("it has no `text`" if text is None else "its `text` is no string or list of sections")
     id = _label(fields, "id")
-    if title and url and id and id.isdecimal() and articles.match(url) and not fields.get("date"):
+    is_article = url and id and id.isdecimal() and articles.match(url) and not fields.get("date")
+    if isinstance(text, str) and title and id and url and is_article:
         return extracted_article(id, url, title, text)
-    paragraphs = [paragraph for part in text.splitlines() if (paragraph := tidy(part))]
-    if not paragraphs:
+    outline = Outline()
+    _add_section(outline, text, 0)
+    if not (blocks := outline.finish()):
         raise ValueError("its `text` is empty")
     day = iso_day(fields.get("date"))
     if fields.get("date") and not day:
         problems.remark(number, "a `date` is left out because it is not a day written year first, as in 2021-03-04")
-    return Document(title, id or url or f"{file}:{number}", [Block("prose", None, paragraphs)], day)
+    return Document(title, id or url or f"{file}:{number}", blocks, day)
+
+
+def _add_section(outline: Outline, section: object, level: int) -> None:
+    """A text, a list of sections, or an object that has those under a heading."""
+    if level > _DEEPEST_SECTION:
+        raise ValueError("its `text` has sections nested too deeply")
+    if isinstance(section, str):
+        outline.add("prose", [paragraph for line in section.splitlines() if (paragraph := tidy(line))])
+    elif isinstance(section, list):
+        for part in section:
+            _add_section(outline, part, level + 1)
+    elif isinstance(section, dict):
+        named = {re.sub(r"^section_?(?=.)(?!s$)", "", key.strip().lower()): part for key, part in section.items()}
+        if named.keys().isdisjoint(_BODIES):
+            raise ValueError("a section of its `text` has no `text`")
+        if heading := next((tidy(name) for key in _HEADINGS if isinstance(name := named.get(key), str)), None):
+            outline.heading(level, heading)
+        for key in _BODIES:
+            _add_section(outline, named.get(key), level + 1)
+    elif section is not None:
+        raise ValueError("a section of its `text` is no string")
 
 
 def _label(fields: dict[str, Any], key: str) -> str | None:

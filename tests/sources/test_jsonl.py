@@ -26,7 +26,8 @@ def test_encodings_and_line_ends(tmp_path, encoding, newline):
         (b'{"text": "cut', "not valid JSON"),
         (b'[{"text": "A."}]', "not a JSON object"),
         (b'{"body": "A."}', "has no `text`"),
-        (b'{"text": ["A."]}', "not a string"),
+        (b'{"text": 3}', "no string or list"),
+        (b'{"text": ["A.", {"words": "B."}]}', "has no `text`"),
         (b'{"text": " "}', "is empty"),
         (b'{"text": "caf\xe9"}', "not UTF-8"),
     ],
@@ -36,6 +37,17 @@ def test_a_malformed_row_is_skipped_by_its_line_number(tmp_path, row, cause):
     assert len(documents) == 1
     assert [cause in warning for warning in warnings] == [True, True]
     assert "line 1" in warnings[0] and "line 3" in warnings[1]
+
+
+def test_a_text_may_be_a_list_of_sections(tmp_path):
+    youth = {"section_title": "Youth", "paragraphs": ["C.", "D."]}
+    row = {
+        "text": ["A.", None, {"heading": "Life", "text": "B.", "sections": [youth]}, {"title": "Work", "text": "E."}]
+    }
+    [document], warnings = read(write(tmp_path / "rows", json_lines(row)))
+    sections = [(block.section, block.lines) for block in document.blocks]
+    assert sections == [(None, ["A."]), ("Life", ["B."]), ("Life / Youth", ["C.", "D."]), ("Work", ["E."])]
+    assert not warnings
 
 
 def test_an_ambiguous_date_is_not_guessed(tmp_path):
