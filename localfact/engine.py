@@ -14,6 +14,7 @@ from typing import Any
 
 from localfact.checks.answers import NO_ANSWER, Answers
 from localfact.checks.base import Findings, Resources, failed_claim, failed_step, unchecked_claim
+from localfact.checks.parts import joined, parts_of
 from localfact.checks.routing import CHECKS, category_by_fields, merge, route
 from localfact.config import JudgeKind, Profile, load_profile
 from localfact.errors import LocalfactError, SetupError
@@ -136,6 +137,11 @@ class FactChecker:
             yield from self._recorder.batch(records, self._signature, partial(self._check_batch, batch))
 
     def _check_batch(self, rows: Sequence[Row]) -> Iterator[Result]:
+        parts = list(map(parts_of, rows))
+        results = self._check_parts([part for own in parts for part in own])
+        return (joined(row, list(islice(results, len(own)))) for row, own in zip(rows, parts, strict=True))
+
+    def _check_parts(self, rows: Sequence[Row]) -> Iterator[Result]:
         shown = [Answers.of(row) for row in rows]
         problems = [answers.row.problem for answers in shown]
         work: dict[Category, dict[int, Record]] = defaultdict(dict)

@@ -143,6 +143,13 @@ class Claim(Frozen):
     evidence: tuple[Evidence, ...] = ()
     details: dict[str, Any] = Field(default_factory=dict)
 
+    @property
+    def place(self) -> str | None:
+        """Where it stands in a document or a chat, such as "page 2, Methods, paragraph 3"."""
+        place = self.details.get("place", {})
+        steps = [name for name in ("turn", "page", "section", "paragraph", "line") if name in place]
+        return ", ".join(place[name] if name == "section" else f"{name} {place[name]}" for name in steps) or None
+
     @model_validator(mode="after")
     def _fields_fit_the_verdict(self) -> Self:
         if (self.cause is not None) != (self.verdict is Verdict.UNVERIFIED):

@@ -1,5 +1,6 @@
 """`localfact check`."""
 
+from collections.abc import Iterable, Iterator
 from typing import Annotated
 
 import typer
@@ -9,10 +10,12 @@ from localfact.cli import options
 from localfact.cli.display import show
 from localfact.cli.run import Input, delivery
 from localfact.cli.summary import Summary, parse_bars
-from localfact.cli.terminal import err
+from localfact.cli.terminal import err, warn
 from localfact.errors import LocalfactError
-from localfact.records import Columns, parse_row
+from localfact.records import Columns, Row, parse_row
 from localfact.types import Result
+
+_MOST_WARNINGS = 3
 
 
 def check(
@@ -64,8 +67,17 @@ def check(
 
     summary = Summary()
     with delivery(given, Result, output, overwrite=overwrite, resume=resume) as run:
-        results = checker.check_many(run.rows)
+        results = checker.check_many(_warning_of_ambiguity(run.rows))
         for result in run.deliver(results, checker.signature, checker.describe(), None if as_json else show):
             summary.add(result)
     err.print(str(summary))
     raise typer.Exit(summary.status(bars))
+
+
+def _warning_of_ambiguity(rows: Iterable[Row]) -> Iterator[Row]:
+    said: set[str] = set()
+    for row in rows:
+        if row.ambiguity and row.line and row.ambiguity not in said and len(said) < _MOST_WARNINGS:
+            said.add(row.ambiguity)
+            warn(row.ambiguity)
+        yield row

@@ -34,6 +34,8 @@ def _show_claim(claim: Claim) -> None:
     out.print(Text.assemble("  ", _verdict(claim.verdict, claim.score), "  ", plain(first)))
     for line in more:
         out.print(f"{_INDENT}| {' ' * (len(line) - len(line.lstrip()))}{plain(line)}")
+    if claim.place:
+        out.print(f"{_INDENT}At {plain(claim.place)}", style="dim")
     out.print(f"{_INDENT}{plain(claim.reason)} [{claim.method}{f', {claim.cause}' if claim.cause else ''}]")
     if claim.correction:
         out.print(f"{_INDENT}Correction: {plain(claim.correction)}")

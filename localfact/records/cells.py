@@ -19,13 +19,17 @@ _LIST_OF_STRINGS = re.compile(rf"\[\s*+(?:{_STRING}[\s,]*+)++\]")
 
 def structure_in(value: object) -> Any:
     """The object, or the list of texts or objects, that a text spells in JSON or Python. Else the value itself."""
-    if not isinstance(value, str) or not (text := value.strip()).startswith(("[", "{")):
+    if not isinstance(value, str) or not (text := value.strip()).startswith(("[", "{", '"[', '"{')):
         return value
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        parsed = _parse(text)
+        parsed = _parse(json.loads(text) if text.startswith('"') else text)  # some tools encode it twice
         if isinstance(parsed, dict | list):
             return as_json(parsed)
     return value
+
+
+def is_empty(value: object) -> bool:
+    return value in (None, [], {}) or (isinstance(value, str) and value.strip() in ("", "[]"))
 
 
 def _parse(text: str) -> object:

@@ -1,13 +1,15 @@
 """Which column of a row is which field of a record."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Self
 
 from localfact.errors import LocalfactError
-from localfact.records.cells import structure_in
+from localfact.records.cells import is_empty, structure_in
+from localfact.records.chats import is_chat
+from localfact.records.exports import EXPORTS, Export
 from localfact.types import Record
 
 _OTHER_NAMES = {
@@ -17,7 +19,7 @@ _OTHER_NAMES = {
     "context": "contexts retrieved_context retrieved_contexts retrieval_context retrieved_documents source_documents",
     "reference": "ground_truth reference_answer expected_answer expected_output",
     "model": "model_name",
-    "messages": "conversation conversations",
+    "messages": "conversation conversations contents turns",
 }
 FIELDS = ("id", *Record.model_fields, "messages", "gold", "gold.factual")
 _HOLDING_A_RESPONSE = {"response", "messages"}
@@ -36,6 +38,35 @@ def _bare(name: str) -> str:
 
 
 _FIELD_OF = {_bare(name): field for field in FIELDS for name in (field, *_OTHER_NAMES.get(field, "").split())}
+
+
+_NO_EXPORT = Export("")
+_MARKS = [
+    (export, set(map(_bare, export.marks.split())), set(map(_bare, export.unless.split())))
+    for export in EXPORTS.values()
+]
+
+
+def field_named(name: str) -> str | None:
+    return _FIELD_OF.get(_bare(name))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How one row was read."""
+
+    fields: dict[str, Any]  # the row with each field under its own name
+    sources: Mapping[str, str]  # the fields' columns or paths
+    mapped: frozenset[str]  # the fields that the user named
+    export: Export
+    failure: str | None  # why its request got no reply
+
+    @property
+    def is_json(self) -> bool:
+        return self.export.is_json
+
+    def column_of(self, field: str) -> str:
+        return self.sources.get(field, field)
 
 
 @dataclass(frozen=True)
@@ -65,32 +96,70 @@ class Columns:
 
     def has_response(self, names: Iterable[str]) -> bool:
         names = list(names)
-        return "choices" in names or bool(self.fields_among(names) & _HOLDING_A_RESPONSE)
+        if "choices" in names or self.fields_among(names) & _HOLDING_A_RESPONSE:
+            return True
+        return any("response" in export.paths for export in _exports_among(names))
 
     def not_in(self, row: Mapping[str, Any]) -> set[str]:
         """The mapped columns that a row lacks."""
         return {column for _, column in self.mapped if column and _at_path(row, column) is _ABSENT}
 
-    def rename(self, row: Mapping[str, Any]) -> dict[str, Any]:
-        """The row with each field under its own name. No column is lost, and renaming again changes nothing."""
-        chosen = {field: _find(row, column) if column else None for field, column in self.mapped}
-        rivals: dict[str, list[str]] = {}
-        for name in row:
-            if (field := _FIELD_OF.get(_bare(name))) and name not in chosen.values():
-                rivals.setdefault(field, []).append(name)
-        names = {name: field for field, name in chosen.items() if name is not None}
-        for field, found in rivals.items():
-            if field in chosen:
-                names |= {name: f"unmapped_{name}" for name in found if name == field}
-            elif (name := _choose(field, found)) and _fits(field, name, row[name]):
-                names[name] = field
-        renamed = {names.get(name, name): value for name, value in row.items()}
-        for field, column in self.mapped:
-            value = _at_path(row, column) if column else None
-            renamed[field] = None if value is _ABSENT else value
-        if "prompt" not in chosen and (extra := _alpaca_input(rivals.get("prompt", []))) and row[extra]:
-            renamed["prompt"] = f"{renamed['prompt'] or ''}\n\n{row[extra]}".lstrip()
-        return renamed
+    def read(self, row: Mapping[str, Any]) -> Layout:
+        """No column is lost, and reading the fields again changes nothing."""
+        mapped = dict(self.mapped)
+        export = next((export for export in _exports_among(row) if _is_from(export, row)), _NO_EXPORT)
+        paths = {field: path for field, listed in export.paths.items() if (path := _first_filled(row, listed))}
+        failure = _first_filled(row, export.failure)
+        if failure and "response" in paths and not failure.startswith(paths["response"]):
+            failure = None  # such as an assertion that the reply failed
+        fields, sources = _renamed(row, paths | mapped)
+        if paths.get("id") in row:  # by which its user joins it to the requests
+            fields[paths["id"]] = row[paths["id"]]
+        return Layout(fields, sources, frozenset(mapped), export, failure and str(_at_path(row, failure)))
+
+
+def _exports_among(names: Iterable[str]) -> Iterator[Export]:
+    names = [name for name in names if len(name) < 200]
+    bare = {_bare(part) for name in names for part in (name, name.partition(".")[0])}
+    return (export for export, marks, unless in _MARKS if marks <= bare and not unless & bare)
+
+
+def _is_from(export: Export, row: Mapping[str, Any]) -> bool:
+    """A row that has a text as its `response` has been read before, or is the user's own."""
+    if "response" not in export.paths:
+        return True
+    is_read = "logged_response" in row or isinstance(structure_in(row.get("response")), str)
+    return not is_read and bool(_first_filled(row, f"{export.paths['response']} {export.failure}"))
+
+
+def _first_filled(row: Mapping[str, Any], paths: str) -> str | None:
+    return next((path for path in paths.split() if _at_path(row, path) not in (_ABSENT, None, "")), None)
+
+
+def _renamed(row: Mapping[str, Any], mapped: Mapping[str, str]) -> tuple[dict[str, Any], dict[str, str]]:
+    chosen = {field: _find(row, column) if column else None for field, column in mapped.items()}
+    rivals: dict[str, list[str]] = {}
+    for name in row:
+        if (field := field_named(name)) and name not in chosen.values() and _fits(field, name, row[name]):
+            rivals.setdefault(field, []).append(name)
+    if "context" in rivals and not ("context" in mapped or "unmapped_context" in row):
+        rivals["context"] = [name for name in rivals["context"] if not is_empty(row[name])] or rivals["context"][:1]
+    names = {name: field for field, name in chosen.items() if name is not None}
+    for field, found in rivals.items():
+        if field in chosen:
+            names |= {name: f"unmapped_{name}" for name in found if name == field}
+        else:
+            names[_choose(field, found)] = field
+    sources = {field: name for name, field in names.items()} | dict(mapped)
+    renamed = {names.get(name, name): value for name, value in row.items() if name in names or name not in sources}
+    for field, column in mapped.items():
+        value = _at_path(row, column) if column else None
+        renamed[field] = None if value is _ABSENT else value
+    if "context" in mapped and is_empty(renamed["context"]):
+        renamed.setdefault("unmapped_context", None)  # so that nothing else takes its place
+    if "prompt" not in chosen and (extra := _alpaca_input(rivals.get("prompt", []))) and row[extra]:
+        renamed["prompt"] = f"{renamed['prompt'] or ''}\n\n{row[extra]}".lstrip()
+    return renamed, sources
 
 
 def listing(names: Iterable[str]) -> str:
@@ -119,7 +188,7 @@ def _fits(field: str, name: str, value: object) -> bool:
     if _bare(name) == _bare(field):
         return True
     if field == "messages":
-        return isinstance(structure_in(value), list)
+        return is_chat(structure_in(value))
     return field != "reference" or not isinstance(value, bool | list | dict)
 
 
@@ -134,6 +203,8 @@ def _at_path(value: Any, path: str) -> Any:
     step, dot, rest = path.partition(".")
     if isinstance(value, list) and re.fullmatch(r"-?\d{1,9}", step) and -len(value) <= int(step) < len(value):
         return _at_path(structure_in(value[int(step)]), rest) if dot else value[int(step)]
-    if dot and isinstance(value, Mapping) and (name := _find(value, step)) is not None:
-        return _at_path(structure_in(value[name]), rest)
+    # A column's own name may have dots in it.
+    for end in reversed([found.start() for found in re.finditer(r"\.", path)] if isinstance(value, Mapping) else ()):
+        if (name := _find(value, path[:end])) is not None:
+            return _at_path(structure_in(value[name]), path[end + 1 :])
     return _ABSENT

@@ -175,7 +175,9 @@ class _Reader:
         if columns and all(isinstance(one, dict) for one in columns):
             if not self._is_record(members) and 2 * sum(map(self._is_record, columns)) > len(columns):
                 return (row if key.isdigit() else {"id": key, **row} for key, row in members.items())
-            if all(one.keys() == columns[0].keys() for one in columns) and not is_message(columns[0]):
+            # One column with names for its rows may as well be one record whose response is an object.
+            has_rows = len(columns) > 1 or all(map(str.isdigit, columns[0]))
+            if has_rows and all(one.keys() == columns[0].keys() for one in columns) and not is_message(columns[0]):
                 return ({name: column[key] for name, column in members.items()} for key in columns[0])
         if columns and all(isinstance(one, list) and len(one) == len(columns[0]) for one in columns):
             is_column = len(columns) > 1 or not any(isinstance(one, dict) for one in columns[0])

@@ -2,20 +2,28 @@
 
 import json
 import re
+import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic import ValidationError
 
 from localfact.errors import describe_invalid
-from localfact.records.cells import DEEPEST, as_json, structure_in
-from localfact.records.chats import chat_in, is_chat, last_exchange, reply_text
-from localfact.records.columns import ColumnError, Columns, listing
+from localfact.records.cells import DEEPEST, as_json, is_empty, structure_in
+from localfact.records.chats import Chat, is_chat
+from localfact.records.columns import ColumnError, Columns, Layout, listing
+from localfact.records.logged import maps_into, open_logged
 from localfact.types import Category, Note, Record
 
 _FURTHER_RESPONSE = re.compile(r"response[ _]?([2-9]|[1-9]\d{1,3})")
 _LONE_CR = re.compile(r"\r(?!\r?\n)")
 _USUAL_NAMES = Columns()
+# Some tools keep the retrieved text under these names, and others keep something else there.
+_MAY_BE_CONTEXT = re.compile(
+    r"references?|(?:retrieved.?)?(?:docs|documents|passages|chunks|sources|evidence)", re.IGNORECASE
+)
+_FOR_EVERY_TURN = (Category.KBQA, Category.MATH, Category.SCIENTIFIC)
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,12 @@ class Row:
     problem: str | None = None
     notes: tuple[Note, ...] = ()
     is_unrecognised: bool = False  # nothing shows that it is a record at all
+    ambiguity: str | None = None  # a column that may have been misread, and the --map that settles it
+    earlier: tuple[Record, ...] = ()  # the assistant's turns before `response`
+    places: tuple[
+        tuple[int, Mapping[str, object]], ...
+    ] = ()  # where the response, from each offset on, stands in its file
+    unread: tuple[tuple[str, str], ...] = ()  # the parts of its file that could not be read, and why
 
 
 def parse_row(
@@ -44,15 +58,24 @@ def parse_row(
         problem = 'The row is not a JSON object; write it like {"response": "..."}.'
         return Row(str(number), line, {"raw": fields}, problem=problem, is_unrecognised=True)
     try:
-        names = list(fields)
-        fields = columns.rename(fields)
-        _open_cells(fields, in_cells=in_cells, is_context_text=not in_cells and "context" in names)
-        notes = _from_chat(fields)
+        given, layout = fields, columns.read(fields)
+        fields = layout.fields
+        if layout.failure:
+            raise ValueError(f"The request got no reply ({layout.failure}), so there is nothing to check.")
+        _open_cells(
+            fields, in_cells=in_cells, is_context_text=not in_cells and layout.column_of("context") == "context"
+        )
+        if layout.export.separator:
+            _split_context(fields, layout.export.separator)
+        chat = open_logged(fields, layout)
         if "response" not in fields:
-            raise ColumnError(
-                f"There is no `response` among {listing(names)}; rename one, or name it with --map response=COLUMN."
-            )
-        return Row(_name(fields, number), line, fields, _record(fields), notes=notes)
+            raise ColumnError(_no_response(given))
+        record = _record(fields)
+        earlier = _earlier_turns(chat, record, fields) if chat else ()
+        message = f"Only the assistant's last turn is looked at; it has {len(earlier)} before that."
+        notes = (Note(code="earlier_turns", message=message),) if earlier else ()
+        ambiguity = _ambiguity(given, layout, record)
+        return Row(_name(fields, number), line, fields, record, notes=notes, ambiguity=ambiguity, earlier=earlier)
     except ValidationError as error:
         return Row(_name(fields, number), line, fields, problem=f"Mend the row's fields: {describe_invalid(error)}.")
     except ValueError as error:
@@ -87,31 +110,53 @@ def _open_cells(fields: dict[str, Any], *, in_cells: bool, is_context_text: bool
         fields["response"] = ""
 
 
-def _from_chat(fields: dict[str, Any]) -> tuple[Note, ...]:
-    """Fill in the response, prompt and context from a log's messages and replies."""
-    logged: Any = fields.get("response")
-    if "response" not in fields and (text := reply_text({"choices": fields.get("choices")})):
-        fields["response"] = text
-    elif text := last_exchange(logged).response if is_chat(logged) else reply_text(logged):
-        fields |= {"response": text, "logged_response": logged}
-    messages = chat_in(fields.get("messages")) or chat_in(fields.get("request"))
-    if not isinstance(prompt := fields.get("prompt"), str) and (asked := chat_in(prompt)):
-        messages = fields["messages"] = messages or asked
-        fields["prompt"] = None
-    if not messages:
-        if "response" not in fields and "messages" in fields:
-            raise ValueError('The row\'s `messages` is no chat; write it like [{"role": "user", "content": "..."}].')
-        return ()
-    exchange = last_exchange(messages, fields.get("response"))
-    if fields.get("response") is None and exchange.response is None:
-        raise ValueError("The row's `messages` hold no text of the assistant; log its answer too.")
-    for name, text in (("prompt", exchange.prompt), ("response", exchange.response)):
-        if text is not None and fields.get(name) is None:
-            fields[name] = text
-    if exchange.tool_results:
-        fields.setdefault("context", exchange.tool_results)
-    message = f"Only the assistant's last turn is checked; it has {exchange.earlier_answers} before that."
-    return (Note(code="earlier_turns", message=message),) if exchange.earlier_answers else ()
+def _split_context(fields: dict[str, Any], separator: str) -> None:
+    """The bars of a Markdown table part no passages."""
+    if isinstance(context := fields.get("context"), str) and not re.search(r"\|\s?:?--|--:?\s?\|", context):
+        passages = context.split(separator)
+        fields["context"] = passages if len(passages) > 1 else context
+
+
+def _no_response(given: dict[str, Any]) -> str:
+    nested = {name: inner for name, value in given.items() if isinstance(inner := structure_in(value), dict | list)}
+    likely = maps_into("", nested)
+    return (
+        f"There is no `response` among {listing(given)}; rename one, or name it with --map response=COLUMN"
+        f"{f', such as {likely}' if likely else ''}."
+    )
+
+
+def _ambiguity(given: dict[str, Any], layout: Layout, record: Record) -> str | None:
+    if "response" not in layout.mapped and record.category is None and "logged_response" not in layout.fields:
+        column = layout.column_of("response")
+        if isinstance(value := structure_in(record.response), dict) and (maps := maps_into(column, value)):
+            return f"`{column}` holds JSON, which is checked as it is written. To check a part of it, add {maps}."
+    if record.context is not None or layout.mapped & {"context", "reference"}:
+        return None
+    name = next((name for name in given if _MAY_BE_CONTEXT.fullmatch(name.strip()) and not is_empty(given[name])), None)
+    return name and (
+        f"The responses are not checked against `{name}`. "
+        f"If it holds the text that they were written from, add --map context={shlex.quote(name)}."
+    )
+
+
+def _earlier_turns(chat: Chat, record: Record, fields: dict[str, Any]) -> tuple[Record, ...]:
+    """A record's own context stands in for a turn that no tool had answered yet."""
+    is_from_tools = fields.get("context") == chat.tool_results
+    results = [] if "unmapped_context" in fields else chat.tool_results
+    if not is_from_tools and results and any(turn.retrieved for turn in chat.earlier):
+        fields["tool_results"] = results
+    results = list(map(_with_line_feeds, results))
+    return tuple(
+        Record.model_construct(
+            response=str(_with_line_feeds(turn.response)),
+            prompt=str(_with_line_feeds(turn.prompt or "")),
+            model=record.model,
+            category=record.category if record.category in _FOR_EVERY_TURN else None,
+            context=results[: turn.retrieved] or (None if is_from_tools else record.context),
+        )
+        for turn in chat.earlier
+    )
 
 
 def _record(fields: dict[str, Any]) -> Record:
@@ -139,7 +184,7 @@ def _record(fields: dict[str, Any]) -> Record:
     return record
 
 
-def _with_line_feeds(value: object) -> object:
+def _with_line_feeds(value: object) -> Any:
     """The checks know a line by its LF. One character takes the place of another, so offsets hold."""
     if isinstance(value, list):
         return list(map(_with_line_feeds, value))

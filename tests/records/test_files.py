@@ -30,7 +30,7 @@ def rows_of(tmp_path, content, name="in.jsonl", mapped=()):
         (b"[1]", "not a JSON object"),
         (b'{"prompt": "?"}', "no `response`"),
         (b'{"answer": "a", "Output": "b"}', "--map response="),
-        (b'{"response": ["a"]}', "response: Input should be a valid string"),
+        (b'{"response": ["a"]}', "--map response=response.0"),
         (b'{"response": "a", "category": "poetry"}', "'poetry' is unknown"),
         (b'{"response": "a", "category": "grounded"}', "needs a `context`"),
         (b'{"messages": [{"role": "user", "content": "?"}]}', "no text of the assistant"),
@@ -98,7 +98,7 @@ def zipped(members):
         ("a,b\n1,2\n", "among `a`, `b`; name it with --map"),
         ("text,kind\nWhy?,question\nSo.,answer\n", "among `text`, `kind`"),
         ('{"rows": [{"a": 1, "b": 2}], "n": 1}', "among `a`, `b`; rename one, or name it with --map"),
-        ('{"inputs": {"question": "?"}, "outputs": {"answer": "a"}}', "among `inputs`, `outputs`"),
+        ('{"asked": {"question": "?"}, "got": {"answer": "a"}}', "such as --map response=got.answer or"),
         ("answer,output\na,b\n", "any of `answer`, `output`; keep one, or choose with --map response="),
         ("response,response\na,b\n", "two columns named `response`"),
         (json.dumps({"train": [FINE], "test": [FINE]}), "both `train`, `test`"),
@@ -221,13 +221,6 @@ def test_a_wrong_map_is_refused(tmp_path, mapped, cause):
 )
 def test_a_dictionary_takes_the_usual_names_too(given, fields):
     assert parse_row(given, 1).fields == parse_row(fields, 1).fields == fields
-
-
-def test_earlier_turns_are_noted():
-    turns = [("user", "1?"), ("tool", "old"), ("assistant", "One."), ("user", "2?"), ("assistant", "Two.")]
-    row = parse_row({"messages": [{"role": role, "content": text} for role, text in turns]}, 1)
-    assert (row.record.prompt, row.record.response, row.record.context) == ("2?", "Two.", None)
-    assert [note.code for note in row.notes] == ["earlier_turns"]
 
 
 PIECES = ['{"response":', '{"messages":', '{"data":', '"choices":', '{"role":"user","content":', '"a"', "null", "1"]
