@@ -14,7 +14,10 @@ ConfigOption = Annotated[
 
 InputArgument = Annotated[
     str | None,
-    Argument(metavar="INPUT", help="JSON Lines, JSON, CSV, TSV, XLSX, Parquet, text or Markdown; - is standard input."),
+    Argument(
+        metavar="INPUT",
+        help="JSON Lines, JSON, CSV, TSV, XLSX, Parquet, DOCX, PDF, HTML, text or Markdown; - is standard input.",
+    ),
 ]
 MapOption = Annotated[
     list[str] | None, Option("--map", metavar="FIELD=COLUMN", help="Read a field from this column; may be repeated.")

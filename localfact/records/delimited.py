@@ -8,8 +8,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from localfact.files.encodings import UNDECODED
 from localfact.records.columns import Columns
-from localfact.records.encodings import UNDECODED
 from localfact.records.json_text import NOT_TEXT
 from localfact.records.reading import LONGEST_ROW, Item, Reading
 from localfact.records.tables import ROWS_ABOVE_A_HEADER, find_header, named_rows, remark_on_title

@@ -4,34 +4,43 @@ import io
 import re
 import sys
 import tempfile
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
 from localfact.errors import LocalfactError
-from localfact.records import parquet
+from localfact.files import parquet
+from localfact.files.compression import as_reader, unpack, with_head
+from localfact.files.encodings import UNDECODED, decode_stream
 from localfact.records.columns import Columns, listing
-from localfact.records.compression import as_reader, unpack
 from localfact.records.delimited import Layout, layout_of, read_delimited
-from localfact.records.encodings import UNDECODED, decode_stream
+from localfact.records.documents import read_docx, read_html, read_pdf
 from localfact.records.json_text import NOT_TEXT, read_json
+from localfact.records.parquet import read_parquet
 from localfact.records.reading import Item, Reading
 from localfact.records.rows import Row, parse_row
 from localfact.records.scanner import FILLER
 from localfact.records.tables import no_header
 from localfact.records.workbooks import read_workbook
+from localfact.sources.lines import LINE_END
+from localfact.sources.own import docx, pages, pdf
 from localfact.types import Category
 
-_FORMS = "JSON Lines, JSON, CSV, TSV, XLSX, Parquet, text or Markdown"
+_FORMS = "JSON Lines, JSON, CSV, TSV, XLSX, Parquet, DOCX, PDF, HTML, text or Markdown"
 _TEXT_SUFFIXES = {".txt", ".text", ".md", ".markdown", ".bib"}
 _COMPRESSION_SUFFIXES = {".gz", ".bz2", ".xz", ".zst", ".zstd"}
-_SEEKING_READERS = {b"PK\x03\x04": read_workbook, parquet.MAGIC: parquet.read_parquet}
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_HTML_SUFFIXES = {".html", ".htm", ".xhtml"}
+_ZIP = b"PK\x03\x04"
+_HTML_OPENING = 1000
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _MAGIC_LENGTH = 8
 _HEAD = 1 << 16
 _MOST_HELD = 1000
+_MOST_LINES = 200_000  # that a response can have
 _STARTS_AS_JSON = re.compile(r'\{\s*["\'}]|\[\s*(?:\{|\[\s*\{|\]\s*$)')
 _A_RECORD_LINE = re.compile(r'^[ \t]*\{\s*"', re.M)
 _KEY = re.compile(r'["\']([^"\'\\\n]{1,80})["\']\s*:|(?<=[\[,])\s*"(\w{1,80})"')
@@ -55,22 +64,54 @@ def _items(file: IO[bytes], path: Path | None, reading: Reading) -> Iterator[Ite
     packed, faults = _Counted(file), list[str]()
     head, rest, was_compressed = unpack(as_reader(packed), _MAGIC_LENGTH, faults.append)
     rest = _limited(rest, packed, reading)
-    if head.startswith(_OLD_EXCEL):
-        raise reading.refusal("is an old or password-protected Office file; save it as .xlsx or .csv")
-    reader = next((reader for magic, reader in _SEEKING_READERS.items() if head.startswith(magic)), None)
+    if head.startswith(_OLD_OFFICE):
+        raise reading.refusal(
+            "is an old or password-protected Office file; save it as .xlsx or .docx, with no password"
+        )
+    name = Path(path.stem) if path and path.suffix.lower() in _COMPRESSION_SUFFIXES else path
+    if head.lstrip().startswith(b"<"):
+        head, rest = with_head(chain([head], rest), _HTML_OPENING)
+    reader = _seeking_reader(head, name.suffix.lower() if name else "")
     if reader and file.seekable() and not was_compressed:
+        file.seek(0)
         yield from reader(file, reading)
     elif reader:
         with tempfile.TemporaryFile() as copy:
             copy.writelines(chain([head], rest))
+            if faults:
+                raise reading.refusal(f"{faults[0]}; copy it again")
+            copy.seek(0)
             yield from reader(copy, reading)
     else:
         line = 0
-        for item in _text_items(_whole_line_ends(decode_stream(head, rest, reading.remark)), path, reading, faults):
+        for item in _text_items(_whole_line_ends(decode_stream(head, rest, reading.remark)), name, reading, faults):
             line = item.line
             yield item
         if faults:
             yield Item(line + 1, "", f"The file {faults[0]}, so rows are missing from here on; copy it again.")
+
+
+def _seeking_reader(head: bytes, suffix: str) -> Callable[[IO[bytes], Reading], Iterator[Item]] | None:
+    if head.startswith(_ZIP):
+        return _read_office
+    if head.startswith(parquet.MAGIC):
+        return read_parquet
+    if pdf.recognises(head):
+        return read_pdf
+    # In a text file, HTML is the answer's own. A file that is named as a page may be a mere fragment.
+    is_page = not head.lstrip().startswith((b"{", b"[")) if suffix in _HTML_SUFFIXES else pages.is_html(head)
+    return read_html if is_page and suffix in ("", *_HTML_SUFFIXES) else None
+
+
+def _read_office(file: IO[bytes], reading: Reading) -> Iterator[Item]:
+    is_word = reading.name.lower().endswith(".docx")
+    try:
+        with zipfile.ZipFile(file) as archive:
+            is_word = docx.recognises(archive)
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise reading.refusal(f"is a damaged {'DOCX' if is_word else 'workbook'}; copy or save it again") from None
+    file.seek(0)
+    return read_docx(file, reading) if is_word else read_workbook(file, reading)
 
 
 class _Counted(Iterator[bytes]):
@@ -102,8 +143,7 @@ def _whole_line_ends(chunks: Iterator[str]) -> Iterator[str]:
     yield held
 
 
-def _text_items(chunks: Iterator[str], path: Path | None, reading: Reading, faults: list[str]) -> Iterator[Item]:
-    name = Path(path.stem) if path and path.suffix.lower() in _COMPRESSION_SUFFIXES else path
+def _text_items(chunks: Iterator[str], name: Path | None, reading: Reading, faults: list[str]) -> Iterator[Item]:
     suffix = name.suffix.lower() if name else ""
     head = ""
     for chunk in chunks:
@@ -120,7 +160,7 @@ def _text_items(chunks: Iterator[str], path: Path | None, reading: Reading, faul
     layout = layout_of(head, reading.columns)
     if layout.header is not None and (not may_be_prose or _is_plainly_a_table(layout, reading.columns, suffix)):
         return read_delimited(chunks, layout, reading)
-    if "\0" in head or head.startswith("%PDF"):
+    if "\0" in head or head.startswith("{\\rtf"):
         raise reading.refusal(f"is in no form that can be checked; give {_FORMS}")
     if may_be_prose and (suffix or not _is_plainly_a_table(layout, reading.columns, suffix)):
         return _whole_text(chunks, name, reading)
@@ -169,7 +209,10 @@ def _whole_text(chunks: Iterator[str], name: Path | None, reading: Reading) -> I
     text = "".join(parts)
     fields = {"id": name.name} if name and name.suffix else {}
     category = {"category": Category.SCIENTIFIC.value} if name and name.suffix.lower() == ".bib" else {}
-    yield Item(1, text, NOT_TEXT) if UNDECODED.search(text) else Item(1, {**fields, "response": text, **category})
+    starts = [0, *(found.end() for found in islice(LINE_END.finditer(text), _MOST_LINES))] if fields else []
+    places = tuple((start, {"line": number}) for number, start in enumerate(starts, 1))
+    record = {**fields, "response": text, **category}
+    yield Item(1, text, NOT_TEXT) if UNDECODED.search(text) else Item(1, record, places=places)
 
 
 def _refusing_other_files(items: Iterator[Item], reading: Reading) -> Iterator[Row]:
@@ -198,7 +241,8 @@ def _refusing_other_files(items: Iterator[Item], reading: Reading) -> Iterator[R
 
 def _row(item: Item, number: int, columns: Columns) -> Row:
     if item.problem is None:
-        return parse_row(item.value, number, item.line, columns, in_cells=item.in_cells)
+        row = parse_row(item.value, number, item.line, columns, in_cells=item.in_cells)
+        return replace(row, places=item.places, unread=item.unread) if item.places else row
     raw = UNDECODED.sub(lambda run: ascii(run[0].encode(errors="surrogateescape"))[2:-1], str(item.value).strip())
     fields = {"raw": raw.encode(errors="replace").decode()}
     return Row(str(number), item.line, fields, problem=item.problem, is_unrecognised=True)

@@ -6,10 +6,10 @@ from collections.abc import Generator, Iterator
 from contextlib import suppress
 from typing import Any
 
+from localfact.files.encodings import UNDECODED
 from localfact.records.cells import structure_in
 from localfact.records.chats import is_chat, is_message
 from localfact.records.columns import listing
-from localfact.records.encodings import UNDECODED
 from localfact.records.reading import Item, Reading
 from localfact.records.scanner import Scanner, TooLong
 

@@ -1,21 +1,12 @@
-"""Parquet, for records and for the documents of an index."""
+"""Parquet: a record a row."""
 
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO
 
+from localfact.files.parquet import open_table
 from localfact.records.reading import Item, Reading
 
-MAGIC = b"PAR1"
 _ROWS_AT_ONCE = 32
-_BUFFER = 1 << 20
-
-
-def open_table(file: IO[bytes]) -> Any:
-    """Takes an open file, because pyarrow would take some names for addresses."""
-    from pyarrow import parquet
-
-    # With a buffer, it reads a page at a time and not a whole row group.
-    return parquet.ParquetFile(file, buffer_size=_BUFFER, pre_buffer=False)
 
 
 def read_parquet(file: IO[bytes], reading: Reading) -> Iterator[Item]:

@@ -1,6 +1,6 @@
 """What the readers of all forms share: what they yield, and the limits that they keep."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ LONGEST_ROW = 32_000_000  # characters
 _HARMLESS_SIZE = 100_000_000  # bytes, unpacked
 _HIGHEST_RATIO = 200
 
+Place = tuple[int, Mapping[str, object]]  # an offset into a response, and where the text from there stands in its file
+
 
 class Item(NamedTuple):
     """A row as its file holds it. With a `problem`, `value` is the text that could not be read."""
@@ -19,6 +21,8 @@ class Item(NamedTuple):
     value: object
     problem: str | None = None
     in_cells: bool = False  # so lists and objects are written out as text
+    places: tuple[Place, ...] = ()
+    unread: tuple[tuple[str, str], ...] = ()  # the parts of a document that could not be read, and why
 
 
 @dataclass(frozen=True)

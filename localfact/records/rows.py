@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +13,7 @@ from localfact.records.cells import DEEPEST, as_json, is_empty, structure_in
 from localfact.records.chats import Chat, is_chat
 from localfact.records.columns import ColumnError, Columns, Layout, listing
 from localfact.records.logged import maps_into, open_logged
+from localfact.records.reading import Place
 from localfact.types import Category, Note, Record
 
 _FURTHER_RESPONSE = re.compile(r"response[ _]?([2-9]|[1-9]\d{1,3})")
@@ -39,9 +39,7 @@ class Row:
     is_unrecognised: bool = False  # nothing shows that it is a record at all
     ambiguity: str | None = None  # a column that may have been misread, and the --map that settles it
     earlier: tuple[Record, ...] = ()  # the assistant's turns before `response`
-    places: tuple[
-        tuple[int, Mapping[str, object]], ...
-    ] = ()  # where the response, from each offset on, stands in its file
+    places: tuple[Place, ...] = ()
     unread: tuple[tuple[str, str], ...] = ()  # the parts of its file that could not be read, and why
 
 

@@ -45,7 +45,7 @@ def named_rows(header: Sequence[object], rows: Iterable[Item], reading: Reading)
     """Each item's value is a list of cells. Empty rows, and the header again as in joined files, are passed over."""
     written = names_in(header)
     names = _unique(written, reading)
-    for line, cells, problem, _ in rows:
+    for line, cells, problem, *_ in rows:
         if problem or not isinstance(cells, list):
             yield Item(line, cells, problem)
             continue

@@ -21,7 +21,9 @@ def read_workbook(file: IO[bytes], reading: Reading) -> Iterator[Item]:
         with zipfile.ZipFile(file) as archive:
             members = archive.infolist()
         if not any(member.filename.endswith("workbook.xml") for member in members):
-            raise reading.refusal("is a ZIP archive but no Excel workbook; unpack it, or save it as .xlsx or .csv")
+            raise reading.refusal(
+                "is a ZIP archive but no Excel workbook or Word document; unpack it, or save it as .xlsx, .docx or PDF"
+            )
         # zipfile gives no more of a member than its entry declares.
         reading.limit_unpacking(file.seek(0, 2), sum(member.file_size for member in members))
         with closing(_open(file, saved_values=False)) as book:

@@ -48,7 +48,7 @@ class Page(NamedTuple):
     blocks: list[Block]
 
 
-def read_page(html: str, *, is_wiki: bool = False) -> Page:
+def read_page(html: str, *, is_wiki: bool = False, is_checked: bool = False) -> Page:
     """A wiki's disambiguation page has no blocks."""
     if is_wiki and _DISAMBIGUATION.search(html):
         return Page(None, [])
@@ -62,13 +62,15 @@ def read_page(html: str, *, is_wiki: bool = False) -> Page:
     if root is None:
         return Page(None, [])
     title = tidy(root.findtext("head/title") or "")
+    if is_checked:
+        _spell_out(root)
     _prune(root, is_wiki)
     tops = list(root.iter("h1"))
     if len(tops) == 1 and next(root.iter(*_HEADINGS)) is tops[0] and (heading := _flat(tops[0], " ")):
         # A site's name and a page's subject may stand in either place, so keep both.
         title = heading if not title or heading in title or is_wiki else f"{title}: {heading}"
         _replace(tops[0], "")
-    return Page(title or None, _blocks(root, is_wiki))
+    return Page(title or None, _blocks(root, is_wiki, is_checked))
 
 
 def _classes(element: Element) -> list[str]:
@@ -78,6 +80,30 @@ def _classes(element: Element) -> list[str]:
 def _replace(element: Element, text: str) -> None:
     element.clear(keep_tail=True)  # type: ignore[call-arg]
     element.tag, element.text = "span", text
+
+
+def _spell_out(root: Element) -> None:
+    """Put into the text what a check needs and an index does not: lists' numbers, links to references, TeX."""
+    for listing in root.iter("ol"):
+        number = _whole_number(listing, "start", 1) - 1
+        for item in listing.iterchildren("li"):
+            number = _whole_number(item, "value", number + 1)
+            parts = ((part, event) for event, part in etree.iterwalk(item, events=("start", "end")))
+            texts = ((part, "text" if event == "start" else "tail") for part, event in parts)
+            part, side = next(
+                ((part, side) for part, side in texts if (getattr(part, side) or "").strip()), (item, "text")
+            )
+            if (text := getattr(part, side) or "").strip() and not re.match(rf"\s*\[?{number}\b", text):
+                setattr(part, side, f"{number}. {text}")
+    for link in root.iterfind(".//sup//a"):
+        link.tag = "span"
+    for element in list(root.iter("math")):
+        if tex := element.get("alttext") or element.findtext(".//annotation"):
+            _replace(element, "$" + tidy(_TEX_WRAPPER.sub(r"\1", tex)) + "$")
+
+
+def _whole_number(element: Element, attribute: str, default: int) -> int:
+    return int(found[1]) if (found := _SPAN.match(element.get(attribute, ""))) else default
 
 
 def _prune(root: Element, is_wiki: bool) -> None:
@@ -135,7 +161,7 @@ def _flat(element: Element, separator: str = ", ") -> str:
     return join_parts([line for part in "".join(parts).split(_BREAK) if (line := tidy(part))], separator)
 
 
-def _blocks(root: Element, is_wiki: bool) -> list[Block]:
+def _blocks(root: Element, is_wiki: bool, is_checked: bool) -> list[Block]:
     outline, parts, open_items = Outline(is_wiki=is_wiki), list[str](), 0
 
     def end_paragraph() -> None:
@@ -161,6 +187,11 @@ def _blocks(root: Element, is_wiki: bool) -> list[Block]:
         elif tag in _HEADINGS:
             if name := _flat(element, " "):
                 outline.heading(_HEADINGS[tag], name)
+            walker.skip_subtree()
+        elif tag == "pre" and is_checked:
+            classes = " ".join(part.get("class", "") for part in element.iter("pre", "code"))
+            language, code = re.search(r"lang(?:uage)?-(\w+)|$", classes), "".join(map(str, element.itertext()))
+            outline.add("prose", [f"```{(language and language[1]) or ''}\n{code.strip(chr(10))}\n```"])
             walker.skip_subtree()
         elif tag == "pre":
             outline.add("list", _lines(_BREAK.join("".join(map(str, element.itertext())).split("\n")), runs_on=False))
@@ -225,9 +256,7 @@ def _cell(element: Element) -> Cell:
     group = next(element.iterancestors("thead", "table"))
     is_header = element.tag == "th" or group.tag == "thead"
     text = _flat(element, " " if is_header else ", ")
-    rows, columns = (
-        int(size[1]) if (size := _SPAN.match(element.get(key, ""))) else 1 for key in ("rowspan", "colspan")
-    )
+    rows, columns = _whole_number(element, "rowspan", 1), _whole_number(element, "colspan", 1)
     bold = next(
         (part for part in element.iter() if part.tag in ("b", "strong") or _BOLD.search(part.get("style", ""))), None
     )

@@ -23,7 +23,7 @@ _HOLLOW_STARTS = re.compile(r"[(（][ ,;:，；、]+(?:or [ ,;]*)?")
 _HOLLOW = re.compile(r" ?[(（](?:or|and)?[)）]| (?=[,;)]|\.(?: |\Z))|[,;，；] ?(?=[,;)，；）])")
 _MAY_BE_HOLLOW = re.compile(r"[,;).，；）](?:(?<=[ ,;，；(（].)|(?<=[(（]or.)|(?<=[(（]and.))")
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-_EXPONENT = re.compile(r"[+\-−]?\d+[+\-−]?|[+\-−]")
+_EXPONENT = re.compile(r"[+\-−]?\d+[+\-−]?|[+\-−]|[,–]?\d+(?:[,–-] ?\d+)*[,–]?")  # or a list of references
 _SIMPLE_FORMULA = re.compile(r"[\w\s+\-*/=().,^<>]{1,60}")
 
 
@@ -68,7 +68,7 @@ def raised(text: str, after: str) -> str:
     text = text.replace("&minus;", "−")
     if text in ("st", "nd", "rd", "th", "e", "er"):
         return text
-    if after.isdigit():
+    if after.isdecimal():
         return f"^{text}"
     return text.translate(_RAISED) if _EXPONENT.fullmatch(text) else text
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from localfact.records.parquet import MAGIC, open_table
+from localfact.files.parquet import MAGIC, open_table
 from localfact.sources.batches import Records
 from localfact.sources.documents import Document, Problems, Unreadable
 from localfact.sources.jsonl import row_document

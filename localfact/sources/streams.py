@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from localfact.errors import LocalfactError
-from localfact.records.compression import as_reader, unpack, with_head
-from localfact.records.encodings import wide_encoding
+from localfact.files.compression import as_reader, unpack, with_head
+from localfact.files.encodings import wide_encoding
 from localfact.sources.documents import Problems, Unreadable
 
 _HEAD = 1 << 18
@@ -37,6 +37,7 @@ class Stream:
     position: Callable[[], int] = int  # bytes of the file read so far
     unpacked: Callable[[], int] = int  # bytes of the content read so far
     share_read: float | None = None  # set by the readers that do not go from start to end
+    is_checked: bool = False  # rather than indexed, so lists keep their numbers, and citations their marks
 
     @property
     def suffix(self) -> str:

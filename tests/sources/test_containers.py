@@ -10,7 +10,7 @@ import tracemalloc
 import pytest
 
 from localfact.errors import LocalfactError
-from localfact.records.compression import zstd
+from localfact.files.compression import zstd
 from tests.sources.samples import PICTURE, each_item, folder_of, lines_of, pdf, put, read_all, tar, zipped
 from tests.support.dumps import dump, json_lines, page, write
 

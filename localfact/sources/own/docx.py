@@ -12,6 +12,7 @@ from lxml import etree
 from localfact.sources.documents import Block, Document, Problems, Unreadable
 from localfact.sources.lines import GAP, has_words, join_parts, raised, tidy
 from localfact.sources.outline import Outline
+from localfact.sources.own.docx_numbering import Level, Numbering
 from localfact.sources.own.naming import page_source, title_of
 from localfact.sources.streams import Stream, read_whole
 from localfact.sources.tables import Cell, guess_header, row_lines
@@ -26,6 +27,7 @@ _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen":
 _HEADING = re.compile(r"heading ?([1-9])")
 _PAGE_NUMBER = re.compile(r"\W*(?:page)?[\d\W]*(?:of[\d\W]*)?", re.I)
 _BODY_LEVEL = 9
+_RAISED = 4  # half-points; LibreOffice writes some superscripts so
 _DEEPEST_STYLE = 10
 _LONGEST_BOLD_HEADING = 60
 
@@ -33,7 +35,8 @@ _LONGEST_BOLD_HEADING = 60
 class _Style(NamedTuple):
     name: str = ""
     level: int | None = None  # as a heading
-    is_list: bool = False
+    list_id: str | None = None
+    depth: int = 0  # in that list
 
 
 def recognises(archive: zipfile.ZipFile) -> bool:
@@ -43,8 +46,11 @@ def recognises(archive: zipfile.ZipFile) -> bool:
 def read(archive: zipfile.ZipFile, stream: Stream, problems: Problems) -> Iterator[Document]:
     names = sorted(archive.namelist())
     body = _part(archive, next(filter(_MAIN.fullmatch, names)))
-    reader = _Reader(_styles(_part(archive, "word/styles.xml")), body)
+    numbering = Numbering(_levels(_part(archive, "word/numbering.xml")) if stream.is_checked else {})
+    reader = _Reader(_styles(_part(archive, "word/styles.xml")), numbering, body)
     pages = list(reader.pages())
+    if stream.is_checked and (formulas := sum(not _is_flat(formula) for formula in body.iter("oMath"))):
+        problems.leave_out(f"{formulas} of the formulas", "they are laid out as equations; write them in a line")
     if body.find(".//altChunk") is not None:
         problems.leave_out("an embedded document", "Word has not merged it yet; open the file in Word and save it")
     if not pages and not reader.title:
@@ -116,9 +122,26 @@ def _styles(part: Element) -> dict[str | None, _Style]:
         while len(family) < _DEEPEST_STYLE and (base := elements.get(_value(family[-1], "basedOn"))) is not None:
             family.append(base)
         levels = (level for style in family if (level := _level(style, _value(style, "name") or "")) is not None)
-        is_list = any(style.find("pPr/numPr") is not None for style in family)
-        styles[id] = _Style((_value(element, "name") or "").lower(), next(levels, None), is_list)
+        listed = next((style for style in family if style.find("pPr/numPr") is not None), element)
+        styles[id] = _Style((_value(element, "name") or "").lower(), next(levels, None), *_list_of(listed))
     return styles
+
+
+def _list_of(element: Element) -> tuple[str | None, int]:
+    return _value(element, "pPr/numPr/numId"), _number(element, "pPr/numPr/ilvl") or 0
+
+
+def _levels(part: Element) -> dict[tuple[str, int], Level]:
+    kinds = {_value(kind, ".", "abstractNumId"): kind for kind in part.iterfind("abstractNum")}
+    levels = {}
+    for one in part.iterfind("num"):
+        id, kind = _value(one, ".", "numId") or "", _value(one, "abstractNumId")
+        restart = _number(one, "lvlOverride/startOverride")
+        for depth, level in enumerate(kinds[kind].iterfind("lvl") if kind in kinds else ()):
+            start = restart if restart is not None and not depth else _number(level, "start")
+            pattern = _value(level, "lvlText") if _value(level, "numFmt") == "decimal" else ""
+            levels[id, depth] = Level(f"kind {kind}" if restart is None else id, start or 1, pattern or "")
+    return levels
 
 
 def _level(element: Element, style_name: str) -> int | None:
@@ -140,14 +163,19 @@ def _text(paragraph: Element) -> list[str]:
     text = ""
     for run in _within(paragraph, "r", "oMath"):
         if run.tag == "oMath":
-            is_flat = all(part.tag == "r" for part in run)
-            text += "".join(part.text or "" for part in run.iter("t")) if is_flat else GAP
+            text += "".join(part.text or "" for part in run.iter("t")) if _is_flat(run) else GAP
             continue
         parts = _within(run, "t", "txbxContent", *_CHARACTERS)
         written = "".join((part.text or "") if part.tag == "t" else _CHARACTERS.get(part.tag, "") for part in parts)
-        is_raised = written and _value(run, "rPr/vertAlign") == "superscript"
+        is_raised = written and (
+            _value(run, "rPr/vertAlign") == "superscript" or (_number(run, "rPr/position") or 0) > _RAISED
+        )
         text += raised(written, text[-1:]) if is_raised else written
     return [line for part in text.split("\n") if has_words(line := tidy(part))]
+
+
+def _is_flat(formula: Element) -> bool:
+    return all(part.tag == "r" for part in formula)
 
 
 def _paragraphs(element: Element) -> list[str]:
@@ -159,8 +187,9 @@ def _is_bold(element: Element) -> bool:
 
 
 class _Reader:
-    def __init__(self, styles: dict[str | None, _Style], body: Element) -> None:
+    def __init__(self, styles: dict[str | None, _Style], numbering: Numbering, body: Element) -> None:
         self._styles = styles
+        self._numbering = numbering
         self._body = body
         self._outline = Outline()
         self._has_text = False
@@ -207,24 +236,25 @@ class _Reader:
         style = self._styles.get(id) or _Style((id or "").lower(), _level(paragraph, id or ""))
         own_level = _number(paragraph, "pPr/outlineLvl")
         level = style.level if own_level is None else own_level
-        is_list = style.is_list or _value(paragraph, "pPr/numPr/numId") not in (None, "0")
-        return _Style(style.name, None if level == _BODY_LEVEL else level, is_list)
+        list_id, depth = _list_of(paragraph) if _list_of(paragraph)[0] else (style.list_id, style.depth)
+        return _Style(style.name, None if level == _BODY_LEVEL else level, None if list_id == "0" else list_id, depth)
 
     def _add(self, element: Element) -> None:
         if element.tag == "tbl":
             self._add_table(element)
             return
         style, lines = self._style(element), _text(element)
+        label = self._numbering.next_label(style.list_id, style.depth) if style.list_id else ""
         if lines and not style.name.startswith("toc"):  # the table of contents
             is_title = style.name == "title" or (style.level == 0 and self._top_headings == 1 and not self._has_text)
             if is_title and not self.title:
                 self.title = " ".join(lines)
             elif style.level is not None:
                 self._outline.heading(style.level, " ".join(lines))
-            elif not style.is_list and _looks_like_heading(lines) and _is_bold(element):
+            elif not style.list_id and _looks_like_heading(lines) and _is_bold(element):
                 self._outline.heading(_BODY_LEVEL, lines[0])
             else:
-                self._outline.add("list" if style.is_list else "prose", _unwrapped(lines))
+                self._outline.add("list" if style.list_id else "prose", _unwrapped([label + lines[0], *lines[1:]]))
             self._has_text = True
         for box in _within(element, "txbxContent"):
             for part in _within(box, "p", "tbl"):

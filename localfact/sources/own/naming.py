@@ -20,6 +20,11 @@ def page_source(stream: Stream, page: int | None) -> str:
     return f"{stream.name}#page={page}" if page else stream.name
 
 
+def page_of(source: str) -> int | None:
+    found = re.search(r"#page=(\d+)$", source)
+    return int(found[1]) if found else None
+
+
 def page_list(numbers: list[int]) -> str:
     """Such as "pages 2-4, 9"."""
     runs: list[list[int]] = []

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from lxml.html import defs
 
-from localfact.records.encodings import decode
+from localfact.files.encodings import decode
 from localfact.sources.documents import Block, Document, Problems
 from localfact.sources.html import Page, read_page
 from localfact.sources.lines import LINE_END, has_words, tidy
@@ -48,9 +48,8 @@ def is_html(head: bytes) -> bool:
 
 def read_html(stream: Stream, problems: Problems) -> Iterator[Document]:
     declared = _CHARSET.search(stream.head)
-    yield from _document(
-        stream, read_page(decode(stream.whole(), problems.remark_on_file, declared[1].decode() if declared else None))
-    )
+    text = decode(stream.whole(), problems.remark_on_file, declared[1].decode() if declared else None)
+    yield from _document(stream, read_page(text, is_checked=stream.is_checked))
 
 
 def read_markdown(stream: Stream, problems: Problems) -> Iterator[Document]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from localfact.records.encodings import decode
+from localfact.files.encodings import decode
 from localfact.sources.documents import Document, Problems
 from localfact.sources.lines import LINE_END, has_words, tidy
 from localfact.sources.outline import Outline

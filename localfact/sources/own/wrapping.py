@@ -7,6 +7,7 @@ from localfact.text.words import FUNCTION_WORDS
 
 BULLET = re.compile(r"(?:[•◦▪▫■●○‣⁃·\uf0a7\uf0b7\uf0d8\uf076] ?|[-*+–] )(?=\S)")
 NUMBERED = re.compile(r"(?:\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})\)|\d{1,2}\.) (?=\S)")
+ENTRY = re.compile(r"\[\d{1,3}\] ?[^\W\da-z]")  # of a list of references
 SENTENCE_END = re.compile(r"""[.!?:。！？：]["”’')\]]*$""")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _LAST_WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*$")
@@ -27,6 +28,8 @@ def runs_on(line: str, following: str, *, is_full: bool) -> bool:
         return False
     has_ended = bool(SENTENCE_END.search(line[-10:]))
     is_open = line.endswith((",", "-", "\xad")) or line.rpartition(" ")[2] in FUNCTION_WORDS
+    if ENTRY.match(following) and not is_open:
+        return False
     if NUMBERED.match(following):
         return is_full and is_open and following[0].isdigit() and line.rpartition(" ")[2] not in ("and", "or")
     return is_full or (not has_ended and (is_open or following[0].islower()))

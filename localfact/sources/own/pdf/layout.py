@@ -12,7 +12,7 @@ from localfact.sources.outline import Outline
 from localfact.sources.own.pdf.furniture import Furniture
 from localfact.sources.own.pdf.lines import Line, PageText, step
 from localfact.sources.own.pdf.tables import table_at
-from localfact.sources.own.wrapping import BULLET, NUMBERED, SENTENCE_END, Joiner, runs_on
+from localfact.sources.own.wrapping import BULLET, ENTRY, NUMBERED, SENTENCE_END, Joiner, runs_on
 from localfact.text.sentences import split_sentences
 
 # Distances are in sizes of the type.
@@ -20,18 +20,22 @@ _PARAGRAPH_GAP = 1.3  # times the usual step from line to line
 _WIDEST_STEP = 2.5
 _STEP_IN_A_HEADING = 1.45
 _HEADING_SIZE = 1.12
+_INDENT, _DEEPEST_INDENT = 0.6, 5
 _NARROWEST_COLUMN = 14
 _FULL = 0.85  # of the column's width
 _SHORTEST_FULL_LINE = 7  # words
 _LONGEST_HEADING = 150
 _LEADER = re.compile(r"(?: ?\.){5,}")  # in a table of contents
 
+_Kind = Literal["prose", "list", "table", "contents", "heading"]
+
 
 @dataclass
 class _Part:
-    kind: Literal["prose", "list", "table", "contents", "heading"]
+    kind: _Kind
     size: float
     lines: list[str] = field(default_factory=list)
+    left: float = 0  # of its first line
     ends_full: bool = False
 
 
@@ -72,6 +76,7 @@ def lay_out(pages: list[PageText]) -> tuple[str | None, list[tuple[int, list[Blo
 def _parts(lines: list[Line], body: float, joiner: Joiner) -> list[_Part]:
     steps = [down for above, below in pairwise(lines) if 0.7 < (down := step(above, below)) < _WIDEST_STEP]
     widest_step = _PARAGRAPH_GAP * sorted(steps)[len(steps) // 4] if steps else _WIDEST_STEP
+    is_spaced = sum(down > widest_step for down in steps) > 1  # so a gap ends a paragraph
     edges = _right_edges(lines)
     parts: list[_Part] = []
     place = 0
@@ -93,12 +98,16 @@ def _parts(lines: list[Line], body: float, joiner: Joiner) -> list[_Part]:
         elif last:
             # A step up is to the next column, and a wide one may be double spacing: the words must decide.
             is_full = 0 < down <= widest_step and _is_full(before, line.text, edges)
-            goes_on = runs_on(before.text, line.text, is_full=is_full and not _are_sentences(before.text, line.text))
+            starts = _starts_by_indent(last, before, line) if is_full else None
+            if starts is None:
+                starts = not (is_spaced or last.kind == "list") and _are_sentences(before.text, line.text)
+            goes_on = runs_on(before.text, line.text, is_full=is_full and not starts)
         if last and goes_on:
             last.lines.append(line.text)
         else:
-            is_item = BULLET.match(line.text) or NUMBERED.match(line.text)
-            parts.append(_Part("heading" if is_large else "list" if is_item else "prose", line.size, [line.text]))
+            is_item = BULLET.match(line.text) or NUMBERED.match(line.text) or ENTRY.match(line.text)
+            kind: _Kind = "heading" if is_large else "list" if is_item else "prose"
+            parts.append(_Part(kind, line.size, [line.text], line.left))
         parts[-1].ends_full = _is_full(line, "several", edges)
         place += 1
     for part in parts:
@@ -110,8 +119,15 @@ def _parts(lines: list[Line], body: float, joiner: Joiner) -> list[_Part]:
     return parts
 
 
+def _starts_by_indent(part: _Part, before: Line, line: Line) -> bool | None:
+    """Whether a line opens a paragraph, where first lines are set in or out. None where they are not."""
+    is_like_first, is_like_last = (abs(line.left - left) < _INDENT * line.size for left in (part.left, before.left))
+    if is_like_first == is_like_last:
+        return False if len(part.lines) == 1 and not is_like_first else None
+    return is_like_first
+
+
 def _are_sentences(line: str, following: str) -> bool:
-    """Such lines may as well stay apart, which costs nothing if they were one paragraph."""
     return len(split_sentences(f"{line[-40:].rpartition('. ')[2]} {following[:20].partition('.')[0]}")) > 1
 
 
@@ -137,7 +153,10 @@ def _carry_over(last: _Part, first: _Part, joiner: Joiner) -> None:
     if last.kind not in ("prose", "list") or first.kind != "prose" or not last.lines[0]:
         return
     start, rest = last.lines[0], first.lines[0]
-    if not SENTENCE_END.search(start) and runs_on(
+    is_item_cut = last.kind == "list" and not SENTENCE_END.search(start)
+    if last.ends_full and (is_item_cut or _INDENT < (first.left - last.left) / first.size < _DEEPEST_INDENT):
+        last.lines[0], first.lines[0] = joiner.join([start, rest]), ""  # the rest of an item or an entry
+    elif not SENTENCE_END.search(start) and runs_on(
         start, rest, is_full=last.ends_full and start.count(" ") >= _SHORTEST_FULL_LINE
     ):
         end = next((sentence.end for sentence in split_sentences(rest)), len(rest))

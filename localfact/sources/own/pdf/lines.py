@@ -13,7 +13,7 @@ from localfact.sources.lines import raised, tidy
 _LINE_END_HYPHENS = "\x02\ufffe"  # how PDFium marks them
 _WORD = re.compile(f"[^\\s{_LINE_END_HYPHENS}]+[{_LINE_END_HYPHENS}]?")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
-_MARKER = re.compile(r"[^\w\s$€£]|\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-z])[.)]")  # of a list's item
+_MARKER = re.compile(r"[^\w\s$€£]|\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-z])[.)]|\[\d{1,3}\]|\d{3}\.")  # of a list's item
 _DIGIT = re.compile(r"\d")
 # Distances are in sizes of the type.
 _CELL_GAP = 0.95

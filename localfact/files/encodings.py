@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-from localfact.records.compression import with_head
+from localfact.files.compression import with_head
 
 _SAMPLE = 1 << 18
 _WIDE_ENCODINGS = (
