@@ -25,6 +25,8 @@ _INSTRUCTIONS = re.compile(r"(?i)^to |\b(?:steps|how to)\b")
 _ASKS_FOR_THINGS = re.compile(r"(?i)(?:in )?(?:who|which|what|when|where|name|list) ")
 _LONGEST_BARE_ANSWER = 8
 _LONGEST_FOREIGN_BARE_ANSWER = 3
+# Words that an LLM repeats without end say nothing new, and a model would read the evidence again for each stretch.
+_LOOP = re.compile(r"( \D{1,100}?)\1{4,}")
 
 
 @dataclass
@@ -122,7 +124,7 @@ class _Reader:
         return not text.startswith("It") or bool(_ASKS_FOR_THINGS.match(self._question or ""))
 
     def _add(self, text: str, span: Span) -> None:
-        self.extraction.statements.append(Statement(text, span, self._referents.topic))
+        self.extraction.statements.append(Statement(_LOOP.sub(r"\1\1", text), span, self._referents.topic))
 
 
 def _as_one_of(lead_in: str) -> str:

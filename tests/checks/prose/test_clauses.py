@@ -55,3 +55,10 @@ def test_clauses_that_stand_alone_become_claims(response, expected):
 )
 def test_a_sentence_stays_whole_where_a_split_would_change_its_sense(response):
     assert clauses(response) == [(response, response)]
+
+
+def test_a_loop_is_judged_without_its_repeats_and_marked_whole():
+    response = f"The mill opened in 1902{' and so on' * 500} until 1931."
+    (statement,) = extract(response, "").statements
+    assert statement.text == "The mill opened in 1902 and so on and so on until 1931."
+    assert statement.span.of(response) == response
