@@ -26,12 +26,15 @@ SEARCH = "search.value = '{}'; search.dispatchEvent(new KeyboardEvent('keydown',
 ACTIONS = {
     "turn the page": "next.click()",
     "select a claim": "document.querySelector('.pin').click()",
-    "label a claim": "document.querySelector('.claim .labels button').click()",
+    "label a claim": "document.querySelector('.side .labels button').click()",
     "filter by model": "model.selectedIndex = 1; model.dispatchEvent(new Event('change'))",
     "clear the filter": "model.selectedIndex = 0; model.dispatchEvent(new Event('change'))",
     "first search": SEARCH.format("word17"),
     "later search": SEARCH.format("word23"),
+    "next flagged claim": "document.getElementById('next-flagged').click()",
+    "enter a name": "reviewer.value = 'Ana'; reviewer.dispatchEvent(new Event('change'))",
     "export labels": "document.getElementById('export').click()",
+    "open the sign-off": "document.getElementById('sign-off').showPopover()",
 }
 
 

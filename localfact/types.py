@@ -126,6 +126,7 @@ class Evidence(Frozen):
     date: str | None = None
     start: int | None = None
     end: int | None = None
+    passage: str | None = Field(default=None, exclude_if=lambda text: text is None)  # around a sentence of an index
 
 
 class Claim(Frozen):

@@ -81,7 +81,7 @@ class Example:
 def read_examples(rows: Iterable[Row], name: str) -> list[Example]:
     """Raises before anything slow starts when a label cannot be read, or there is none."""
     rows = list(rows)
-    golds = [_gold(row, name) for row in rows]
+    golds = [read_gold(row, name) for row in rows]
     if not any(golds):
         raise LocalfactError(f'{name} has no labels; give its rows a field like "gold": {{"factual": true}}.')
     return list(map(Example, rows, golds, _groups(rows)))
@@ -101,7 +101,7 @@ def with_gold_claims(examples: Sequence[Example]) -> list[Example]:
     ]
 
 
-def _gold(row: Row, name: str) -> Gold | None:
+def read_gold(row: Row, name: str) -> Gold | None:
     written = row.fields.get("gold")
     if written is None:
         return None

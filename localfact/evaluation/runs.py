@@ -84,7 +84,9 @@ def read_run(path: Path, examples: Sequence[Example], set_name: str) -> Run:
                 f"Line {line} of {path} (id {result.id}) is no result of a row of {set_name}; "
                 "give the set that was checked, or check this one again."
             )
-        number = next((one for one in fitting if examples[one].row.id == result.id), fitting[0])
+        number = min(
+            fitting, key=lambda one: (_model(examples[one].row) != _model(checked), examples[one].row.id != result.id)
+        )
         candidates.remove(number)
         results[number] = result
     found = [result for result in results if result]
@@ -97,6 +99,10 @@ def _content(row: Row) -> str:
     if row.record:
         return row.record.model_dump_json(exclude={"claims", "model"})
     return json.dumps({key: value for key, value in row.fields.items() if key not in ("gold", "claims")})
+
+
+def _model(row: Row) -> str | None:
+    return row.record.model if row.record else None
 
 
 def _has_its_claims(example: Example, checked: Row) -> bool:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,18 +13,23 @@ from localfact.records import Row, parse_row
 from localfact.records.results import Unreadable
 from localfact.report.factuality import Tally
 from localfact.report.files import ResultsFile, read_files, warnings_about
+from localfact.report.labels import Answer, Label, model_of, read_label_file, take_labels
 from localfact.report.wording import count
-from localfact.types import Metric, Note, RecordError, Result, Scores, Verdict
+from localfact.types import Metric, Note, Record, RecordError, Result, Scores, Verdict
+
+_CONTENT = {"response", "prompt", "category", "context", "entry_point", "tests", "samples", "reference", "claims"}
 
 
 @dataclass
 class Response:
     file: str
-    key: str  # the same in every file that holds this record
+    record_key: str  # the same in every file that holds this record, whichever model wrote it
+    key: str  # tells models, and chats that end alike, apart too
     row: Row
     line: Result | Scores
     joined: dict[str, Scores] = field(default_factory=dict)  # by their file, with `line` itself if it is one
     metrics: dict[str, float | None] = field(default_factory=dict)
+    labels: list[Label] = field(default_factory=list)  # the list is shared by all copies with this key
 
     @property
     def result(self) -> Result | None:
@@ -32,7 +37,7 @@ class Response:
 
     @property
     def model(self) -> str:
-        return ((self.row.record and self.row.record.model) or "").strip()
+        return model_of(self.row)
 
     @property
     def notes(self) -> list[Note]:
@@ -53,7 +58,7 @@ class Response:
 
 
 class Audit:
-    def __init__(self, paths: Sequence[Path]) -> None:
+    def __init__(self, paths: Sequence[Path], label_files: Sequence[Path] = ()) -> None:
         self.files = read_files(paths)
         lines = [response for file in self.files for response in _responses(file)]
         self.responses = _joined(lines)  # in the order of the files
@@ -61,6 +66,8 @@ class Audit:
         self.tally = Tally.of(self.results)
         self.has_verdicts = any(file.has_verdicts for file in self.files)
         self.warnings = [*warnings_about(self.files), *self._warnings()]
+        self.loses_labels = False  # of those in `label_files`
+        self._take_labels(label_files)
 
     @cached_property
     def metric_names(self) -> list[str]:
@@ -80,10 +87,24 @@ class Audit:
 
         return sorted(range(len(self.responses)), key=badness)
 
+    def _take_labels(self, paths: Sequence[Path]) -> None:
+        """Those that the checked rows came with, and those of the files."""
+        answers: dict[str, Answer] = {}
+        for one in self.responses:
+            answer = answers.setdefault(one.key, Answer(one.line.id, one.row))
+            answer.claims += one.result.claims if one.result else ()
+            one.labels = answer.labels
+        own = [(one.row, answers[one.key]) for one in self.responses if one.row.record]
+        self.warnings += take_labels(own, "the input")
+        for path in paths:
+            problems = take_labels(read_label_file(path, answers.values(), self.warnings.append), path.name)
+            self.warnings += problems
+            self.loses_labels |= bool(problems)
+
     def _warnings(self) -> Iterator[str]:
         if self.has_verdicts and (unjoined := len(self.responses) - len(self.results)):
             yield f"No result of `check` matches the scores of {count(unjoined, 'record')}, shown with no verdict."
-        copies = Counter((one.key, one.model) for one in self.responses if one.result)
+        copies = Counter(one.key for one in self.responses if one.result)
         if repeated := sum(number > 1 for number in copies.values()):
             yield f"Several files hold {count(repeated, 'response')} in common; the summary counts every copy."
 
@@ -104,24 +125,35 @@ def _responses(file: ResultsFile) -> Iterator[Response]:
             )
         row = parse_row(line.input, number)
         # By content, as `eval` pairs them: ids are often mere row numbers, which other files use too.
-        content = (
-            row.record.model_dump_json(exclude={"model"}, exclude_defaults=True)
-            if row.record
-            else json.dumps(row.fields or file.name)
-        )
-        digest = hashlib.sha256(content.encode()).hexdigest()[:20]
-        seen[digest, type(line)] += 1
-        yield Response(file.name, f"{digest}-{seen[digest, type(line)]}", row, line)
+        written = {name: value for name, value in row.fields.items() if name in line.input}
+        content = _content(row.record, written) if row.record else json.dumps(row.fields or file.name)
+        whose = [model_of(row), *(turn.response for turn in row.earlier)]
+        keys = []
+        for digest in (_digest(content), _digest(json.dumps([content, *whose]))):
+            seen[digest, type(line)] += 1
+            keys.append(f"{digest}-{seen[digest, type(line)]}")
+        yield Response(file.name, keys[0], keys[1], row, line)
+
+
+def _content(record: Record, fields: Mapping[str, object]) -> str:
+    """Browsers hold labels under its digest, so it has these fields alone, and the texts as the result has them."""
+    written = {name: fields.get(name) for name in ("response", "context") if "response" in fields}
+    written |= {"prompt": fields["prompt"]} if fields.get("prompt") else {}
+    return record.model_copy(update=written).model_dump_json(include=_CONTENT, exclude_defaults=True)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:20]
 
 
 def _joined(lines: Sequence[Response]) -> list[Response]:
     """Scores go to every result of their record. With none, the record's first scores stand for it."""
-    holders: dict[tuple[str, str], list[Response]] = defaultdict(list)
+    holders: dict[str, list[Response]] = defaultdict(list)
     for response in lines:
         if response.result:
-            holders[response.key, response.model].append(response)
+            holders[response.key].append(response)
     for response in lines:
         if isinstance(response.line, Scores):
-            for holder in holders.setdefault((response.key, response.model), [response]):
+            for holder in holders.setdefault(response.key, [response]):
                 holder.join(response.line, response.file)
     return [response for response in lines if response.result or response.joined]

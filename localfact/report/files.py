@@ -1,6 +1,7 @@
 """The files that a report is made from, and what a reader must know before trusting them."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,16 @@ from localfact.report.wording import count
 from localfact.types import Result, Scores
 
 _MOST_NAMED = 8
+_IN_BRIEF = {
+    "input digest": r"input\.sha256",
+    "finished": "finished",
+    "localfact": r"setup\.version",
+    "judge": r"setup\.settings\.judge",
+    "models": r"setup\.models\.nli\[\d+\]\.model",
+    "LLM": r"setup\.llm\.model",
+    "indexes": r"setup\.indexes\[\d+\]\.name",
+}
+_DIGEST = re.compile(r"([0-9a-f]{12})[0-9a-f]{28,}$")
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,16 @@ class ResultsFile:
             return {}
         return dict(_flattened(self.run, ""))
 
+    @property
+    def in_brief(self) -> str:
+        """What was checked and with what, for the sign-off."""
+        parts = [count(len(self.lines), "response")]
+        for caption, pattern in _IN_BRIEF.items():
+            values = [value for name, value in self.run_fields.items() if re.fullmatch(pattern, name)]
+            if known := [_DIGEST.sub(r"\1", value) for value in values if value != "null"]:
+                parts.append(f"{caption} {', '.join(known)}")
+        return "; ".join([*parts, f"signature {', '.join(self.signatures)}"])
+
 
 def read_files(paths: Sequence[Path]) -> list[ResultsFile]:
     if len({path.resolve() for path in paths}) < len(paths):
@@ -68,7 +89,7 @@ def warnings_about(files: Sequence[ResultsFile]) -> list[str]:
 
 def _read(path: Path, name: str) -> ResultsFile:
     lines = list(read_results(path))
-    fix = "give a JSON Lines file that `localfact check -o` or `localfact score -o` wrote."
+    fix = "give a JSON Lines file that `localfact check -o` or `localfact score -o` wrote, and labels with --labels."
     if not lines:
         raise LocalfactError(f"{path} is empty; {fix}")
     file = ResultsFile(name, lines, read_run_file(path))

@@ -59,7 +59,7 @@ def interval(figure: Figure) -> str:
 
 
 def _were_judged_in_two_ways(responses: Sequence[Response]) -> bool:
-    return len({(one.key, one.line.signature) for one in responses}) > len({one.key for one in responses})
+    return len({(one.record_key, one.line.signature) for one in responses}) > len({one.record_key for one in responses})
 
 
 def _standing(name: str, responses: Sequence[Response]) -> Standing:
@@ -67,7 +67,7 @@ def _standing(name: str, responses: Sequence[Response]) -> Standing:
     copies: dict[str, Tally] = defaultdict(Tally)  # a response that two files hold is no second observation
     for one in responses:
         if one.result:
-            copies[one.key].add(one.result)
+            copies[one.record_key].add(one.result)
     claims, wholes = [one.claims.facts for one in copies.values()], [one.responses.facts for one in copies.values()]
     return Standing(name, tally, _share(claims), _share(wholes))
 

@@ -7,12 +7,20 @@ from localfact.report import wording
 from localfact.report.audit import Audit, Response
 from localfact.report.distribution import distributions, worst
 from localfact.report.files import ResultsFile
+from localfact.report.labels import WHOLE, Label, key_of, labels_on, marked_texts, outcome_of
 from localfact.report.leaderboard import EXPLANATION, interval, leaderboard
 from localfact.report.visible import plain, visible
 from localfact.report.wording import count, percent
 from localfact.types import Claim, Verdict
 
 _LOWEST_SHOWN = 5
+_REVIEWED = {
+    "true": "Right, on review",
+    "false": "Wrong, on review",
+    "unsure": "Unsure, on review",
+    "disputed": "Reviewers disagree",
+    None: "Comment",
+}
 # Renderers make links of bare addresses and mentions even when they are escaped, but never inside a code span.
 _ADDRESS = re.compile(r"(?:://|//\w|@\w|\w@|\w\.[^\W\d_]{2}|www\.|:[a-z_]+:|\d\.\d+\.\d+\.\d)", re.IGNORECASE)
 _WORD = re.compile(r"([\w@/:](?:[\w.@:/+%?=&#~-]*[\w/:])?)")
@@ -67,12 +75,12 @@ def _metrics(file: ResultsFile) -> Iterator[str]:
 
 def _findings(audit: Audit) -> Iterator[str]:
     responses = (audit.responses[number] for number in audit.worst_first())
-    found = [one for one in responses if one.line.error or _doubted(one)]
+    found = [one for one in responses if one.line.error or _doubted(one) or _are_doubts(one.labels)]
     if found or audit.has_verdicts:
         yield "## Findings"
         yield (
             f"{len(found):,} of {count(len(audit.responses), 'response')} had an error or a claim that is not "
-            "supported. All are listed, worst first."
+            f"supported{', or a doubt on review' * any(one.labels for one in found)}. All are listed, worst first."
         )
     for response in found:
         verdict = wording.VERDICTS[response.result.verdict if response.result else Verdict.ERROR]
@@ -82,24 +90,48 @@ def _findings(audit: Audit) -> Iterator[str]:
             yield f"Question: {_text(response.row.record.prompt)}"
         if error := response.line.error:
             yield f"Error{f' in line {error.line}' * bool(error.line)}: {_text(error.message)}"
-        yield "\n".join(map(_claim, _doubted(response)))
+        items = [_claim(claim, labels_on(key_of(claim), response.labels)) for claim in _doubted(response)]
+        yield "\n".join([*items, *_own_findings(response)])
         yield from (f"Note ({_text(note.code)}): {_text(note.message)}" for note in response.notes)
 
 
 def _doubted(response: Response) -> list[Claim]:
+    """By the checker or by a reviewer."""
     claims = response.result.claims if response.result else ()
-    return [claim for claim in claims if claim.verdict is not Verdict.SUPPORTED]
+    return [
+        claim
+        for claim in claims
+        if claim.verdict is not Verdict.SUPPORTED or _are_doubts(labels_on(key_of(claim), response.labels))
+    ]
 
 
-def _claim(claim: Claim) -> str:
+def _are_doubts(labels: Iterable[Label]) -> bool:
+    return any(label.label in ("false", "unsure") or label.comment for label in labels)
+
+
+def _own_findings(response: Response) -> Iterator[str]:
+    texts = {key: _quoted(label.text or "", 2) for key, label in marked_texts(response.labels).items()}
+    for key, text in {**texts, WHOLE: " the answer as a whole"}.items():
+        if labels := labels_on(key, response.labels):
+            yield f"- **{_REVIEWED[outcome_of(labels)]}**:{text}\n{_list(_said(labels), '  ')}"
+
+
+def _said(labels: Iterable[Label]) -> list[str]:
+    return [f"Label by {_text(str(label))}" for label in labels]
+
+
+def _claim(claim: Claim, labels: Sequence[Label]) -> str:
+    name, outcome = wording.VERDICTS[claim.verdict], outcome_of(labels)
     cause = f" ({wording.CAUSES[claim.cause]})" if claim.cause else ""
-    parts = [f"Why: {_text(claim.reason)}"]
+    if outcome:
+        name, cause = _REVIEWED[outcome], f" (the checker said: {name.lower()})"
+    parts = [*_said(labels), f"Why: {_text(claim.reason)}"]
     if claim.correction:
         parts.append(f"Suggested correction:{_quoted(claim.correction, 4)}")
     for one in claim.evidence:
         origin = ", ".join(filter(None, [wording.origin(one), one.date]))
         parts.append(f"{wording.STANCES[one.stance]}: “{_text(one.text)}” ({_text(origin)})")
-    return f"- **{wording.VERDICTS[claim.verdict]}**{cause}:{_quoted(claim.text, 2)}\n{_list(parts, '  ')}"
+    return f"- **{name}**{cause}:{_quoted(claim.text, 2)}\n{_list(parts, '  ')}"
 
 
 def _quoted(text: str, indent: int) -> str:

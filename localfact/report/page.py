@@ -32,7 +32,7 @@ def build_page(
     template: str, assets: Sequence[str], values: Mapping[str, object], *, calls_its_server: bool = False
 ) -> Page:
     style = _joined(["base.css", *assets], ".css")
-    script = _joined(["claims.js", *assets], ".js")
+    script = _joined(["dom.js", "sources.js", "claims.js", *assets], ".js")
     policy = (
         f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; img-src data:; "
         + "connect-src 'self'; " * calls_its_server

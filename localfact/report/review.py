@@ -1,6 +1,5 @@
 """The report as one HTML page: the summary is drawn here, and the responses by the page's script."""
 
-import hashlib
 import json
 from typing import Any
 
@@ -8,10 +7,12 @@ from localfact.report import leaderboard, wording
 from localfact.report.audit import Audit, Response
 from localfact.report.distribution import distributions, score_bins, worst
 from localfact.report.factuality import counted_claims
+from localfact.report.labels import key_of, place_of
 from localfact.report.page import build_page
 from localfact.types import Cause, Claim
 
-_ASSETS = ["review.css", "labels.js", "review.js"]
+_SCRIPTS = "labels decisions responses exchange labelling filters signoff review keys toolbar".split()
+_ASSETS = ["review.css", *(f"{name}.js" for name in _SCRIPTS)]
 
 
 def as_html(audit: Audit) -> str:
@@ -19,7 +20,7 @@ def as_html(audit: Audit) -> str:
     scores = [claim.score for claim in claims if claim.score is not None and claim.cause is not Cause.NOT_CHECKED]
     values = {
         "audit": audit,
-        "responses": [{**_response(audit.responses[number]), "position": number} for number in audit.worst_first()],
+        "data": _data(audit),
         "score_bins": score_bins(scores) if scores else [],
         "standings": leaderboard.leaderboard(audit),
         "leaderboard": leaderboard,
@@ -30,33 +31,41 @@ def as_html(audit: Audit) -> str:
     return build_page("review.html", _ASSETS, values).html
 
 
-def _response(response: Response) -> dict[str, Any]:
+def _data(audit: Audit) -> dict[str, Any]:
+    passages: dict[str, int] = {}  # each once, as many quotations share one
+    responses = [{**_response(audit.responses[number], passages), "position": number} for number in audit.worst_first()]
+    return {"responses": responses, "passages": list(passages), "has_several_files": len(audit.files) > 1}
+
+
+def _response(response: Response, passages: dict[str, int]) -> dict[str, Any]:
     line, result, record = response.line, response.result, response.row.record
+    row = {name: value for name, value in response.row.fields.items() if name != "gold"}
     if record:
-        known = {"id": line.id, **record.model_dump(mode="json", exclude_defaults=True)}
-        others = {name: value for name, value in response.row.fields.items() if value not in known.values()}
-    else:
-        known, others = {name: value for name, value in response.row.fields.items() if name != "gold"}, {}
+        row = (
+            {"id": line.id} | row | record.model_dump(include={"response", "prompt", "context"}, exclude_defaults=True)
+        )
+        row["id"] = line.id if row["id"] in (None, "") else row["id"]
     fields = {
         **line.model_dump(mode="json", include={"id", "verdict", "category", "score", "error"}),
         "key": response.key,
+        "record_key": response.record_key,
         "file": response.file,
         "model": response.model,
-        "claims": result and list(map(_claim, result.claims)),
+        "claims": result and [_claim(claim, passages) for claim in result.claims],
+        "earlier": [{"prompt": turn.prompt, "response": turn.response} for turn in response.row.earlier],
+        "labels": [label.model_dump(exclude={"text"}, exclude_defaults=True) for label in response.labels],
         "notes": [dict(note) for note in response.notes],
         "metrics": {name: value for name, value in response.metrics.items() if value is not None},
-        # These two stay text, because JavaScript would round long numbers and reorder keys.
-        "record" if record else "unread": _json(known) if line.signature else None,
-        "others": {name: _json(value) for name, value in others.items() if name != "id" and value is not None},
+        # It stays text for the export, because JavaScript would round long numbers and reorder keys.
+        "row" if record else "unread": json.dumps(row, ensure_ascii=False) if line.signature else None,
     }
     return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
 
 
-def _claim(claim: Claim) -> dict[str, Any]:
-    # A label is kept under this key, so it outlives the report and stores none of the text.
-    key = hashlib.sha256(json.dumps([claim.text, claim.start, claim.end]).encode()).hexdigest()[:12]
-    return {**claim.model_dump(mode="json", exclude_defaults=True), "key": key}
-
-
-def _json(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+def _claim(claim: Claim, passages: dict[str, int]) -> dict[str, Any]:
+    fields = claim.model_dump(mode="json", exclude_defaults=True)
+    for quote in fields.get("evidence", ()):
+        if "passage" in quote:
+            quote["passage"] = passages.setdefault(quote["passage"], len(passages))
+    place = {name: value for name, value in place_of(claim)._asdict().items() if value is not None}
+    return {**fields, **place, "key": key_of(claim)}

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from localfact.report.audit import Audit, Response
+from localfact.report.labels import WHOLE, key_of, labels_on, marked_texts, outcome_of
 from localfact.report.visible import visible
 from localfact.report.wording import origin
 from localfact.types import Claim
@@ -14,6 +15,7 @@ _COLUMNS = (
     "file id model response_verdict response_score claim_number claim verdict cause score calibrated category method "
     "reason correction evidence sources start end error notes prompt response signature"
 ).split()
+_REVIEW_COLUMNS = ["label", "labels", "response_label", "response_labels"]
 _SIGN = "[=+\\-@＝＋－＠]"
 _FORMULA = re.compile(rf'[\t\r\n]|[\s"]*{_SIGN}')
 # Split at other places than ours, a row loses its quoting, so what follows any separator may start a cell.
@@ -27,10 +29,12 @@ def as_csv(audit: Audit) -> str:
     text = io.StringIO()
     text.write("\ufeff")  # without it Excel takes the file for the local code page
     writer = csv.writer(text)
-    writer.writerow(map(_cell, _COLUMNS + audit.metric_names))
+    reviewed = _REVIEW_COLUMNS if any(response.labels for response in audit.responses) else []
+    writer.writerow(map(_cell, _COLUMNS + audit.metric_names + reviewed))
     for response in audit.responses:
         metrics = [response.metrics.get(name) for name in audit.metric_names]
-        writer.writerows(map(_cell, [*map(row.get, _COLUMNS), *metrics]) for row in _rows(response))
+        for row in _rows(response):
+            writer.writerow(map(_cell, [*map(row.get, _COLUMNS), *metrics, *map(row.get, reviewed)]))
     return text.getvalue()
 
 
@@ -48,12 +52,20 @@ def _rows(response: Response) -> Iterator[dict[str, object]]:
         "prompt": record and record.prompt,
         "response": record and record.response,
         "signature": line.signature,
+        **_label_cells(response, WHOLE, "response_"),
     }
     if not (result and result.claims):
         yield shared
-        return
-    for number, claim in enumerate(result.claims, 1):
-        yield {**shared, "claim_number": number, **_claim_cells(claim)}
+    for number, claim in enumerate(result.claims if result else (), 1):
+        yield {**shared, "claim_number": number, **_claim_cells(claim), **_label_cells(response, key_of(claim))}
+    for key, marked in marked_texts(response.labels).items():
+        place = {} if marked.turn else {"start": marked.start, "end": marked.end}
+        yield {**shared, "claim": marked.text, **place, **_label_cells(response, key)}
+
+
+def _label_cells(response: Response, key: str, prefix: str = "") -> dict[str, object]:
+    labels = labels_on(key, response.labels)
+    return {f"{prefix}label": outcome_of(labels), f"{prefix}labels": "\n".join(map(str, labels))}
 
 
 def _claim_cells(claim: Claim) -> dict[str, object]:

@@ -123,3 +123,5 @@ def test_the_pages_script_counts_as_its_summary_does(run, run_cli, tab, tmp_path
     options = (re.fullmatch(r"(.*) \((\d+)\)", text) for text in tab.locator("#verdict option").all_text_contents()[1:])
     shown = {option[1]: int(option[2]) for option in options if option[1] in VERDICTS.values()}
     assert shown == Counter(VERDICTS[row["verdict"]] for row in count.rows)
+    tab.get_by_role("button", name="Sign-off").click()
+    assert tab.locator("#figures tr").first.locator("b").all_inner_texts() == list(map(percent, count.shares))

@@ -1,92 +1,102 @@
-// A reviewer's labels: kept in the browser under digests, never with the text, and exported as a set for `localfact eval`.
+// The reviewers' labels, and how they merge. The browser keeps them under digests, never with the checked text.
+//
+// A label is {on, label, reviewer, time}, and perhaps a `comment`, `final`, and the `turn`, `start` and `end` of its text.
+// `on` is a claim's key, WHOLE, or the place of marked text. `label` is "true", "false", "unsure", or null once taken back.
 
-const STORED_AS = "localfact.labels.1."; // then a response's key; the value maps a claim's key, or WHOLE, to a boolean
+const STORED_AS = "localfact.labels.2."; // then a response's key
+const ONCE_STORED_AS = "localfact.labels.1."; // then its `record_key`; the value maps a claim's key, or WHOLE, to a boolean
+const REVIEWER = "localfact.reviewer";
 const WHOLE = "response";
 
+const placeKey = ({ turn, start, end }) => `${turn ?? 0}:${start}-${end}`;
+const areRivals = (a, b) => a.on === b.on && a.reviewer === b.reviewer;
+/** Labels with no time cannot be put in order, so two that differ both stand. */
+const outdates = (a, b) => areRivals(a, b) && (b.time ? a.time >= b.time : Boolean(a.time) || a.label === b.label);
+
+/** Each reviewer's latest label on each thing, whatever the order of merging. */
+function merged(...lists) {
+  return lists.flat().reduce((kept, label) =>
+    (kept.some((one) => outdates(one, label)) ? kept : [...kept.filter((one) => !outdates(label, one)), label]), []);
+}
+
+/** The key of the one claim that has this very place, or else of the place. */
+function keyAt(place, claims) {
+  const there = claims.filter((claim) => placeKey(claim) === placeKey(place));
+  return there.length === 1 ? there[0].key : placeKey(place);
+}
+
 class Labels {
-  given = new Map();
-  atRisk = false; // whether some label is neither in the browser's storage nor in an export
+  stored = new Map(); // as the browser's storage has them
+  atRisk = false; // whether some label is neither in that storage nor in an export
 
   /** `onChange` is also called when another tab sets a label. */
   constructor(onChange) {
     this.onChange = onChange;
     try {
-      for (const name of Object.keys(localStorage)) this.load(name, localStorage.getItem(name));
+      for (const name of Object.keys(localStorage)) this.stored.set(name, localStorage.getItem(name));
     } catch {
       // Storage is forbidden here; the first label will bring a warning.
     }
+    this.reviewer = this.stored.get(REVIEWER) ?? "";
     addEventListener("storage", ({ key, newValue }) => {
-      this.load(key, newValue);
-      onChange();
+      if (!key?.startsWith(STORED_AS) || !newValue) return;
+      this.stored.set(key, newValue);
+      onChange([key.slice(STORED_AS.length)]);
     });
     addEventListener("beforeunload", (event) => this.atRisk && event.preventDefault());
   }
 
-  load(name, value) {
-    if (name?.startsWith(STORED_AS)) this.given.set(name.slice(STORED_AS.length), JSON.parse(value) ?? {});
-  }
-
-  /** True, false or undefined. */
-  of(response, key) {
-    return this.given.get(response.key)?.[key];
-  }
-
-  toggle(response, key, value) {
-    const labels = { ...this.given.get(response.key), [key]: this.of(response, key) === value ? undefined : value };
-    this.given.set(response.key, labels);
+  store(name, text) {
+    this.stored.set(name, text);
     try {
-      localStorage.setItem(STORED_AS + response.key, JSON.stringify(labels));
+      localStorage.setItem(name, text);
     } catch {
       this.atRisk = true;
     }
-    this.onChange();
   }
 
-  /** One false claim makes a response false, but only all its claims, or the reviewer's word, make it true. */
-  ofWhole(response) {
-    const labels = response.claims.map((claim) => this.of(response, claim.key));
-    if (labels.includes(false)) return false;
-    return this.of(response, WHOLE) ?? (labels.length > 0 && labels.every(Boolean) ? true : undefined);
-  }
-
-  has(response) {
-    return this.given.has(response.key)
-      && [WHOLE, ...response.claims.map((claim) => claim.key)].some((key) => this.of(response, key) !== undefined);
-  }
-
-  /** `copies` are one record's results in several files, whose claims may differ. */
-  gold(copies) {
-    const claims = [...new Map(copies.flatMap((copy) => copy.claims).map((claim) => [claim.key, claim])).values()];
-    const response = { key: copies[0].key, claims };
-    if (!this.has(response)) return null;
-    const { length } = Array.from(JSON.parse(copies[0].record).response);
-    const labelled = claims.filter((claim) => this.of(response, claim.key) !== undefined).map((claim) => ({
-      text: claim.text,
-      factual: this.of(response, claim.key),
-      ...(isPlaced(claim, length) && { start: claim.start, end: claim.end }),
-    }));
-    const wholes = copies.map((copy) => this.ofWhole(copy));
-    return {
-      factual: wholes.includes(false) ? false : wholes.find(Boolean),
-      ...(labelled.length > 0 && { claims: labelled }),
-      ...(labelled.length > 0 && labelled.length < claims.length && { partial: true }),
-    };
-  }
-
-  /** Records with no label go along, without `gold`, because `eval --results` wants a row for each result. */
-  export(responses) {
-    const records = new Map();
-    for (const response of [...responses].sort((a, b) => a.position - b.position)) {
-      if (response.record || response.unread) records.set(response.key, [...(records.get(response.key) ?? []), response]);
-    }
-    const lines = [...records.values()].map((copies) => {
-      const { record, unread } = copies[0];
-      const gold = record && this.gold(copies);
-      return gold ? `${record.slice(0, -1)}, "gold": ${JSON.stringify(gold)}}\n` : `${record ?? unread}\n`;
+  kept(response) {
+    const text = this.stored.get(STORED_AS + response.key);
+    if (text) return JSON.parse(text);
+    const once = JSON.parse(this.stored.get(ONCE_STORED_AS + response.record_key) ?? "{}");
+    return Object.entries(once).map(([on, value]) => {
+      const { start, end } = response.claims.find((claim) => claim.key === on) ?? {};
+      return { on, start, end, label: String(value), reviewer: "", time: null };
     });
-    const href = URL.createObjectURL(new Blob(lines, { type: "application/x-ndjson" }));
-    element("a", { href, download: "gold.jsonl" }).click();
-    this.atRisk = false;
-    this.onChange();
+  }
+
+  /** Those that the report was made with, and the browser's. One whose claim has since been reworded keeps its place. */
+  of(response) {
+    const isStray = (label) => label.start != null && !response.claims.some((claim) => claim.key === label.on);
+    return merged([...response.labels, ...this.kept(response)]
+      .map((label) => (isStray(label) ? { ...label, on: keyAt(label, response.claims) } : label)));
+  }
+
+  mine(response, { key }) {
+    return this.of(response).find((label) => areRivals(label, { on: key, reviewer: this.reviewer }));
+  }
+
+  add(response, labels) {
+    this.store(STORED_AS + response.key, JSON.stringify(merged(this.kept(response), labels)));
+  }
+
+  /** Changes my label on `item`, which is a claim, marked text, or has the key WHOLE. */
+  set(response, item, change) {
+    const { key: on, turn, start, end } = item, before = this.mine(response, item);
+    // It must outdate the one before, even if that was made on a clock that runs ahead.
+    const time = new Date(Math.max(Date.now(), Date.parse(before?.time) + 1 || 0)).toISOString();
+    this.add(response, [{ label: null, ...before, ...change, on, turn, start, end, reviewer: this.reviewer, time }]);
+    this.onChange([response.key]);
+  }
+
+  /** Labels that were given with no name become this reviewer's. Those of any other name keep it. */
+  signIn(name, responses) {
+    this.store(REVIEWER, (this.reviewer = name));
+    for (const response of responses) {
+      const kept = this.kept(response);
+      if (kept.every((label) => label.reviewer)) continue;
+      this.store(STORED_AS + response.key, JSON.stringify(merged(kept.map((label) => ({ ...label, reviewer: label.reviewer || name })))));
+    }
+    this.onChange(responses.map(({ key }) => key));
   }
 }
