@@ -100,6 +100,13 @@ def test_an_entry_stays_whole_over_lines_and_pages(tmp_path):
     assert text_of(tmp_path / "a.pdf", pdf(*pages)) == f"{one} {rest}\n\n{two} Coastal Notes, 4, 1-9."
 
 
+def test_a_sentence_goes_on_in_the_next_column(tmp_path):
+    line = "Lichen Grows In Norway And In Wales"
+    page = put("A line as wide as the page stands above the two columns, as the abstract of a paper often does.", y=740)
+    page += put("\n".join([line] * 7)) + put(f"{line}.", 320)
+    assert text_of(tmp_path / "a.pdf", pdf(page)).endswith("does.\n\n" + " ".join([line] * 8) + ".")
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [

@@ -62,7 +62,8 @@ class Furniture:
 def _is_folio(number: re.Match[str]) -> bool:
     """A page's number stands at an end of its line, or after the word for it."""
     before = number.string[: number.start()]
-    return not before or number.end() == len(number.string) or before.lower().endswith(("page ", "p. ", "- "))
+    is_last = bool(re.fullmatch(r"(?: ?(?:of|/) ?\d+)?", number.string[number.end() :]))
+    return not before or is_last or before.lower().endswith(("page ", "p. ", "- "))
 
 
 def _is_page_number(line: Line, page: PageText) -> bool:

@@ -25,6 +25,7 @@ _NARROWEST_COLUMN = 14
 _FULL = 0.85  # of the column's width
 _SHORTEST_FULL_LINE = 7  # words
 _LONGEST_HEADING = 150
+_FEWEST_JUSTIFIED = 6
 _LEADER = re.compile(r"(?: ?\.){5,}")  # in a table of contents
 
 _Kind = Literal["prose", "list", "table", "contents", "heading"]
@@ -77,7 +78,7 @@ def _parts(lines: list[Line], body: float, joiner: Joiner) -> list[_Part]:
     steps = [down for above, below in pairwise(lines) if 0.7 < (down := step(above, below)) < _WIDEST_STEP]
     widest_step = _PARAGRAPH_GAP * sorted(steps)[len(steps) // 4] if steps else _WIDEST_STEP
     is_spaced = sum(down > widest_step for down in steps) > 1  # so a gap ends a paragraph
-    edges = _right_edges(lines)
+    columns = _Columns([line for line in lines if line.size < _HEADING_SIZE * body])
     parts: list[_Part] = []
     place = 0
     while place < len(lines):
@@ -96,8 +97,9 @@ def _parts(lines: list[Line], body: float, joiner: Joiner) -> list[_Part]:
         if last and is_large:
             goes_on = 0 < down <= _STEP_IN_A_HEADING and not SENTENCE_END.search(before.text)
         elif last:
-            # A step up is to the next column, and a wide one may be double spacing: the words must decide.
-            is_full = 0 < down <= widest_step and _is_full(before, line.text, edges)
+            # A step up is to the next column. A wide one may be double spacing, so the words must decide.
+            turns = down < -_WIDEST_STEP and (last.kind == "list" or not SENTENCE_END.search(before.text))
+            is_full = (turns or 0 < down <= widest_step) and columns.is_full(before, line.text)
             starts = _starts_by_indent(last, before, line) if is_full else None
             if starts is None:
                 starts = not (is_spaced or last.kind == "list") and _are_sentences(before.text, line.text)
@@ -108,7 +110,7 @@ def _parts(lines: list[Line], body: float, joiner: Joiner) -> list[_Part]:
             is_item = BULLET.match(line.text) or NUMBERED.match(line.text) or ENTRY.match(line.text)
             kind: _Kind = "heading" if is_large else "list" if is_item else "prose"
             parts.append(_Part(kind, line.size, [line.text], line.left))
-        parts[-1].ends_full = _is_full(line, "several", edges)
+        parts[-1].ends_full = columns.is_full(line, "several")
         place += 1
     for part in parts:
         if part.kind != "table":
@@ -131,21 +133,24 @@ def _are_sentences(line: str, following: str) -> bool:
     return len(split_sentences(f"{line[-40:].rpartition('. ')[2]} {following[:20].partition('.')[0]}")) > 1
 
 
-def _right_edges(lines: list[Line]) -> dict[int, float]:
-    """How far the lines reach that start at about the same place, which makes them one column."""
-    edges: dict[int, float] = {}
-    for line in lines:
-        for near in (-1, 0, 1):
-            key = round(line.left / 20) + near
-            edges[key] = max(edges.get(key, line.right), line.right)
-    return edges
+class _Columns:
+    """How far a page's lines reach. Those that start at about the same place are one column."""
 
+    def __init__(self, lines: list[Line]) -> None:
+        self._edges: dict[int, float] = {}
+        self._flush = Counter(round(line.right) for line in lines)
+        for line in lines:
+            for near in (-1, 0, 1):
+                key = round(line.left / 20) + near
+                self._edges[key] = max(self._edges.get(key, line.right), line.right)
 
-def _is_full(line: Line, following: str, edges: dict[int, float]) -> bool:
-    width = edges[round(line.left / 20)] - line.left
-    word = min(len(following.partition(" ")[0]), 15) + 1
-    needed = (line.right - line.left) * (1 + word / len(line.text))
-    return width >= _NARROWEST_COLUMN * line.size and needed >= _FULL * width
+    def is_full(self, line: Line, following: str) -> bool:
+        # Justified lines show their column's edge, even under text that is as wide as the page.
+        is_justified = self._flush[round(line.right)] >= _FEWEST_JUSTIFIED
+        edge = line.right if is_justified else self._edges.get(round(line.left / 20), line.right)
+        word = min(len(following.partition(" ")[0]), 15) + 1
+        needed = (line.right - line.left) * (1 + word / len(line.text))
+        return edge - line.left >= _NARROWEST_COLUMN * line.size and needed >= _FULL * (edge - line.left)
 
 
 def _carry_over(last: _Part, first: _Part, joiner: Joiner) -> None:
