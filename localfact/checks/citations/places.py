@@ -29,8 +29,11 @@ def compare_numbering(citation: Citation, versions: Sequence[Work]) -> list[Fiel
     """Only with the versions at the cited venue: another's numbers are bound to differ."""
     venue = citation.venue
     there = [work for work in printings(versions) if not venue or compare_venue(citation, [work]).fit <= Fit.UNCHECKED]
-    choices = [list(_compare(citation, work)) for work in there if not is_preprint_venue(venue or "")]
-    telling = [fields for fields in choices if any(field.fit is not Fit.UNCHECKED for field in fields)]
+    choices = [(work, list(_compare(citation, work))) for work in there if not is_preprint_venue(venue or "")]
+    choices = [(work, fields) for work, fields in choices if any(field.fit is not Fit.UNCHECKED for field in fields)]
+    # Where a title recurs, as a column's does, one instalment must not lend its year to another's pages.
+    of_the_year = [fields for work, fields in choices if work.kind is Kind.JOURNAL and citation.year in work.years]
+    telling = of_the_year or [fields for _, fields in choices]
     unchecked = [Field(name, Fit.UNCHECKED) for name, cited in citation.numbering._asdict().items() if cited]
     return min(telling, key=lambda fields: sorted((field.fit for field in fields), reverse=True), default=unchecked)
 

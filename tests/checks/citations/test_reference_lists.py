@@ -19,6 +19,10 @@ CATALOGUE = rf"""
   journal = {{River Research}}, year = 2018, volume = 61, pages = {{104233}}}}
 @article{{gas, title = {{CO2: A Tracer for Cave Air}}, author = {{Ola Brekke}}, journal = {{Karst}}, year = 2009}}
 @article{{soil, title = {{Soil Carbon, Soil Water, and Root Growth}}, author = {{Ola Brekke}}, year = 2010}}
+@article{{desk1, title = {{Notes from the Herbarium Desk}}, author = {{Bo Lind}}, journal = {{Karst}}, year = 2010,
+  volume = 31, pages = {{3--4}}}}
+@article{{desk2, title = {{Notes from the Herbarium Desk}}, author = {{Bo Lind}}, journal = {{Karst}}, year = 2014,
+  volume = 35, pages = {{101--102}}}}
 @article{{team, title = {{Ten Years of Counting Swifts over Harbour Towns}}, author = {{{{Swift Watch Team}}}},
   year = 2020}}
 """
@@ -168,6 +172,11 @@ def test_a_word_of_the_title_is_no_lead_to_the_link(claims):
 def test_the_link_and_the_day_it_was_read_belong_to_the_entry(claims):
     entry = f"{APA} Online verfügbar unter https://example.org/peat, zuletzt geprüft am 12.03.2021."
     assert [(claim.text, claim.verdict) for claim in claims(entry)] == [(entry, "supported")]
+
+
+def test_the_year_and_the_pages_of_a_column_are_one_instalment_s(claims):
+    entry = "Lind, B. ({}). Notes from the herbarium desk. Karst, 31, 3–4."
+    assert [claims(entry.format(year))[0].verdict for year in (2010, 2014)] == ["supported", "refuted"]
 
 
 def test_a_volume_and_one_page_are_compared_in_prose(claims):
