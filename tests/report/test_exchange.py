@@ -62,7 +62,8 @@ def test_two_reviewers_label_exchange_and_merge_with_nothing_lost(profile_of, ma
         ben.goto(page)
         assert not any(pins(ben))
         sign_in(ben, "Ben")
-        press(ben, "gtgfgtgt")
+        ben.evaluate("document.getElementById('labelled').focus()")
+        press(ben, "NGTGFGTGT")  # with Caps Lock, and from a menu that has an option for the letter
         his = labels_of(export(ben, tmp_path / "ben.jsonl"))
 
         assert import_labels(ben, tmp_path / "ana.jsonl") == "ana.jsonl: 4 labels, 4 new."

@@ -40,7 +40,7 @@ function figuresRow(name, tallies) {
   return element("tr", {}, element("th", { scope: "row" }, element("bdi", {}, name)), cells);
 }
 
-function errorsOf(response) {
+function errorsOf(response, areSeveralReviewers) {
   const review = new Review(response, labels.of(response)), isFalse = ({ outcome }) => outcome === "false";
   const marks = review.marked.filter(isFalse);
   // A claim that is false only for an error marked in it is listed once, as that error.
@@ -54,7 +54,7 @@ function errorsOf(response) {
     const names = item.labels.filter(({ label }) => label === "false").map(reviewerOf);
     const origin = joined([response.model, placeOf(item)]), why = comments.length ? comments : [item.verdict === "refuted" && clipped(item.reason)];
     return element("li", {}, element("b", {}, element("bdi", {}, titleOf(response))), origin.length > 0 && [" (", origin, ")"], " ",
-      element("bdi", {}, text), " ", element("span.quiet", {}, joined([...why, `confirmed by ${names.join(", ")}`])),
+      element("bdi", {}, text), " ", element("span.quiet", {}, joined([...why, areSeveralReviewers && `confirmed by ${names.join(", ")}`])),
       !wasFlagged && [" · ", element("b", {}, "missed by the checker")]);
   });
 }
@@ -74,12 +74,12 @@ function showSignOff() {
     + `Responses reviewed: ${figure(checked.filter((one) => reviewOf(one).isFinished).length)} of ${figure(checked.length)}. Open disagreements: ${figure(disputes)}.`;
 
   const distinct = [...copies.values()].map(([first]) => ({ ...first, claims: claimsOf(first.key) }));
-  const errors = distinct.flatMap(errorsOf);
-  byId("error-count").textContent = `Confirmed errors: ${figure(errors.length)}`;
-  fill(byId("errors"), errors);
-
   const given = distinct.flatMap((response) => labels.of(response)).filter(({ label }) => label);
   const reviewers = [...Map.groupBy(given, reviewerOf)].map(([name, own]) =>
     joined([name, count(own.length, "label"), timeOf(own.map(({ time }) => time ?? "").sort().at(-1))]));
   fill(byId("signatures"), (reviewers.length ? reviewers : ["Nobody has given a label."]).map((caption) => element("p.fine", {}, caption)));
+
+  const errors = distinct.flatMap((response) => errorsOf(response, reviewers.length > 1));
+  byId("error-count").textContent = `Confirmed errors: ${figure(errors.length)}`;
+  fill(byId("errors"), errors);
 }

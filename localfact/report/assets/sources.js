@@ -66,7 +66,7 @@ class Source {
       return element("table", {}, element("thead", {}, header), element("tbody", {}, abridged(entries, isQuoted, row, "tr")));
     }
     return element(isList ? "div.items" : "div.tree", {}, abridged(entries, isQuoted, ([key, item]) =>
-      element(isNested(item) ? "div.branch" : "div", {}, !isList && element("span.key", {}, key), this.value(item, pathTo(path, value, key)))));
+      element(isNested(item) ? "div.branch" : "div", isList ? { "data-number": Number(key) + 1 } : {}, !isList && element("span.key", {}, key), this.value(item, pathTo(path, value, key)))));
   }
 
   text(text, quotes) {
