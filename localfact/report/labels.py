@@ -31,7 +31,7 @@ class Place(NamedTuple):
 
 
 class Label(BaseModel):
-    """One reviewer's word on a claim, on marked text or, with no `text`, on the whole response."""
+    """One reviewer's word on a claim, on marked text or, with no text or place, on the whole response."""
 
     model_config = ConfigDict(frozen=True, extra="ignore")
 
@@ -197,13 +197,13 @@ def _labels_in(row: Row, name: str) -> Iterator[Label]:
 
 def _placed(label: Label, answer: Answer) -> Label | None:
     """On its own claim, or else on the one claim that has its place, or else on that place. None if it has none."""
-    if label.text is None:
+    if label.text is None and label.start is None:
         return label.model_copy(update={"on": WHOLE})
     place, text = Place(label.turn, label.start, label.end), _text_of(answer.row, label.turn)
     for claim in answer.claims:
         if claim.text == label.text and (place.start is None or place_of(claim) == place):
             return label.model_copy(update={"on": key_of(claim), **place_of(claim)._asdict()})
-    if place.start is None and (start := text.find(label.text)) >= 0:
+    if label.text and place.start is None and (start := text.find(label.text)) >= 0:
         place = Place(label.turn, start, start + len(label.text))
     if place.start is None or place.end is None or not 0 <= place.start < place.end <= len(text):
         return None

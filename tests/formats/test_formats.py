@@ -47,6 +47,14 @@ def test_scores(run_cli):
     assert run_cli("report", "scores-1.jsonl", "-o", "page.html")[0] == 0
 
 
+@pytest.mark.parametrize(
+    ("name", "said"), [("gold-1.jsonl", "gold-1.jsonl: true"), ("gold-2.jsonl", "Ana: true, final, “See the plaque.”")]
+)
+def test_exported_labels(run_cli, name, said):
+    assert run_cli("report", "results-1.jsonl", "--labels", name, "-o", "claims.csv")[0] == 0
+    assert said in Path("claims.csv").read_text(encoding="utf-8")
+
+
 def test_an_index(run_cli, shelf):
     assert run_cli("index", "verify", "index-1")[0] == 0
     index = Index.open("index-1")

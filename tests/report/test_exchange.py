@@ -196,7 +196,7 @@ def audit():
         reviewed("missed", fee("missed", "true"), {"text": "take a day", "label": "false", "comment": "=A week."}),
         reviewed("within", fee("within", "true"), {"text": "new", "label": "false"}),
         reviewed("disputed", fee("disputed", "true"), fee("disputed", "false", reviewer="Ben")),
-        reviewed("unsure", fee("unsure", "unsure")),
+        reviewed("unsure", {"start": 0, "end": 42, "label": "unsure"}),
         *(reviewed(n, fee(n, "false")) for n in range(30)),
         *(reviewed(f"open{n}") for n in range(22)),
     ]

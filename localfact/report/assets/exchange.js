@@ -72,7 +72,7 @@ function labelsIn({ review, claims = [], factual, ...rest }, file) {
 function placed({ text, turn, start, end, label = null, reviewer, time, comment, final }, response) {
   if (!SAID.includes(label) || !reviewer || [reviewer, comment ?? "", text ?? ""].some((one) => typeof one !== "string")) throw new TypeError();
   const said = { label, reviewer, time: time ? new Date(time).toISOString() : null, comment, final: final === true || undefined };
-  if (text == null) return { ...said, on: WHOLE };
+  if (text == null && start == null) return { ...said, on: WHOLE };
   const claims = claimsOf(response.key), place = { turn: turn ?? undefined, start, end };
   const claim = claims.find((one) => one.text === text && placeKey(one) === placeKey(place))
     ?? claims.find((one) => one.text === text && start == null);

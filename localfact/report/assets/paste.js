@@ -62,7 +62,7 @@ function show(record, result) {
   node.classList.add("current");
   byId("result").append(node);
   node.focus({ preventScroll: true });
-  byId("check").scrollIntoView({ block: "start" });
+  node.scrollIntoView({ block: "start" });
 }
 
 byId("form").addEventListener("submit", async (event) => {
