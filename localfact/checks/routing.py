@@ -67,6 +67,10 @@ def route(record: Record, checks: Mapping[Category, Check]) -> dict[Category, Re
         return {**parts, Category.GROUNDED: record}
     if not parts:
         return {Category.KBQA: record}
+    if Category.SCIENTIFIC in parts and isinstance(citations := checks[Category.SCIENTIFIC], CitationCheck):
+        # Another source must not vouch for what the cited paper does not say.
+        spans = citations.judged_by_abstracts(parts[Category.SCIENTIFIC])
+        rest, taken = _blanked(rest, spans), taken + spans
     prose = _blanked(record, _used_up(record.response, rest.response, taken))
     return {**parts, Category.KBQA: prose} if checks[Category.KBQA].detect(prose) else parts
 

@@ -21,6 +21,8 @@ SCHOLARLY_VENUE = regex.compile(
 )
 
 _MARKER = regex.compile(
+    # A wrapped sentence may have its mark at the start of a line.
+    r"(?:(?<=[\p{L},]\r?\n)(?=\[\d+\](?:[.,;)]|(?:[ ]\p{Ll}+){2}\b)))|"
     r"[ \t>]*(?:[-*•+–][ \t]+)?(?:(?|\[\^?([\w+]{1,20})\]:?|\\bibitem(?:\[[^\]\n]*\])?\{([^\s{}]+)\})"
     r"|\((\d{1,3})\)|(\d{1,3})[.)](?!\d))?[ \t]*"
 )

@@ -150,6 +150,11 @@ def points_to(mention: Citation, work: Citation) -> bool:
 
 def find_mentions(text: str) -> Iterator[Citation]:
     """An author and a year with no title."""
+    return (mention for mention, is_likely in candidate_mentions(text) if is_likely)
+
+
+def candidate_mentions(text: str) -> Iterator[tuple[Citation, bool]]:
+    """Each name before a year, and whether it is likely to be a citation even with no entry to point to."""
     for year in regex.finditer(YEAR, text):
         window = max(text.rfind("\n", max(0, year.start() - 200), year.start()) + 1, year.start() - 200)
         candidates = _AUTHOR_YEAR.finditer(text, window, year.end() + 25)
@@ -165,9 +170,9 @@ def find_mentions(text: str) -> Iterator[Citation]:
             plausible = bool(
                 _REPORTS.match(text, match.end()) or regex.search(r"(?i)(?:\bby|according to|\bsee)\s$", before)
             )
-        if formal or (plausible and not regex.search(r"\p{Lu}{2}$", match["byline"].split()[0])):
-            names, more = split_byline(match["byline"])
-            yield Citation(Span(*match.span()), "author_year", None, names, more, int(year[0]), scholarly=formal)
+        is_likely = formal or (plausible and not regex.search(r"\p{Lu}{2}$", match["byline"].split()[0]))
+        names, more = split_byline(match["byline"])
+        yield Citation(Span(*match.span()), "author_year", None, names, more, int(year[0]), scholarly=formal), is_likely
 
 
 def _place(citation: Citation) -> Span:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from localfact.checks.citations.citation import Citation
 from localfact.checks.citations.fields import Field, Fit, join_names, show_authors
+from localfact.checks.citations.marks import Mark
 from localfact.checks.citations.matching import COVERED_VENUE, Held, Library, Match
 from localfact.index.catalogue.venues import venue_key
 from localfact.sources.papers import Kind, Work
@@ -66,6 +67,22 @@ def make_claim(text: str, span: Span | None, match: Match, library: Library, yea
         correction=format_work(match.versions[0].work) if differences and match.versions else None,
         evidence=_evidence(match, ruling.verdict, library),
         details=details,
+    )
+
+
+def mark_with_no_entry(mark: Mark, response: str) -> Claim:
+    lacking = ", ".join(f"[{label}]" if mark.is_label else label for label in mark.missing)
+    return Claim(
+        text=mark.span.of(response),
+        start=mark.span.start,
+        end=mark.span.end,
+        category=Category.SCIENTIFIC,
+        verdict=Verdict.UNVERIFIED,
+        cause=Cause.NOT_IN_CATALOGUE,
+        score=_ABSENT_THOUGH_COVERED_SCORE,
+        method=Method.CATALOGUE,
+        reason=f"The list of references has no entry for {lacking}.",
+        details={"form": "mark", "missing": list(mark.missing)},
     )
 
 

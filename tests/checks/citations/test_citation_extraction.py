@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from localfact.checks.citations.extraction import extract_citations
+from localfact.checks.citations.marks import find_marks
 from localfact.checks.citations.statements import find_statements
 from localfact.text.names import parse_name
 
@@ -220,7 +221,8 @@ CITED = f"'{T}' by Okafor et al. (2014)"
     ],
 )
 def test_finds_what_is_said_of_a_paper(text, said):
-    assert [one.text for one in find_statements(text, extract_citations(text))] == said
+    citations = extract_citations(text)
+    assert [one.text for one in find_statements(text, citations, find_marks(text, citations))] == said
 
 
 PIECES = [
@@ -253,4 +255,4 @@ def test_spans_lie_in_the_text_in_order(text):
     citations = extract_citations(text)
     assert all(0 <= one.span.start < one.span.end <= len(text) for one in citations)
     assert [one.span for one in citations] == sorted(one.span for one in citations)
-    assert all(one.span.of(text) for one in find_statements(text, citations))
+    assert all(one.span.of(text) for one in find_statements(text, citations, find_marks(text, citations)))
