@@ -36,11 +36,9 @@ profiles:
         baselines: {Latin: en/bert-base-multilingual-cased, Han: zh/bert-base-multilingual-cased}
     suspect_below: {bertscore_f1: 0.65}
 
-  # The GPU profiles are chosen on published results. They have not been run, so their revisions are not pinned.
+  # Their LLMs are chosen on published results. They have not been run, so their revisions are not pinned.
   gpu-24gb:
     extends: cpu
-    embedder: {name: Qwen/Qwen3-Embedding-0.6B, revision: main}
-    reranker: {name: BAAI/bge-reranker-v2-m3, revision: main}
     nli:
       - *deberta
       - {name: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli, revision: 8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c}
@@ -53,7 +51,6 @@ profiles:
         model: {name: Qwen/Qwen3-8B-AWQ, revision: main}
         max_model_len: 16384
         gpu_memory_utilization: 0.7
-        batch_invariant: true
 
   gpu-80gb:
     extends: gpu-24gb
@@ -64,4 +61,4 @@ profiles:
         max_model_len: 32768
         gpu_memory_utilization: 0.85
         batch_invariant: false  # on an H100 vLLM gives this model FlashAttention 4, which it turns off for invariance
-        arguments: [--quantization, fp8]
+        arguments: [--quantization, fp8_per_tensor, --language-model-only]

@@ -66,7 +66,7 @@ class ServeSettings(Frozen):
     model: ModelSpec
     max_model_len: int | None = Field(default=None, gt=0)
     gpu_memory_utilization: float | None = Field(default=None, gt=0, le=1)
-    batch_invariant: bool | None = None  # None: where the model allows it
+    batch_invariant: bool | None = None  # None: where it suits the model
     arguments: tuple[str, ...] = ()
 
 

@@ -15,13 +15,14 @@ from typing import Any, Literal
 from pydantic import create_model
 
 from localfact import installation
+from localfact.airgap.installer.machine import vllm_problems
 from localfact.checks.prose.head import head_of
 from localfact.config import LlmSettings, ModelSpec, Profile, SandboxSettings
 from localfact.errors import LocalfactError
 from localfact.index import Index
 from localfact.models import conversion, runtime, store
 from localfact.models.cache import calls_file
-from localfact.models.llm import Failure, LlmClient, Request
+from localfact.models.llm import Failure, LlmClient, Request, launch
 from localfact.models.shelf import SMALL_MODELS
 from localfact.sandbox import Sandbox
 
@@ -59,6 +60,7 @@ def examine(profile: Profile, folders: Sequence[Path]) -> Iterator[tuple[str, Fi
         ),
         ("sandbox", partial(_sandbox, profile.sandbox)),
         ("cache", _cache),
+        ("vllm", lambda: _vllm() if profile.llm.serve else []),
         ("server", partial(_llm, profile.llm)),
     ]
     for subject, find in subjects:
@@ -176,6 +178,15 @@ def _cache() -> Iterator[Finding]:
         yield _failed(f"{path} holds checked text and is open to others; run `chmod 600` on it")
     else:
         yield _ok(f"{path}, private" if path.exists() else f"{path}, not made yet")
+
+
+def _vllm() -> Iterator[Finding]:
+    if (vllm := launch.find_vllm()) is None:
+        yield _warning(f"`llm serve` cannot run, as {launch.NOT_INSTALLED}")
+    elif vllm.cuda and (problems := list(vllm_problems(vllm.cuda))):
+        yield from map(_failed, problems)
+    else:
+        yield _ok(f"{vllm.program}, with a driver and a compiler that suit it" if vllm.cuda else str(vllm.program))
 
 
 def _llm(settings: LlmSettings) -> Iterator[Finding]:

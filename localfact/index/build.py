@@ -20,6 +20,7 @@ from localfact.index.manifest import DRAFT, Chunking, Manifest, VectorsEntry
 from localfact.index.passages import TARGET_WORDS
 from localfact.index.store import Store
 from localfact.index.terms import analysis_for
+from localfact.models import store
 from localfact.models.shelf import Shelf
 from localfact.sources.reader import Progress, Warn, require_readable
 
@@ -122,7 +123,7 @@ def embed_index(index: Path, models: Shelf, run: Run) -> Manifest:
         if manifest.passages and not manifest.vectors:
             manifest = manifest.but(vectors=_no_vectors_yet(models))
             _warn_of_script(folder, manifest, models, run)
-        elif manifest.vectors and manifest.vectors.embedder != models.profile.embedder:
+        elif manifest.vectors and store.identify(manifest.vectors.embedder) != store.identify(models.profile.embedder):
             run.tell(f"{index} keeps its embedder, {manifest.vectors.embedder}; build it again to change that.")
         _announce(folder, Estimate(), manifest, run)
         return _embed(folder, manifest, models, folder.publish, run)
@@ -130,7 +131,7 @@ def embed_index(index: Path, models: Shelf, run: Run) -> Manifest:
 
 def _no_vectors_yet(models: Shelf) -> VectorsEntry:
     embedder = models.embedder()
-    return VectorsEntry(embedder=embedder.spec, dimensions=embedder.dimensions)
+    return VectorsEntry(embedder=store.pinned(embedder.spec), dimensions=embedder.dimensions)
 
 
 def _listed(folder: Folder, manifest: Manifest, sources: Sequence[Path], run: Run) -> Changes:

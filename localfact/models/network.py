@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from localfact.errors import SetupError
 from localfact.types import Frozen
 
 Floats = NDArray[np.float32]
@@ -47,6 +48,15 @@ class Network(Protocol):
         self, texts: Sequence[Encoding], digest: Callable[[Encoding, list[Floats]], Digest], layers: Sequence[int] = ()
     ) -> list[Digest]:
         """For each text, what `digest` makes of its output and of these layers' states, which are too big to keep."""
+
+
+def finite(arrays: list[Floats]) -> list[Floats]:
+    """One NaN would be cached, pass no threshold, and spoil an index's training for good."""
+    if not all(np.isfinite(array).all() for array in arrays):
+        raise SetupError(
+            "A model gave NaN or infinity; test the profile's models with `localfact doctor`, and replace that one."
+        )
+    return arrays
 
 
 def batches(widths: Sequence[int], most_tokens: int) -> Iterator[list[int]]:

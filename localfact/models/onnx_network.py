@@ -12,7 +12,7 @@ from tokenizers import Encoding, Tokenizer
 
 from localfact.errors import SetupError, first_line
 from localfact.models import runtime
-from localfact.models.network import Digest, Floats, Traits, as_inputs, batches
+from localfact.models.network import Digest, Floats, Traits, as_inputs, batches, finite
 
 GRAPH, TOKENIZER, TRAITS = "model.onnx", "tokenizer.json", "traits.json"
 OUTPUT = "output"
@@ -47,7 +47,7 @@ class OnnxNetwork:
         def run_batch(batch: list[int]) -> dict[int, Digest]:
             inputs = as_inputs([texts[position] for position in batch])
             used = {one.name: inputs[one.name] for one in self._session.get_inputs()}
-            arrays = self._session.run([OUTPUT, *map(states_name, layers)], used)
+            arrays = finite(self._session.run([OUTPUT, *map(states_name, layers)], used))
             return {at: digest(texts[at], [array[row] for array in arrays]) for row, at in enumerate(batch)}
 
         # One caller at a time has all the cores.

@@ -15,6 +15,7 @@ _UNWANTED = ["onnx/*", "openvino/*", "runs/*"]
 _PAPERS = ["README.md", "LICEN[CS]E*", "NOTICE*"]
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+os.environ["USE_HUB_KERNELS"] = "0"  # else transformers downloads CUDA kernels
 
 
 def pull(spec: ModelSpec) -> Path:
@@ -60,6 +61,11 @@ def locate(spec: ModelSpec) -> Path:
         raise SetupError(f"{spec.path} holds no model; it needs config.json and .safetensors weights.")
     fix = "install a bundle that has it" if installation.folder() else "run `localfact models pull` with its profile"
     raise SetupError(f"The model {spec} is not on this machine; {fix}.")
+
+
+def pinned(spec: ModelSpec) -> ModelSpec:
+    """By its commit, since a branch can move."""
+    return ModelSpec(name=spec.name, revision=locate(spec).name) if spec.name else spec
 
 
 def identify(spec: ModelSpec) -> str:

@@ -10,7 +10,7 @@ from tokenizers import Encoding, Tokenizer
 
 from localfact.config import ModelSpec
 from localfact.models import runtime
-from localfact.models.network import INPUT_NAMES, Digest, Floats, Job, Traits, as_inputs, fixed_batches
+from localfact.models.network import INPUT_NAMES, Digest, Floats, Job, Traits, as_inputs, finite, fixed_batches
 
 _LONGEST_PAIR = 512
 
@@ -57,7 +57,7 @@ class TorchNetwork:
                 output, *states = self.module(*(torch.from_numpy(one).to(self._device) for one in inputs.values()))
                 arrays = [tensor.float().cpu().numpy() for tensor in (output, *(states[layer] for layer in layers))]
             for row, at in enumerate(dict.fromkeys(batch)):
-                digests[at] = digest(texts[at], [array[row] for array in arrays])
+                digests[at] = digest(texts[at], finite([array[row] for array in arrays]))
         return [digests[position] for position in range(len(texts))]
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from localfact.config import ModelSpec
 from localfact.index import Index, Passage, build_index, embedding
+from localfact.models import store
 from localfact.models.shelf import Shelf
 from tests.support.dumps import PAPERS, WIKI, dump, json_lines, page, write
 
@@ -45,6 +46,14 @@ def test_vectors_find_what_shares_no_word(full, words, unranked):
 def test_the_index_is_searched_with_its_own_embedder(full, unranked):
     other = Shelf(unranked.profile.model_copy(update={"embedder": ModelSpec(path="/no/such/model")}))
     assert full.search(["doctor"], other, 3) == full.search(["doctor"], unranked, 3)
+
+
+def test_an_index_records_its_embedders_commit_and_not_a_branch(tmp_path, unranked, monkeypatch):
+    commit, find = unranked.profile.embedder, store.find
+    branch = ModelSpec(name=commit.name, revision="main")
+    monkeypatch.setattr(store, "find", lambda spec: find(commit if spec == branch else spec))
+    index = built(tmp_path, WIKI, Shelf(unranked.profile.model_copy(update={"embedder": branch})))
+    assert index.manifest.vectors.embedder == commit
 
 
 def test_shards_search_as_one(tmp_path, full, unranked, monkeypatch):

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 
+from localfact.errors import SetupError
 from localfact.models import conversion, small_model
 from localfact.models.conversion import converted
 from localfact.models.network import Job
@@ -47,6 +48,13 @@ def test_an_output_does_not_depend_on_its_batch(shelf):
     network = shelf.nli("").network
     alone = [outputs(network, premises=[premise])[0][0].tobytes() for premise in PREMISES]
     assert [one[0].tobytes() for one in outputs(network)] == alone
+
+
+def test_a_model_that_gives_nan_is_refused(profile):
+    network = TorchNetwork(profile.embedder, Job.EMBED, "cpu")
+    next(network.module.parameters()).data.fill_(float("nan"))
+    with pytest.raises(SetupError, match="NaN"):
+        outputs(network)
 
 
 def test_a_model_that_cannot_be_converted_runs_in_pytorch(shelf, tmp_path, monkeypatch, caplog):

@@ -24,10 +24,10 @@ _BYLINE = regex.compile(BYLINE)
 
 
 class _Cited(BaseModel):
-    title: str = Field(max_length=300)
-    authors: str = Field(max_length=300)
-    year: str = Field(max_length=4)
-    venue: str = Field(max_length=150)
+    title: str
+    authors: str
+    year: str
+    venue: str
 
 
 class _Reply(BaseModel):

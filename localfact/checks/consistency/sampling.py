@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel
 
 from localfact.checks.base import Resources
 from localfact.models.llm import Failure, Reply, Request
 from localfact.text.scripts import main_script
 from localfact.types import Note, Record
 
-# In characters. A sample may run to twice the response's length; few distinct limits mean few schemas to compile.
+# In characters. A sample may run to twice the response's length.
 _LIMITS = (400, 800, 1600, 3200, 6400)
 _CHARACTERS_PER_TOKEN = 3
 _TOKENS_OF_JSON = 16
@@ -63,20 +62,19 @@ def _requests(resources: Resources, record: Record) -> list[Request[_Answer]]:
     settings, limit = resources.profile.sampling, _limit(record)
     data = {**({"context": record.context} if record.context else {}), "request": record.prompt}
     room = _TOKENS_OF_JSON + limit // (_CHARACTERS_PER_TOKEN if main_script(record.response) == "Latin" else 1)
-    return [Request("sample", data, _answer_of(limit), room, settings.temperature, n) for n in range(settings.count)]
+    return [
+        Request("sample", data, _Answer, room, settings.temperature, sample, may_be_cut=True)
+        for sample in range(settings.count)
+    ]
 
 
 def _limit(record: Record) -> int:
     return next((limit for limit in _LIMITS if limit >= 2 * len(record.response)), _LIMITS[-1])
 
 
-@cache
-def _answer_of(limit: int) -> type[_Answer]:
-    return create_model("Answer", __base__=_Answer, answer=(str, Field(max_length=limit)))
-
-
 def _drawn(record: Record, outcomes: Sequence[Reply[_Answer] | Failure], model: str) -> Samples:
-    answers = [one.value.answer for one in outcomes if isinstance(one, Reply) and one.value.answer.strip()]
+    replies = [one for one in outcomes if isinstance(one, Reply) and one.value.answer.strip()]
+    answers = [one.value.answer[: _limit(record)] for one in replies]
     fault = next((one.message for one in outcomes if isinstance(one, Failure)), "The LLM's answers were blank.")
     shortfall = f"Only {len(answers)} of {len(outcomes)} samples could be drawn. {fault}"
     if 2 * len(answers) <= len(outcomes):
@@ -84,10 +82,9 @@ def _drawn(record: Record, outcomes: Sequence[Reply[_Answer] | Failure], model: 
     notes = [Note(code="drawn_sample", message=f"samples[{number}]: {text}") for number, text in enumerate(answers)]
     if len(answers) < len(outcomes):
         notes.append(Note(code="samples_failed", message=shortfall))
-    if cut := sum(len(text) == _limit(record) for text in answers):
-        notes.append(
-            Note(code="samples_cut", message=f"{cut} of the samples were ended at {_limit(record)} characters.")
-        )
+    if cut := sum(one.is_cut or len(one.value.answer) > _limit(record) for one in replies):
+        message = f"{cut} of the samples were ended early, at up to {_limit(record)} characters."
+        notes.append(Note(code="samples_cut", message=message))
     if not record.model or _bare_name(record.model) != _bare_name(model):
         writer = f"{record.model} wrote the response" if record.model else "the record names no `model`"
         message = (

@@ -12,6 +12,7 @@ from typing import Any
 
 import httpx
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from localfact.config import LlmSettings
 from localfact.errors import ModelNotServed, SetupError, describe_invalid
@@ -152,7 +153,7 @@ class LlmClient:
         try:
             choice = answer.json()["choices"][0]
             if choice["finish_reason"] == "length":
-                return None
+                return _as_far_as_it_goes(choice["message"]["content"], request) if request.may_be_cut else None
             if choice["finish_reason"] != "stop":
                 raise _PassingFault(f"ended its reply with '{choice['finish_reason']}'")
             return Reply(request.shape.model_validate_json(choice["message"]["content"] or ""), _tokens(choice))
@@ -175,6 +176,7 @@ class LlmClient:
                 "json_schema": {"name": request.prompt, "schema": request.schema()},
             },
             "chat_template_kwargs": {"enable_thinking": False},
+            "reasoning_effort": "none",  # Ollama ignores the line above
             **({"logprobs": True, "top_logprobs": _TOP_LOGPROBS} if request.logprobs else {}),
         }
 
@@ -190,7 +192,14 @@ def _replayed(ledger: Ledger, call: str, request: Request[Shape]) -> str:
 
 def _shaped(outcome: str, request: Request[Shape]) -> Reply[Shape] | Failure:
     kept = read_outcome(outcome)
-    return kept if isinstance(kept, Failure) else Reply(request.shape.model_validate_json(kept.content), kept.tokens)
+    return kept if isinstance(kept, Failure) else Reply(request.shape.model_validate_json(kept.content), *kept[1:])
+
+
+def _as_far_as_it_goes(content: str | None, request: Request[Shape]) -> Reply[Shape] | None:
+    with suppress(ValueError):
+        begun = from_json(content or "", allow_partial="trailing-strings")
+        return Reply(request.shape.model_validate(begun), is_cut=True)
+    return None
 
 
 def _tokens(choice: dict[str, Any]) -> list[Token]:

@@ -17,6 +17,11 @@ from localfact.models import store
 from localfact.models.llm.address import server_root
 from localfact.models.llm.client import API_KEY_VARIABLE
 
+NOT_INSTALLED = (
+    "vLLM is not installed; run `.venv/bin/pip install '.[vllm]'` in localfact's folder, "
+    "or install a bundle made with --with-vllm"
+)
+
 _DEFAULT_URL = "http://127.0.0.1:8000"
 # Left alone, vLLM binds every interface and reports usage.
 _PRIVATE_ENVIRONMENT = {
@@ -24,10 +29,15 @@ _PRIVATE_ENVIRONMENT = {
     "VLLM_NO_USAGE_STATS": "1",
     "DO_NOT_TRACK": "1",
     "HF_HUB_OFFLINE": "1",
+    "USE_HUB_KERNELS": "0",
 }
+# Compiling FlashInfer's sampler needs nvcc, and a request with a seed never uses it.
+_SAMPLER = {"VLLM_USE_FLASHINFER_SAMPLER": "0"}
 # Some models emit whitespace inside JSON until their budget ends.
 _STRUCTURED_OUTPUTS = {"backend": "xgrammar", "disable_any_whitespace": True}
 _INVARIANCE = "VLLM_BATCH_INVARIANT"
+# With batch invariance vLLM unpacks every AWQ weight on every step, and refuses to run recurrent layers.
+_AWQ = re.compile(r'(?i)"quant_method":\s*"awq"')
 _RECURRENT_LAYERS = re.compile(
     r'(?i)mamba|"(?:linear_attention|linear_attn\w*|linear_conv\w*|ssm_\w+|conv_L_cache|hybrid_override_pattern|attn_type_list)"'
 )
@@ -42,7 +52,25 @@ class Launch:
         return shlex.join([*(f"{name}={value}" for name, value in self.environment.items()), "vllm", *self.arguments])
 
 
-def plan(profile: Profile) -> Launch:
+@dataclass(frozen=True)
+class Vllm:
+    program: Path
+    cuda: int | None  # the major version that it was built for
+    is_for_cpu: bool
+
+
+def find_vllm() -> Vllm | None:
+    """On the PATH, or else beside this Python."""
+    found = shutil.which("vllm", path=os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)]))
+    if found is None:
+        return None
+    program = Path(found).resolve()
+    packages = " ".join(path.name for path in program.parent.parent.glob("lib/python*/*-packages/*.dist-info"))
+    cuda = re.search(r"nvidia_cuda_runtime\w*-(\d+)", packages)
+    return Vllm(program, int(cuda[1]) if cuda else None, bool(re.search(r"\bvllm\S*cpu", packages)))
+
+
+def plan(profile: Profile, vllm: Vllm | None) -> Launch:
     serve = profile.llm.serve
     if serve is None:
         raise LocalfactError(
@@ -63,31 +91,28 @@ def plan(profile: Profile) -> Launch:
         "--structured-outputs-config": json.dumps(_STRUCTURED_OUTPUTS, separators=(",", ":")),
     }
     given = [str(word) for option, value in options.items() if value is not None for word in (option, value)]
-    is_invariant = _allows_invariance(folder) if serve.batch_invariant is None else serve.batch_invariant
-    environment = _PRIVATE_ENVIRONMENT | ({_INVARIANCE: "1"} if is_invariant else {})
+    if vllm and vllm.is_for_cpu:  # that build dies on a seeded prompt that it reads in chunks
+        given.append("--no-enable-chunked-prefill")
+    is_invariant = _suits_invariance(folder) if serve.batch_invariant is None else serve.batch_invariant
+    environment = _PRIVATE_ENVIRONMENT | _SAMPLER | ({_INVARIANCE: "1"} if is_invariant else {})
     return Launch(environment, ("serve", str(folder or serve.model), *given, *serve.arguments))
 
 
-def _allows_invariance(folder: Path | None) -> bool:
-    """vLLM refuses to start with batch invariance when some of a model's layers are recurrent."""
+def _suits_invariance(folder: Path | None) -> bool:
     try:
         config = (folder / "config.json").read_text(encoding="utf-8", errors="replace") if folder else None
     except OSError:
         config = None
-    return config is not None and not _RECURRENT_LAYERS.search(config)
+    return config is not None and not _RECURRENT_LAYERS.search(config) and not _AWQ.search(config)
 
 
-def start(profile: Profile) -> NoReturn:
+def start(profile: Profile, vllm: Vllm) -> NoReturn:
     """Replace this process with vLLM, so that signals reach it."""
-    launch = plan(profile)
-    program = shutil.which("vllm", path=os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)]))
-    if program is None:
-        raise LocalfactError(
-            "vLLM is not installed; run `.venv/bin/pip install '.[vllm]'` in localfact's folder, "
-            "or install a bundle made with --with-vllm."
-        )
+    launch = plan(profile, vllm)
     assert profile.llm.serve  # plan() has checked
     store.locate(profile.llm.serve.model)
     key = {"VLLM_API_KEY": value} if (value := os.environ.get(API_KEY_VARIABLE)) else {}
     inherited = {name: value for name, value in os.environ.items() if name != _INVARIANCE}  # the profile decides
-    os.execve(program, [program, *launch.arguments], {**inherited, **launch.environment, **key})
+    # vLLM runs tools of its own environment, such as ninja, which is not activated.
+    path = {"PATH": os.pathsep.join([str(vllm.program.parent), *os.get_exec_path()])}
+    os.execve(vllm.program, [str(vllm.program), *launch.arguments], inherited | path | {**launch.environment, **key})

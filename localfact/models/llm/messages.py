@@ -15,6 +15,8 @@ from pydantic import BaseModel, TypeAdapter
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
+# With `maxLength`, xgrammar takes seconds to compile a string, which then cannot hold a quotation mark.
+_NOT_SENT = ("$defs", "title", "description", "default", "maxLength")
 _PROMPTS = Path(__file__).parent / "prompts"
 # The openings of chat templates' control tokens, such as <|im_end|>, <end_of_turn>, </s> and [INST].
 _CONTROL_TOKEN = re.compile(r"<(?=[|｜]|/?[A-Za-z_]+\d*\|?>)|\[(?=/?[A-Z][A-Z_]{3,}\])")
@@ -29,6 +31,7 @@ class Request(Generic[Shape]):
     temperature: float = 0.0
     sample: int = 0  # distinct numbers give independent samples
     logprobs: bool = False
+    may_be_cut: bool = False  # a reply that runs out of room is read as far as it goes
 
     def messages(self) -> list[dict[str, str]]:
         return [*_fixed_messages(self.prompt), {"role": "user", "content": _as_data(self.data)}]
@@ -47,6 +50,7 @@ class Token(NamedTuple):
 class Reply(Generic[Shape]):
     value: Shape
     tokens: Sequence[Token] = ()
+    is_cut: bool = False
 
     def label_probabilities(self, field: str, labels: Sequence[str]) -> dict[str, float] | None:
         """How likely each label was for a string field, or None when the server gave no log-probabilities."""
@@ -73,6 +77,7 @@ class Answer(NamedTuple):
 
     content: str
     tokens: Sequence[Token]
+    is_cut: bool = False
 
 
 _ANSWER, _FAILURE = TypeAdapter(Answer), TypeAdapter(Failure)
@@ -81,7 +86,7 @@ _ANSWER, _FAILURE = TypeAdapter(Answer), TypeAdapter(Failure)
 def write_outcome(outcome: Reply[Any] | Failure) -> str:
     if isinstance(outcome, Failure):
         return json.dumps({"failure": asdict(outcome)})
-    return json.dumps({"content": outcome.value.model_dump_json(), "tokens": outcome.tokens})
+    return json.dumps({"content": outcome.value.model_dump_json(), "tokens": outcome.tokens, "is_cut": outcome.is_cut})
 
 
 def read_outcome(text: str) -> Answer | Failure:
@@ -113,7 +118,9 @@ def _fixed_messages(name: str) -> tuple[dict[str, str], ...]:
     messages = [{"role": "system", "content": prompt["instructions"].strip()}]
     for example in prompt.get("examples", []):
         messages.append({"role": "user", "content": _as_data(example["data"])})
-        messages.append({"role": "assistant", "content": json.dumps(example["reply"], ensure_ascii=False)})
+        # Spelt as the launch grammar spells it. A model that expects a space there is forced onto an unlikely token.
+        reply = json.dumps(example["reply"], ensure_ascii=False, separators=(",", ":"))
+        messages.append({"role": "assistant", "content": reply})
     return tuple(messages)
 
 
@@ -126,7 +133,7 @@ def _portable(node: Any, definitions: Mapping[str, Any]) -> Any:
     """Inline references and require every field: not every server follows a richer schema."""
     if "$ref" in node:
         return _portable(definitions[node["$ref"].rpartition("/")[2]], definitions)
-    flat = {key: value for key, value in node.items() if key not in ("$defs", "title", "description", "default")}
+    flat = {key: value for key, value in node.items() if key not in _NOT_SENT}
     if "items" in flat:
         flat["items"] = _portable(flat["items"], definitions)
     if "properties" in flat:

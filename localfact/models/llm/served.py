@@ -24,9 +24,10 @@ class Served(Frozen):
     @classmethod
     def of(cls, listed: Mapping[str, Any], serve: ServeSettings | None) -> Self:
         """From the model's entry in /v1/models."""
-        root, window = str(listed.get("root") or ""), listed.get("max_model_len")
+        root, meta = str(listed.get("root") or ""), listed.get("meta")
+        window = listed.get("max_model_len", meta.get("n_ctx") if isinstance(meta, dict) else None)  # vLLM, llama.cpp
         clues = [_sample(Path(root)) or PurePosixPath(root).name if root.startswith("/") else root]
-        clues += [listed.get("parent") or "", listed.get("meta") or ""]
+        clues += [listed.get("parent") or "", meta or ""]
         return cls(
             model=str(listed["id"]),
             window=window if isinstance(window, int) else None,

@@ -4,6 +4,7 @@ import pytest
 
 from localfact import FactChecker
 from localfact.records import parse_row
+from tests.support.llm_server import completion
 
 RECORD = {"prompt": "When did the Dunmore mill close?", "response": "The Dunmore mill closed in 1931."}
 
@@ -77,6 +78,16 @@ def test_a_few_failed_draws_are_noted_and_many_are_an_error(scripted_llm):
     assert (
         FactChecker(llm=failing(3), samples=3, cache=False).check(**RECORD, category="consistency").verdict == "error"
     )
+
+
+@pytest.mark.parametrize(
+    "reply", [{"answer": 'It "closed". ' * 99}, completion('{"answer":"It \\"closed\\". It was', "length")]
+)
+def test_a_sample_that_runs_on_is_kept_as_far_as_it_goes(scripted_llm, reply):
+    scores = score(scripted_llm(lambda call: reply).url)
+    drawn = notes(scores, "drawn_sample")[0].partition(": ")[2]
+    assert drawn.startswith('It "closed". It') and len(drawn) <= 400
+    assert notes(scores, "samples_cut")[0].startswith("3 of")
 
 
 def test_check_draws_samples_and_quotes_them(scripted_llm):

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 import threading
 import time
 
@@ -11,6 +12,7 @@ from localfact.errors import SetupError
 from localfact.models.cache import CallCache
 from localfact.models.llm import Failure, LlmClient, Request
 from localfact.models.llm.address import server_root
+from localfact.models.llm.messages import _PROMPTS
 from tests.support.llm_server import DROP, Drip, completion
 
 
@@ -153,6 +155,33 @@ def test_checked_text_cannot_pose_as_a_turn_of_the_chat():
     content = request(text).messages()[-1]["content"]
     assert json.loads(content)["claim"] == text
     assert not any(token in content for token in ("<|", "</s>", "[INST]", "<start_of_turn>"))
+
+
+@pytest.mark.parametrize("prompt", [path.stem for path in sorted(_PROMPTS.glob("*.toml"))])
+def test_examples_are_spelt_as_the_launch_grammar_allows(prompt):
+    for message in Request(prompt, {}, Queries, 1).messages():
+        if message["role"] == "assistant":
+            assert not re.search(r"\s", re.sub(r'"(?:\\.|[^"\\])*"', "", message["content"]))
+
+
+def test_a_string_is_bounded_here_and_not_by_the_grammar(scripted_llm):
+    class Short(BaseModel):
+        text: str = Field(max_length=3)
+
+    server = scripted_llm(lambda call: {"text": "long"})
+    [failure] = client(server.url, retries=0).ask([Request("queries", {}, Short, 9)])
+    assert "breaks the schema" in failure.message and "maxLength" not in str(server.calls[0].body)
+
+
+def test_every_server_is_told_not_to_think_and_its_window_is_read(scripted_llm):
+    server = scripted_llm(lambda call: GOOD, models={"data": [{"id": "m", "meta": {"n_ctx": 2048, "n_ctx_train": 8}}]})
+    (llm := client(server.url)).ask([request()])
+    body = server.calls[0].body
+    assert (llm.window, body["reasoning_effort"], body["chat_template_kwargs"]["enable_thinking"]) == (
+        2048,
+        "none",
+        False,
+    )
 
 
 def test_a_real_server_obeys_the_schema_and_reports_overflow_and_cut_offs(llm_url):
