@@ -10,8 +10,9 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
-from typing import Any, Protocol
+from typing import IO, Any, Protocol
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -61,6 +62,11 @@ def with_head(chunks: Iterator[bytes], size: int) -> tuple[bytes, Iterator[bytes
     return head, chunks
 
 
+def chunks_of(file: IO[bytes] | io.BufferedIOBase) -> Iterator[bytes]:
+    """As they arrive, so that a pipe is not waited for."""
+    return iter(partial(getattr(file, "read1", file.read), _CHUNK), b"")
+
+
 def as_reader(chunks: Iterator[bytes]) -> io.BufferedReader:
     return io.BufferedReader(_Chunks(chunks), _CHUNK)
 
@@ -74,7 +80,7 @@ def _decompress(file: io.BufferedIOBase, head: bytes, stop: Callable[[str], None
     decoder = next((decoder for magic, decoder in _DECODERS.items() if magic.match(head)), None)
     reader = gzip.GzipFile(fileobj=file) if head.startswith(_GZIP) else file
     try:
-        yield from _streams(file, decoder) if decoder else iter(lambda: reader.read1(_CHUNK), b"")
+        yield from _streams(file, decoder) if decoder else chunks_of(reader)
     except EOFError:
         stop("is cut short inside its compressed stream")
     except tarfile.ReadError:
@@ -84,7 +90,7 @@ def _decompress(file: io.BufferedIOBase, head: bytes, stop: Callable[[str], None
 
 
 def _streams(file: io.BufferedIOBase, new_decoder: Callable[[], _Decoder]) -> Iterator[bytes]:
-    """BZ2File and LZMAFile would take a later stream that starts badly for the end of the file, and say nothing."""
+    """BZ2File, LZMAFile and so xopen take a later stream that starts badly for the file's end, and say nothing."""
     data = b""
     while data := data or file.read1(_CHUNK):
         if not (data := data.lstrip(b"\0")):  # padding between streams
@@ -97,6 +103,19 @@ def _streams(file: io.BufferedIOBase, new_decoder: Callable[[], _Decoder]) -> It
                 raise EOFError
             yield decoder.decompress(data, _CHUNK)
         data = decoder.unused_data
+
+
+class Counted(Iterator[bytes]):
+    """Chunks that know how many bytes have gone by, even from a pipe, and show each to `watch`."""
+
+    def __init__(self, chunks: Iterator[bytes], watch: Callable[[bytes], object] = id) -> None:
+        self._chunks, self._watch = chunks, watch
+        self.size = 0
+
+    def __next__(self) -> bytes:
+        self.size += len(chunk := next(self._chunks))
+        self._watch(chunk)
+        return chunk
 
 
 class _Chunks(io.RawIOBase):

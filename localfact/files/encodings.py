@@ -92,7 +92,7 @@ def _usable(declared: str | None) -> str | None:
 def _guess(content: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # Given every choice, the detector takes a short Western text for Baltic or Korean.
+    # Given every choice, or even these in one call, the detector misreads a third of short texts.
     is_latin = 2 * sum(map(len, _HIGH_RUN.findall(content))) < len(_HIGH.findall(content))
     matches = from_bytes(content, cp_isolation=_LATIN if is_latin else _OTHER_SCRIPTS, preemptive_behaviour=False)
     best = matches.best()

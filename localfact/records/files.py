@@ -14,7 +14,7 @@ from typing import IO
 
 from localfact.errors import LocalfactError
 from localfact.files import parquet
-from localfact.files.compression import as_reader, unpack, with_head
+from localfact.files.compression import Counted, as_reader, chunks_of, unpack, with_head
 from localfact.files.encodings import UNDECODED, decode_stream
 from localfact.records.columns import Columns, listing
 from localfact.records.delimited import Layout, layout_of, read_delimited
@@ -61,9 +61,10 @@ def read_rows(
 
 
 def _items(file: IO[bytes], path: Path | None, reading: Reading) -> Iterator[Item]:
-    packed, faults = _Counted(file), list[str]()
+    packed, faults = Counted(chunks_of(file)), list[str]()
     head, rest, was_compressed = unpack(as_reader(packed), _MAGIC_LENGTH, faults.append)
-    rest = _limited(rest, packed, reading)
+    unpacked: Counted = Counted(rest, lambda _: reading.limit_unpacking(packed.size, unpacked.size))
+    rest = unpacked
     if head.startswith(_OLD_OFFICE):
         raise reading.refusal(
             "is an old or password-protected Office file; save it as .xlsx or .docx, with no password"
@@ -114,33 +115,11 @@ def _read_office(file: IO[bytes], reading: Reading) -> Iterator[Item]:
     return read_docx(file, reading) if is_word else read_workbook(file, reading)
 
 
-class _Counted(Iterator[bytes]):
-    def __init__(self, file: IO[bytes]) -> None:
-        self._read = file.read1 if isinstance(file, io.BufferedIOBase) else file.read
-        self.size = 0
-
-    def __next__(self) -> bytes:
-        if not (chunk := self._read(_HEAD)):
-            raise StopIteration
-        self.size += len(chunk)
-        return chunk
-
-
-def _limited(chunks: Iterator[bytes], packed: _Counted, reading: Reading) -> Iterator[bytes]:
-    size = 0
-    for chunk in chunks:
-        reading.limit_unpacking(packed.size, size := size + len(chunk))
-        yield chunk
-
-
 def _whole_line_ends(chunks: Iterator[str]) -> Iterator[str]:
     """No chunk ends between CR and LF."""
-    held = ""
-    for chunk in chunks:
-        text = held + chunk
-        held = "\r" if text.endswith("\r") else ""
-        yield text.removesuffix("\r")
-    yield held
+    decoder = io.IncrementalNewlineDecoder(None, translate=False)
+    yield from map(decoder.decode, chunks)
+    yield decoder.decode("", final=True)
 
 
 def _text_items(chunks: Iterator[str], name: Path | None, reading: Reading, faults: list[str]) -> Iterator[Item]:

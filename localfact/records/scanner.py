@@ -1,4 +1,7 @@
-"""A window that moves over JSON text, so that a list of any length is read an element at a time."""
+"""A window that moves over JSON text, so that a list of any length is read an element at a time.
+
+ijson stops for good at a bad row, at a raw tab, and at the NaN that Python writes for an empty cell.
+"""
 
 import json
 import re

@@ -1,4 +1,7 @@
-"""Excel workbooks: every visible sheet that has a response column."""
+"""Excel workbooks: every visible sheet that has a response column.
+
+python-calamine is quicker, but gives 0.25 for a cell that shows 25%, and nothing for an answer that begins with "=".
+"""
 
 import warnings
 import zipfile

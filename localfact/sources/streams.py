@@ -6,15 +6,16 @@ import io
 import re
 import shutil
 import tempfile
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from localfact.errors import LocalfactError
-from localfact.files.compression import as_reader, unpack, with_head
+from localfact.files.compression import Counted, as_reader, chunks_of, unpack, with_head
 from localfact.files.encodings import wide_encoding
 from localfact.sources.documents import Problems, Unreadable
 
@@ -85,12 +86,13 @@ def read_whole(file: IO[bytes]) -> bytes:
 @contextmanager
 def open_stream(path: Path, problems: Problems, name: str | None = None, *, is_named: bool = True) -> Iterator[Stream]:
     try:
-        file = io.BufferedReader(_Counted(path))
+        file = path.open("rb", buffering=0)
     except OSError as error:
         raise Unreadable(f"cannot be opened ({error.strerror})", "check the path and its permissions") from None
     with file:
-        stream = as_stream(file, name or path.name, problems, is_named=is_named, path=path if path.is_file() else None)
-        stream.position = file.raw.tell
+        packed, plain = Counted(chunks_of(file)), path if path.is_file() else None
+        stream = as_stream(as_reader(packed), name or path.name, problems, is_named=is_named, path=plain)
+        stream.position = lambda: packed.size
         yield stream
 
 
@@ -101,10 +103,14 @@ def as_stream(
     path = None if was_compressed else path
     if not TAR.match(head):
         head, rest = with_head(_as_utf8(head, rest), _HEAD)
-    content = _Digested(chain([head], rest))
-    stream = Stream(name, head, as_reader(content), content.digest, is_named, path)
-    stream.unpacked = lambda: content.size
-    return stream
+    hashed = hashlib.sha256()
+    content = Counted(chain([head], rest), hashed.update)
+
+    def digest() -> str:
+        deque(content, maxlen=0)
+        return hashed.hexdigest()
+
+    return Stream(name, head, as_reader(content), digest, is_named, path, unpacked=lambda: content.size)
 
 
 def _as_utf8(head: bytes, rest: Iterator[bytes]) -> Iterator[bytes]:
@@ -117,34 +123,3 @@ def _as_utf8(head: bytes, rest: Iterator[bytes]) -> Iterator[bytes]:
     yield XML_ENCODING.sub(rb"\1UTF-8", decoder.decode(head).encode())
     for chunk in rest:
         yield decoder.decode(chunk).encode()
-
-
-class _Counted(io.FileIO):
-    """A file that knows its position even when it is a pipe."""
-
-    _read = 0
-
-    def readinto(self, buffer: Any) -> int | None:
-        size = super().readinto(buffer)
-        self._read += size or 0
-        return size
-
-    def tell(self) -> int:
-        return self._read
-
-
-class _Digested(Iterator[bytes]):
-    def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks = chunks
-        self._hash = hashlib.sha256()
-        self.size = 0
-
-    def __next__(self) -> bytes:
-        self._hash.update(chunk := next(self._chunks))
-        self.size += len(chunk)
-        return chunk
-
-    def digest(self) -> str:
-        for _ in self:
-            pass
-        return self._hash.hexdigest()

@@ -1,4 +1,7 @@
-"""Word documents, as they read with their tracked changes accepted."""
+"""Word documents, as they read with their tracked changes accepted.
+
+mammoth gives no pages, headers or footers, and is slower.
+"""
 
 import posixpath
 import re
