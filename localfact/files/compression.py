@@ -90,7 +90,7 @@ def _decompress(file: io.BufferedIOBase, head: bytes, stop: Callable[[str], None
 
 
 def _streams(file: io.BufferedIOBase, new_decoder: Callable[[], _Decoder]) -> Iterator[bytes]:
-    """BZ2File, LZMAFile and so xopen take a later stream that starts badly for the file's end, and say nothing."""
+    """xopen, BZ2File and LZMAFile silently stop at padding, or at a later stream that starts badly."""
     data = b""
     while data := data or file.read1(_CHUNK):
         if not (data := data.lstrip(b"\0")):  # padding between streams

@@ -21,6 +21,16 @@ _HIGH = re.compile(rb"[\x80-\xff]")
 UNDECODED = re.compile("[\udc80-\udcff]+")
 _DECODED = re.compile("[^\0-\x7f\udc80-\udcff]")
 _CLEARLY_BETTER = 0.04
+STRAYS_AS_CP1252 = "localfact-cp1252"  # an error handler, for text that was pasted together from UTF-8 and Latin-1
+
+
+def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
+    if not isinstance(error, UnicodeDecodeError):
+        raise error
+    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(STRAYS_AS_CP1252, _as_cp1252)
 
 
 def wide_encoding(head: bytes) -> str | None:
@@ -54,12 +64,11 @@ def decode(content: bytes, remark: Callable[[str], None], declared: str | None =
         return content.decode()
     except UnicodeDecodeError:
         pass
-    if encoding := _usable(declared):
+    if encoding := code_page_named(declared):
         return content.decode(encoding, "replace")
-    text = content.decode(errors="surrogateescape")
-    if _is_mostly_utf8(text):
+    if _is_mostly_utf8(content.decode(errors="surrogateescape")):
         remark("is UTF-8 with stray bytes, which are read as cp1252")
-        return UNDECODED.sub(lambda run: run[0].encode(errors="surrogateescape").decode("cp1252", "replace"), text)
+        return content.decode(errors=STRAYS_AS_CP1252)
     return content.decode(_code_page(content, remark), "replace")
 
 
@@ -79,10 +88,11 @@ def _code_page(content: bytes, remark: Callable[[str], None]) -> str:
     return encoding
 
 
-def _usable(declared: str | None) -> str | None:
+def code_page_named(declared: str | None) -> str | None:
+    """None for Unicode, and for a name that is no document's encoding."""
     try:
         name = codecs.lookup(declared or "").name
-        if name.startswith("utf") or b"<".decode(name) != "<":
+        if name.startswith("utf") or b"<".decode(name, "surrogateescape") != "<":
             return None
     except (LookupError, ValueError):
         return None
@@ -92,7 +102,7 @@ def _usable(declared: str | None) -> str | None:
 def _guess(content: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # Given every choice, or even these in one call, the detector misreads a third of short texts.
+    # With all these in one call it misreads twice as many short texts.
     is_latin = 2 * sum(map(len, _HIGH_RUN.findall(content))) < len(_HIGH.findall(content))
     matches = from_bytes(content, cp_isolation=_LATIN if is_latin else _OTHER_SCRIPTS, preemptive_behaviour=False)
     best = matches.best()

@@ -12,7 +12,7 @@ from urllib.parse import unquote_to_bytes
 
 from localfact.errors import LocalfactError
 from localfact.index.manifest import Manifest, Root, SourceEntry
-from localfact.sources.documents import Problems, Unreadable
+from localfact.sources.base import Problems, Unreadable
 from localfact.sources.folders import Found
 from localfact.sources.listing import Lister, Listing, absolute
 from localfact.sources.reader import Tally, Warn

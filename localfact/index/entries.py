@@ -9,8 +9,8 @@ from localfact.index.catalogue import WorkRow, work_row
 from localfact.index.manifest import Analysis
 from localfact.index.passages import Passage, cut_into_passages, in_context
 from localfact.index.terms import indexed_terms, name_key, title_keys
+from localfact.sources.base import Block, Document, Kind, Redirect
 from localfact.sources.batches import Item
-from localfact.sources.documents import Block, Document, Kind, Redirect
 from localfact.sources.lines import storable
 from localfact.sources.papers import Work
 

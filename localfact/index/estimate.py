@@ -11,7 +11,7 @@ from localfact.errors import LocalfactError
 from localfact.index.embedding import SPAN
 from localfact.index.vectors import FLAT, structure_for
 from localfact.models import runtime
-from localfact.sources.documents import Problems, Unreadable
+from localfact.sources.base import Problems, Unreadable
 from localfact.sources.folders import Found
 from localfact.sources.formats import start_reading
 from localfact.sources.listing import Listing

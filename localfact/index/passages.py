@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from localfact.sources.documents import Document, Kind
+from localfact.sources.base import Document, Kind
 from localfact.text.sentences import split_sentences
 
 TARGET_WORDS = 100

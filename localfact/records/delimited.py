@@ -2,20 +2,23 @@
 
 import csv
 import re
-from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from localfact.files.csv_rows import csv_rows
 from localfact.files.encodings import UNDECODED
+from localfact.files.json_scanner import LONGEST_ROW
 from localfact.records.columns import Columns
 from localfact.records.json_text import NOT_TEXT
-from localfact.records.reading import LONGEST_ROW, Item, Reading
+from localfact.records.reading import Item, Reading
 from localfact.records.tables import ROWS_ABOVE_A_HEADER, find_header, named_rows, remark_on_title
 
 _SEPARATORS = "\t,;|"
 _NO_SEPARATOR = "\x1f"  # for a single column, whose commas are text
+_BAD_QUOTING = 'The row has a quotation mark that is not closed or doubled; write " as "" inside a cell.'
+_TOO_WIDE = "The row has {} cells and the header {}; put a cell that holds separators in quotes."
 _LINE = re.compile(r"[^\r\n]*+(?:\r*+\n|\r)|[^\r\n]++")
 
 
@@ -72,38 +75,15 @@ def _lines(chunks: Iterator[str], reading: Reading) -> Iterator[str]:
 
 
 def _rows(lines: Iterator[str], layout: Layout, width: int) -> Iterator[Item]:
-    again, used, number = deque[str](), list[str](), layout.body + 1
-
-    def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(lines, ""):
-            used.append(line)
-            yield line
-
-    def parse(source: Iterator[str]) -> list[str] | None:
-        with suppress(csv.Error):
-            reader = csv.reader(source, delimiter=layout.separator, strict=True, skipinitialspace=layout.is_padded)
-            return next(reader, [])
-        return None
-
-    while (cells := parse(feed())) != [] or used:
-        problem, cells = None, [] if cells == ["```"] else cells  # the end of a table pasted from a chat
-        if cells is None:
-            # The quotation may have swallowed good rows, so only its first line is given up.
-            again.extendleft(reversed(used[1:]))
-            del used[1:]
-            cells = used[0].rstrip("\r\n").split(layout.separator)
-            if layout.separator != "\t" or len(cells) != width:  # many programs write TSV with no quoting
-                problem = 'The row has a quotation mark that is not closed or doubled; write " as "" inside a cell.'
-                for line in feed():
-                    if len(parse(iter([line, '"'])) or line.split(layout.separator)) >= width:
-                        again.appendleft(used.pop())
-                        break
-        elif any(cell.strip() for cell in cells[width:]):
-            problem = (
-                f"The row has {len(cells)} cells and the header {width}; put a cell that holds separators in quotes."
-            )
+    number = layout.body + 1
+    for used, cells in csv_rows(lines, layout.separator, width, is_padded=layout.is_padded):
         text = "".join(used)
-        problem = problem or (NOT_TEXT if UNDECODED.search(text) else None)
-        yield Item(number, text if problem else cells, problem)
+        if cells is None:
+            yield Item(number, text, _BAD_QUOTING)
+        elif any(cell.strip() for cell in cells[width:]):
+            yield Item(number, text, _TOO_WIDE.format(len(cells), width))
+        elif UNDECODED.search(text):
+            yield Item(number, text, NOT_TEXT)
+        elif cells != ["```"]:  # the end of a table pasted from a chat
+            yield Item(number, cells)
         number += len(used)
-        used.clear()

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import IO, cast
 
 from localfact.records.reading import Item, Place, Reading
-from localfact.sources.documents import Block, Document, Problems, Unreadable
-from localfact.sources.own import docx, pages, pdf
-from localfact.sources.own.naming import page_of, title_of
+from localfact.sources.base import Block, Document, Problems, Unreadable
+from localfact.sources.documents import docx, pages, pdf
+from localfact.sources.documents.naming import page_of, title_of
 from localfact.sources.streams import Stream, as_stream
 
 _NUMBERED = re.compile(r"\[\d+\]|\(?\w{1,4}[.)]\s")

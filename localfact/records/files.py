@@ -16,6 +16,7 @@ from localfact.errors import LocalfactError
 from localfact.files import parquet
 from localfact.files.compression import Counted, as_reader, chunks_of, unpack, with_head
 from localfact.files.encodings import UNDECODED, decode_stream
+from localfact.files.json_scanner import FILLER
 from localfact.records.columns import Columns, listing
 from localfact.records.delimited import Layout, layout_of, read_delimited
 from localfact.records.documents import read_docx, read_html, read_pdf
@@ -23,11 +24,10 @@ from localfact.records.json_text import NOT_TEXT, read_json
 from localfact.records.parquet import read_parquet
 from localfact.records.reading import Item, Reading
 from localfact.records.rows import Row, parse_row
-from localfact.records.scanner import FILLER
 from localfact.records.tables import no_header
 from localfact.records.workbooks import read_workbook
+from localfact.sources.documents import docx, pages, pdf
 from localfact.sources.lines import LINE_END
-from localfact.sources.own import docx, pages, pdf
 from localfact.types import Category
 
 _FORMS = "JSON Lines, JSON, CSV, TSV, XLSX, Parquet, DOCX, PDF, HTML, text or Markdown"

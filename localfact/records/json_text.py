@@ -7,11 +7,11 @@ from contextlib import suppress
 from typing import Any
 
 from localfact.files.encodings import UNDECODED
+from localfact.files.json_scanner import Scanner, TooLong
 from localfact.records.cells import structure_in
 from localfact.records.chats import is_chat, is_message
 from localfact.records.columns import listing
 from localfact.records.reading import Item, Reading
-from localfact.records.scanner import Scanner, TooLong
 
 NOT_TEXT = "The row has bytes that are not UTF-8 text; save the file as UTF-8."
 _DECIDED_WHOLE = 1 << 18  # characters; a longer object is read a member at a time
@@ -20,13 +20,12 @@ _OPENING = 1000
 _LIST_OF_RECORDS = re.compile(r"\[\s*(?=[\[{])")
 _WRAPPING = re.compile(r"(?:[^\r\n]|[\r\n]++(?!\{))*?:\s*\[(?=\s*\{)")
 _KEYS = re.compile(r'"(\w+)"\s*:')
-_FIRST_KEY = re.compile(r'\{\s*("[^"\n]*")')
 _NEXT_LINE = re.compile(r"[\r\n](?=[^\s}\]]|[ \t]+\{.*\}[ \t]*[\r\n])")
 _UNREADABLE = (ValueError, RecursionError)
 
 
 def read_json(chunks: Iterator[str], reading: Reading) -> Iterator[Item]:
-    return _Reader(Scanner(chunks, reading), reading).items()
+    return _Reader(Scanner(chunks, reading.limit_row), reading).items()
 
 
 class _Reader:
@@ -94,13 +93,7 @@ class _Reader:
         scanner, item = self._scanner, Item(self._scanner.line, None)
         scanner.take(1)
         while (mark := scanner.next_mark()) not in ("]", ""):
-            # After a broken record, the next one is known by its indentation, or else by its first key.
-            if scanner.indent is not None:
-                next_record = rf"[\r\n](?={scanner.indent}\{{|[ \t]{{0,{max(0, len(scanner.indent) - 1)}}}\])"
-            else:
-                key = _FIRST_KEY.match(scanner.ahead(_OPENING))
-                next_record = rf",(?=\s*\{{\s*{re.escape(key[1]) if key else ''})"
-            yield (item := self._item(re.compile(next_record)))
+            yield (item := self._item(scanner.next_element()))
         if not mark and not item.problem:
             yield Item(scanner.line, "", "The list is cut short here, and rows may be missing; export it again.")
         scanner.take(1)

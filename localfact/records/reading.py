@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from localfact.errors import LocalfactError
+from localfact.files.json_scanner import LONGEST_ROW
 from localfact.records.columns import Columns
 
-LONGEST_ROW = 32_000_000  # characters
 _HARMLESS_SIZE = 100_000_000  # bytes, unpacked
 _HIGHEST_RATIO = 200
 

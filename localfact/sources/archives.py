@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import cast
 
-from localfact.sources.documents import Problems, Unreadable
+from localfact.sources.base import Problems, Unreadable
 from localfact.sources.streams import Stream
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
-from localfact.sources.documents import Document, Postponed, Problems, Redirect, Revision, Unreadable
+from localfact.sources.base import Document, Piece, Postponed, Problems, Redirect, Revision, Unreadable
 from localfact.sources.papers import Work
 from localfact.sources.workers import Workers
 
@@ -24,6 +24,10 @@ class Records(NamedTuple):
 
     parse: Parse  # picklable
     sized: Iterator[tuple[int, Any]]  # each record after its size
+
+    @classmethod
+    def of(cls, parse: Parse, pieces: Iterator[Piece]) -> "Records":
+        return cls(parse, ((len(piece[1]), piece) for piece in pieces))
 
 
 @dataclass

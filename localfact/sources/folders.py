@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from localfact.sources.documents import Unreadable
+from localfact.sources.base import Unreadable
 
 # Dot files, Office's lock files, editors' backups, unfinished downloads, and what file managers and dump tools leave.
 _HIDDEN = re.compile(

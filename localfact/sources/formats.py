@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import NamedTuple
 
 from localfact.sources import archives, jsonl, mediawiki, parquet
+from localfact.sources.base import Problems, Unreadable
 from localfact.sources.batches import Items, Records, Spread, one_by_one
-from localfact.sources.documents import Problems, Unreadable
+from localfact.sources.documents import docx, pages, pdf, text
 from localfact.sources.folders import PassedOver, is_hidden
 from localfact.sources.lines import tidy
-from localfact.sources.own import docx, pages, pdf, text
-from localfact.sources.papers import Work, paper_format, read_works, record_parser
+from localfact.sources.papers import arxiv, bibtex, crossref, dblp, openalex
 from localfact.sources.streams import TAR, Stream, as_stream
 from localfact.sources.wiki import cirrus, dpr, enterprise, wikiextractor, zim
 
@@ -37,12 +36,19 @@ _BINARY = (
     _Format("zim", zim.recognises, zim.read),
     _Format("pdf", pdf.recognises, pdf.read),
 )
-_DUMPS = (
+_DUMPS = (  # the first that recognises a file reads it
     _Format("wikiextractor", wikiextractor.recognises, wikiextractor.read),
     _Format("dpr-tsv", dpr.recognises, dpr.read),
     _Format("mediawiki-xml", mediawiki.recognises, mediawiki.read),
     _Format("cirrussearch", cirrus.recognises, cirrus.read),
     _Format("enterprise", enterprise.recognises, enterprise.read),
+    _Format("arxiv-snapshot", arxiv.is_snapshot, arxiv.read_snapshot),
+    _Format("arxiv-oai", arxiv.is_oai, arxiv.read_oai),
+    _Format("dblp", dblp.recognises, dblp.read),
+    _Format("openalex", openalex.recognises, openalex.read),
+    _Format("crossref", crossref.recognises, crossref.read),
+    _Format("bibtex", bibtex.recognises, bibtex.read),
+    _Format("json-lines", jsonl.recognises, jsonl.read),
 )
 _BY_SUFFIX = {
     **dict.fromkeys([".txt", ".text", ".rst"], ("text", text.read)),
@@ -91,27 +97,11 @@ def _text(stream: Stream, problems: Problems, spread: Spread) -> Reading | None:
         for format_ in _DUMPS:
             if format_.recognises(head):
                 return format_.start(stream, problems, spread)
-        if name := paper_format(head):
-            return Reading(name, _works(stream, name, problems, spread))
-        if jsonl.recognises(head):
-            return Reading("json-lines", spread(jsonl.read(stream, problems), problems))
     # What stands in the place of a dump may be a web server's error page.
     if not named and (stream.is_named or stream.suffix):
         return None
     name, read = _BY_SUFFIX[".html"] if pages.is_html(head) else named or _BY_SUFFIX[".txt"]
     return Reading(name, read(stream, problems))
-
-
-def _works(stream: Stream, format_name: str, problems: Problems, spread: Spread) -> Items:
-    skip = partial(problems.skip, None)
-    if not (parser := record_parser(format_name)):
-        return read_works(stream.content, format_name, skip)
-    pieces = ((len(piece[1]), piece) for piece in parser.pieces(stream.content, skip))
-    return spread(Records(partial(_parse_work, parser.works), pieces), problems)
-
-
-def _parse_work(works: Callable[..., Iterator[Work]], piece: object, problems: Problems) -> Iterator[Work]:
-    return works(piece, partial(problems.skip, None))
 
 
 def _refusal(stream: Stream, problems: Problems) -> Unreadable:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from localfact.sources.documents import Block, Kind, Unreadable
+from localfact.sources.base import Block, Kind, Unreadable
 from localfact.sources.infoboxes import Field, field_lines
-from localfact.sources.lines import GAP, formula, has_words, join_parts, raised, tidy, without_hollows
+from localfact.sources.lines import GAP, formula, has_words, join_parts, raised, tidy, without_stray_punctuation
 from localfact.sources.outline import Outline
 from localfact.sources.tables import Cell, guess_header, row_lines
 
@@ -167,7 +167,7 @@ def _blocks(root: Element, is_wiki: bool, is_checked: bool) -> list[Block]:
     def end_paragraph() -> None:
         kind: Kind = "list" if open_items else "prose"
         lines = _lines("".join(parts))
-        outline.add(kind, [without_hollows(line) for line in lines] if is_wiki else lines)
+        outline.add(kind, [without_stray_punctuation(line) for line in lines] if is_wiki else lines)
         parts.clear()
 
     walker = etree.iterwalk(root, events=("start", "end"))
@@ -197,7 +197,7 @@ def _blocks(root: Element, is_wiki: bool, is_checked: bool) -> list[Block]:
             outline.add("list", _lines(_BREAK.join("".join(map(str, element.itertext())).split("\n")), runs_on=False))
             walker.skip_subtree()
         elif tag == "table" and is_wiki and any(name.startswith("infobox") for name in _classes(element)):
-            outline.add("infobox", [without_hollows(line) for line in field_lines(_fields(element))])
+            outline.add("infobox", [without_stray_punctuation(line) for line in field_lines(_fields(element))])
             walker.skip_subtree()
         elif tag == "table" and _holds_data(element):
             outline.add("table", _table_lines(element))

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from localfact.files.encodings import UNDECODED
+from localfact.sources.base import Document, Problems, Unreadable
 from localfact.sources.batches import Records
-from localfact.sources.documents import Document, Problems, Unreadable
 from localfact.sources.lines import iso_day, tidy
 from localfact.sources.outline import Outline
-from localfact.sources.streams import BAD_BYTE, Stream
+from localfact.sources.streams import Stream
 from localfact.sources.wiki.extracted import WIKIEXTRACTOR_ADDRESS, extracted_article
 
 _OBJECT_LINE = re.compile(rb'(?:\A|[\r\n])[\s\x1e]*\{\s*"')
@@ -47,7 +48,7 @@ def _parse(file: str, record: tuple[int, str], problems: Problems) -> Iterator[D
 
 
 def _row(line: str) -> dict[str, Any]:
-    if BAD_BYTE.search(line):
+    if UNDECODED.search(line):
         raise ValueError("it is not UTF-8")
     try:
         # Numbers stay as they were written, so that the id 0704.1000 or 1.10 keeps its digits.

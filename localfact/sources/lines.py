@@ -19,9 +19,9 @@ _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\0-\x08\x0e-\x1b\x7f]")
 _DAY = re.compile(r"\s*(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 SURROGATE = re.compile("[\ud800-\udfff]")
 _ENTITY = re.compile(r"&#?\w{1,10};")
-_HOLLOW_STARTS = re.compile(r"[(（][ ,;:，；、]+(?:or [ ,;]*)?")
-_HOLLOW = re.compile(r" ?[(（](?:or|and)?[)）]| (?=[,;)]|\.(?: |\Z))|[,;，；] ?(?=[,;)，；）])")
-_MAY_BE_HOLLOW = re.compile(r"[,;).，；）](?:(?<=[ ,;，；(（].)|(?<=[(（]or.)|(?<=[(（]and.))")
+_STRAY_AFTER_BRACKET = re.compile(r"[(（][ ,;:，；、]+(?:or [ ,;]*)?")
+_STRAY = re.compile(r" ?[(（](?:or|and)?[)）]| (?=[,;)]|\.(?: |\Z))|[,;，；] ?(?=[,;)，；）])")
+_MAY_BE_STRAY = re.compile(r"[,;).，；）](?:(?<=[ ,;，；(（].)|(?<=[(（]or.)|(?<=[(（]and.))")
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _EXPONENT = re.compile(r"[+\-−]?\d+[+\-−]?|[+\-−]|[,–]?\d+(?:[,–-] ?\d+)*[,–]?")  # or a list of references
 _SIMPLE_FORMULA = re.compile(r"[\w\s+\-*/=().,^<>]{1,60}")
@@ -52,11 +52,11 @@ def has_words(text: str) -> bool:
     return bool(_LETTER_OR_DIGIT.search(text))
 
 
-def without_hollows(text: str) -> str:
+def without_stray_punctuation(text: str) -> str:
     """What was dropped, such as a pronunciation, leaves its brackets and commas behind."""
     if "(" in text or "（" in text:
-        text = _HOLLOW_STARTS.sub(lambda start: start[0][0], text)
-    return (_HOLLOW.sub("", text) if _MAY_BE_HOLLOW.search(text) else text).strip()
+        text = _STRAY_AFTER_BRACKET.sub(lambda start: start[0][0], text)
+    return (_STRAY.sub("", text) if _MAY_BE_STRAY.search(text) else text).strip()
 
 
 def formula(tex: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from localfact.sources.documents import Block, Kind
+from localfact.sources.base import Block, Kind
 
 APPARATUS = re.compile(
     r"(?:see also|references|external links?|further reading|notes|footnotes|citations|sources|works cited|"

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 from localfact.files.parquet import MAGIC, open_table
+from localfact.sources.base import Document, Problems, Unreadable
 from localfact.sources.batches import Records
-from localfact.sources.documents import Document, Problems, Unreadable
 from localfact.sources.jsonl import row_document
 from localfact.sources.streams import Stream
 from localfact.sources.wiki.extracted import WIKIPEDIA_ADDRESS

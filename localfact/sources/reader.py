@@ -10,8 +10,8 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from localfact.errors import LocalfactError
+from localfact.sources.base import Problems, Revision, Unreadable
 from localfact.sources.batches import Batch, Prepare, Records, Spreader
-from localfact.sources.documents import Problems, Revision, Unreadable
 from localfact.sources.folders import Found
 from localfact.sources.formats import some_items, start_reading
 from localfact.sources.listing import Listing

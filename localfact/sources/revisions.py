@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 
 from localfact.errors import LocalfactError
-from localfact.sources.documents import Document, Problems, Redirect, Revision
+from localfact.sources.base import Document, Problems, Redirect, Revision
 
 _SCHEMA = "CREATE TABLE pages (page TEXT UNIQUE, number INTEGER, file INTEGER, items BLOB); PRAGMA journal_mode = OFF"
 _KEEP = """

@@ -17,13 +17,12 @@ from typing import IO
 from localfact.errors import LocalfactError
 from localfact.files.compression import Counted, as_reader, chunks_of, unpack, with_head
 from localfact.files.encodings import wide_encoding
-from localfact.sources.documents import Problems, Unreadable
+from localfact.sources.base import Problems, Unreadable
 
 _HEAD = 1 << 18
 _LARGEST_DOCUMENT = 128 << 20
 _COMPRESSION_SUFFIX = re.compile(r"(?:\.(?:gz|bz2|xz|zstd?))+$", re.I)
 TAR = re.compile(rb".{257}ustar[\0 ]", re.S)
-BAD_BYTE = re.compile("[\udc80-\udcff]")  # what `Stream.as_text` makes of a byte that it cannot decode
 XML_ENCODING = re.compile(rb"""\A(\s*<\?xml[^>]{0,80}?encoding\s*=\s*["'])([\w.-]+)""")
 
 
@@ -51,9 +50,9 @@ class Stream:
     def whole(self) -> bytes:
         return read_whole(self.content)
 
-    def as_text(self, encoding: str = "utf-8") -> io.TextIOWrapper:
-        """It never fails on a bad byte, so that only the record which holds one is lost."""
-        return io.TextIOWrapper(self.content, encoding=encoding, errors="surrogateescape")
+    def as_text(self, encoding: str = "utf-8", errors: str = "surrogateescape") -> io.TextIOWrapper:
+        """A bad byte is left as `UNDECODED`, so that only the record which holds one is lost."""
+        return io.TextIOWrapper(self.content, encoding=encoding, errors=errors)
 
     @contextmanager
     def as_file(self) -> Iterator[Path]:

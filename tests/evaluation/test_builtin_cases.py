@@ -9,8 +9,8 @@ import localfact
 from localfact.config import SandboxSettings
 from localfact.records import read_rows
 from localfact.sandbox import Sandbox
-from localfact.sources.papers import read_works
 from localfact.types import Category
+from tests.support.dumps import read
 
 FOLDER = Path(localfact.__file__).parent / "evaluation" / "builtin"
 
@@ -69,8 +69,6 @@ def test_the_corpus_and_the_catalogue_are_read_whole():
     pages = lines_of("corpus.jsonl")
     assert len({page["id"] for page in pages}) == len({page["title"] for page in pages}) == len(pages)
     assert all(page["text"] for page in pages)
-    malformed = []
-    with (FOLDER / "catalogue.bib").open("rb") as stream:
-        works = list(read_works(stream, "bibtex", malformed.append))
+    works, malformed = read(FOLDER / "catalogue.bib")
     assert not malformed
     assert len(works) == (FOLDER / "catalogue.bib").read_text(encoding="utf-8").count("@")

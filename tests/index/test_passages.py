@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from localfact.index.passages import cut_into_passages
-from localfact.sources.documents import Block, Document
+from localfact.sources.base import Block, Document
 
 
 def cut(*blocks):

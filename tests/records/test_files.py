@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from localfact.errors import LocalfactError
-from localfact.records import Columns, parse_row, read_rows, reading, scanner
+from localfact.files import json_scanner
+from localfact.records import Columns, parse_row, read_rows, reading
 
 FINE = {"response": "fïné"}
 
@@ -129,7 +130,7 @@ def test_a_file_with_no_records_is_refused_with_the_cause(tmp_path, content, cau
     ids=lambda value: value[:8] if isinstance(value, str) else None,
 )
 def test_limits(tmp_path, monkeypatch, name, content, cause):
-    for module in (reading, scanner):
+    for module in (reading, json_scanner):
         monkeypatch.setattr(module, "LONGEST_ROW", 100_000)
     monkeypatch.setattr(reading, "_HARMLESS_SIZE", 1_000_000)
     with pytest.raises(LocalfactError, match=cause):

@@ -4,7 +4,7 @@ import io
 import tarfile
 import zipfile
 
-from localfact.sources.documents import Document
+from localfact.sources.base import Document
 from localfact.sources.listing import Lister
 from localfact.sources.reader import Bookmark, SourceReader, Tally, require_readable
 

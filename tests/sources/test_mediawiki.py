@@ -7,8 +7,8 @@ import mwparserfromhell
 import pytest
 from lxml import etree
 
-from localfact.sources import mediawiki
-from localfact.sources.documents import Block, Document, Redirect
+from localfact.sources import xml_records
+from localfact.sources.base import Block, Document, Redirect
 from tests.support.dumps import FOOTER, HEADER, WIKI, dump, page, read, write
 
 CAFE = dump(page("Café", "It opened in 1901."), page("Cafe", id=2, redirect="Café#History"))
@@ -38,7 +38,7 @@ def test_every_form_reads_alike_whatever_the_file_is_called(tmp_path, form):
 
 def test_tags_that_straddle_two_reads(tmp_path, monkeypatch):
     whole = read(write(tmp_path / "wiki.xml", WIKI))
-    monkeypatch.setattr(mediawiki, "_CHUNK", 7)
+    monkeypatch.setattr(xml_records, "_CHUNK", 7)
     assert read(tmp_path / "wiki.xml") == whole
     assert [item.title for item in whole[0]][-2:] == ["Tarn Valley", "Oda Brenn (painter)"]
 

@@ -3,7 +3,7 @@
 import json
 from xml.sax.saxutils import escape, quoteattr
 
-from localfact.sources.documents import Problems
+from localfact.sources.base import Problems
 from localfact.sources.formats import start_reading
 from localfact.sources.streams import open_stream
 

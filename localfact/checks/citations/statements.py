@@ -8,7 +8,7 @@ import regex
 
 from localfact.checks.citations.citation import Citation
 from localfact.checks.citations.marks import Mark
-from localfact.sources.own.wrapping import Joiner, runs_on
+from localfact.sources.documents.wrapping import Joiner, runs_on
 from localfact.text.sentences import split_sentences, trim
 from localfact.text.verbs import looks_finite
 from localfact.types import Span

@@ -1,14 +1,18 @@
 """arXiv: the Kaggle snapshot, and OAI-PMH in the oai_dc, arXiv and arXivRaw forms."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from lxml import etree
 
+from localfact.sources.base import Problems
+from localfact.sources.batches import Records
+from localfact.sources.json_records import has_keys
+from localfact.sources.papers.dumps import child_texts, read_json, read_xml
 from localfact.sources.papers.identifiers import arxiv_id, arxiv_month, identifiers_in
-from localfact.sources.papers.streams import Piece, child_texts, json_has, json_records, xml_records
-from localfact.sources.papers.work import Kind, OnMalformed, Work, convert
+from localfact.sources.papers.work import Kind, Work
+from localfact.sources.streams import Stream
 from localfact.text.tex import untex
 
 _DOI = re.compile(r"doi:|10\.\d{4}|https?://(?:dx\.)?doi\.org/10\.(?!48550)")
@@ -27,22 +31,22 @@ _WITHDRAWN = re.compile(
 _LONGEST_NOTICE = 400  # an abstract longer than this is about the work, whatever words it uses
 
 
-def is_snapshot(head: str) -> bool:
-    return json_has(head, "id", "title", "authors_parsed|journal-ref|submitter|report-no|update_date") or (
-        json_has(head, "id", "title", "authors", "abstract", "versions|categories")
+def is_snapshot(head: bytes) -> bool:
+    return has_keys(head, "id", "title", "authors_parsed|journal-ref|submitter|report-no|update_date") or (
+        has_keys(head, "id", "title", "authors", "abstract", "versions|categories")
     )
 
 
-def is_oai(head: str) -> bool:
-    return head.startswith("<") and bool(re.search(r"identifier>\s*oai:arxiv\.org:", head, re.IGNORECASE))
+def is_oai(head: bytes) -> bool:
+    return head.lstrip().startswith(b"<") and bool(re.search(rb"identifier>\s*oai:arxiv\.org:", head, re.IGNORECASE))
 
 
-def snapshot_works(piece: Piece, on_malformed: OnMalformed) -> Iterator[Work]:
-    return convert(json_records(piece, on_malformed), _from_snapshot, on_malformed)
+def read_snapshot(stream: Stream, problems: Problems) -> Records:
+    return read_json(_from_snapshot, stream, problems)
 
 
-def oai_works(piece: Piece, on_malformed: OnMalformed) -> Iterator[Work]:
-    return convert(xml_records(piece, on_malformed), _from_oai, on_malformed)
+def read_oai(stream: Stream, problems: Problems) -> Records:
+    return read_xml("record", _from_oai, stream, problems)
 
 
 def _from_snapshot(record: dict[str, Any]) -> Work:

@@ -4,33 +4,38 @@ import re
 from collections.abc import Iterator
 from typing import TextIO
 
+from localfact.files.encodings import STRAYS_AS_CP1252
+from localfact.sources.base import Problems
 from localfact.sources.papers.bibtex_syntax import ENTRY_LINE, Entry, parse_entries, with_crossrefs
 from localfact.sources.papers.identifiers import identifiers_in
-from localfact.sources.papers.streams import CHUNK
-from localfact.sources.papers.work import Kind, OnMalformed, Work, convert, split_retraction, years_in
+from localfact.sources.papers.work import Kind, Work, convert, split_retraction, years_in
+from localfact.sources.streams import Stream
 from localfact.text.tex import untex
 
+_CHUNK = 1 << 20
 _ENTRY = re.compile(r"^[ \t]*@\s*(?:(?:string|preamble)\s*[{(]|[a-z]+\s*[{(][^\n,]*,\s*[\w-]+\s*=)", re.I | re.M)
 _NAME_BOUNDARY = re.compile(r"[{}]|\s+(?:and|AND)\s+")
 _OTHERS = re.compile(r"(?:^|,?\s+)(?:others|et\.? al\.?|\.\.\.|…)$")
 _PREPRINT_VENUE = re.compile(r"arxiv|\bcorr\b|preprint|[a-z]rxiv|\bssrn\b", re.IGNORECASE)
 
 
-def recognises(head: str) -> bool:
-    return not head.startswith(("<", "{", "[")) and bool(_ENTRY.search(head))
+def recognises(head: bytes) -> bool:
+    text = head.decode(errors="replace").lstrip().replace("\r", "\n")
+    return not text.startswith(("<", "{", "[")) and bool(_ENTRY.search(text))
 
 
-def read(text: TextIO, on_malformed: OnMalformed) -> Iterator[Work]:
-    entries = with_crossrefs(_entries(text))
-    return convert(((f"entry '{entry.key}'", entry) for entry in entries), _work, on_malformed)
+def read(stream: Stream, problems: Problems) -> Iterator[Work]:
+    """In one process, as entries lean on each other."""
+    entries = with_crossrefs(_entries(stream.as_text(errors=STRAYS_AS_CP1252)))
+    return convert(((f"entry '{entry.key}'", entry) for entry in entries), _work, problems)
 
 
 def _entries(text: TextIO) -> Iterator[Entry]:
     macros: dict[str, str] = {}
     buffer = ""
-    while chunk := text.read(CHUNK):
+    while chunk := text.read(_CHUNK):
         buffer += chunk
-        cut = max((line.start() for line in ENTRY_LINE.finditer(buffer, max(0, len(buffer) - CHUNK))), default=0)
+        cut = max((line.start() for line in ENTRY_LINE.finditer(buffer, max(0, len(buffer) - _CHUNK))), default=0)
         yield from parse_entries(buffer[:cut], macros)
         buffer = buffer[cut:]
     yield from parse_entries(buffer, macros)

@@ -1,12 +1,15 @@
 """Crossref: the public data files in both forms, and replies of the API."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
+from localfact.sources.base import Problems
+from localfact.sources.batches import Records
+from localfact.sources.json_records import has_keys
+from localfact.sources.papers.dumps import read_json
 from localfact.sources.papers.identifiers import identifiers_in
-from localfact.sources.papers.streams import Piece, json_has, json_records
-from localfact.sources.papers.work import Kind, OnMalformed, Work, convert, plain, split_retraction, years_in
+from localfact.sources.papers.work import Kind, Work, plain, split_retraction, years_in
+from localfact.sources.streams import Stream
 
 _PUBLICATION_DATES = ("issued", "published-print", "published-online", "published")
 _RETRACTIONS = ("retraction", "withdrawal", "removal")
@@ -15,12 +18,12 @@ _KINDS = {"posted-content": Kind.PREPRINT, "journal-article": Kind.JOURNAL}
 _ABSTRACT_HEADING = re.compile(r"^\s*<(?:jats:)?title>[^<]*</(?:jats:)?title>")
 
 
-def recognises(head: str) -> bool:
-    return json_has(head, "DOI", "date-parts|container-title|reference-count|is-referenced-by-count")
+def recognises(head: bytes) -> bool:
+    return has_keys(head, "DOI", "date-parts|container-title|reference-count|is-referenced-by-count")
 
 
-def works(piece: Piece, on_malformed: OnMalformed) -> Iterator[Work]:
-    return convert(json_records(piece, on_malformed), _work, on_malformed)
+def read(stream: Stream, problems: Problems) -> Records:
+    return read_json(_work, stream, problems)
 
 
 def _work(record: dict[str, Any]) -> Work | None:

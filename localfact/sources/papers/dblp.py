@@ -1,24 +1,28 @@
 """DBLP's XML."""
 
 import re
-from collections.abc import Iterator
 
 from lxml import etree
 
+from localfact.sources.base import Problems
+from localfact.sources.batches import Records
+from localfact.sources.papers.dumps import child_texts, read_xml
 from localfact.sources.papers.identifiers import identifiers_in
-from localfact.sources.papers.streams import Piece, child_texts, xml_records
-from localfact.sources.papers.work import Kind, OnMalformed, Work, convert, years_in
+from localfact.sources.papers.work import Kind, Work, years_in
+from localfact.sources.streams import Stream
 
 _PUBLICATIONS = "article|inproceedings|proceedings|book|incollection|phdthesis|mastersthesis|data"
-TAGS = f"{_PUBLICATIONS}|www"
+_TAGS = f"{_PUBLICATIONS}|www"
 
 
-def recognises(head: str) -> bool:
-    return head.startswith("<") and bool(re.search(rf"<dblp[\s>]|<(?:{_PUBLICATIONS})\s[^<>]*\bmdate=", head))
+def recognises(head: bytes) -> bool:
+    return head.lstrip().startswith(b"<") and bool(
+        re.search(rf"<dblp[\s>]|<(?:{_PUBLICATIONS})\s[^<>]*\bmdate=".encode(), head)
+    )
 
 
-def works(piece: Piece, on_malformed: OnMalformed) -> Iterator[Work]:
-    return convert(xml_records(piece, on_malformed), _work, on_malformed)
+def read(stream: Stream, problems: Problems) -> Records:
+    return read_xml(_TAGS, _work, stream, problems)
 
 
 def _work(record: etree._Element) -> Work | None:

@@ -1,22 +1,25 @@
 """OpenAlex works: the snapshot's JSON Lines, and pages of the API."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
+from localfact.sources.base import Problems
+from localfact.sources.batches import Records
+from localfact.sources.json_records import has_keys
+from localfact.sources.papers.dumps import read_json
 from localfact.sources.papers.identifiers import identifiers_in
-from localfact.sources.papers.streams import Piece, json_has, json_records
-from localfact.sources.papers.work import Kind, OnMalformed, Work, convert, plain, split_retraction, years_in
+from localfact.sources.papers.work import Kind, Work, plain, split_retraction, years_in
+from localfact.sources.streams import Stream
 
 _API_AUTHOR_LIMIT = 100
 
 
-def recognises(head: str) -> bool:
-    return json_has(head, "publication_year|authorships", "title|display_name") and not json_has(head, "text")
+def recognises(head: bytes) -> bool:
+    return has_keys(head, "publication_year|authorships", "title|display_name") and not has_keys(head, "text")
 
 
-def works(piece: Piece, on_malformed: OnMalformed) -> Iterator[Work]:
-    return convert(json_records(piece, on_malformed), _work, on_malformed)
+def read(stream: Stream, problems: Problems) -> Records:
+    return read_json(_work, stream, problems)
 
 
 def _work(record: dict[str, Any]) -> Work:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypeVar
 
-OnMalformed = Callable[[str], None]
+from localfact.sources.base import Problems
+
 _Raw = TypeVar("_Raw")
 
 _YEAR = re.compile(r"(?<!\d)(?:1[4-9]|2\d)\d\d(?!\d)")
@@ -48,16 +49,16 @@ class Work:
 
 
 def convert(
-    records: Iterable[tuple[str, _Raw]], to_work: Callable[[_Raw], Work | None], on_malformed: OnMalformed
+    records: Iterable[tuple[str, _Raw]], to_work: Callable[[_Raw], Work | None], problems: Problems
 ) -> Iterator[Work]:
     """Records come with their place in the dump. `to_work` gives None for a sound one that is no publication."""
     for place, record in records:
         try:
             work = to_work(record)
         except ValueError as error:
-            on_malformed(f"{place}: {error}")
+            problems.skip(None, f"{place}: {error}")
         except (LookupError, TypeError, AttributeError):
-            on_malformed(f"{place}: a field is missing or has the wrong type")
+            problems.skip(None, f"{place}: a field is missing or has the wrong type")
         else:
             if work is not None:
                 yield work

@@ -7,12 +7,12 @@ template's value. So the wikitext is read, and its gaps are filled from the text
 import re
 from collections.abc import Iterator
 
+from localfact.sources.base import Block, Document, Piece, Problems, Redirect
 from localfact.sources.batches import Records
-from localfact.sources.documents import Block, Document, Problems, Redirect
+from localfact.sources.json_records import Record, has_keys, pieces, records
 from localfact.sources.lines import GAP, iso_day, storable, tidy
-from localfact.sources.papers.streams import Piece
 from localfact.sources.streams import Stream
-from localfact.sources.wiki.records import Record, has_keys, is_article, objects, pieces, raw, records, string, strings
+from localfact.sources.wiki.fields import is_article, objects, raw, string, strings
 from localfact.sources.wikitext import read_wikitext
 from localfact.sources.wikitext.wording import DISAMBIGUATION
 

@@ -1,21 +1,21 @@
 """DPR's psgs_w100.tsv. It cuts articles every 100 words, mid-sentence, so they are put together again."""
 
-import csv
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from localfact.files.csv_rows import csv_rows
+from localfact.files.encodings import UNDECODED
+from localfact.sources.base import Block, Document, Problems
 from localfact.sources.batches import Records
-from localfact.sources.documents import Block, Document, Problems
 from localfact.sources.lines import GAP, tidy
-from localfact.sources.streams import BAD_BYTE, Stream
+from localfact.sources.streams import Stream
 from localfact.sources.wiki.extracted import with_gaps
 
 _COLUMNS = ("id", "text", "title")
 _SENTENCE_END = re.compile(r"""[.!?。！？]["”’')\]]*$""")
 _CUT_PASSAGE = 90  # words; a shorter one ended by itself
 _MOST_ROWS = 1000
-_MOST_LINES_IN_A_ROW = 50
 _SHORTEST_PADDING = 2  # words
 
 
@@ -59,38 +59,22 @@ def _follows(row: _Row, before: _Row) -> bool:
 
 
 def _rows(stream: Stream, problems: Problems) -> Iterator[_Row]:
-    header: list[str] = []
-    for number, record in _records(stream):
-        names = _header(record[:500].lstrip("\ufeff"))
-        if not header or names == header:  # files joined with `cat` repeat it
-            header = names
+    lines = stream.as_text()
+    end, header = next((number, _header(line)) for number, line in enumerate(lines, 1) if line.strip())
+    for used, fields in csv_rows(lines, "\t", len(header)):
+        record, number, end = "".join(used), end + 1, end + len(used)
+        if not record.strip().strip("\x1a") or _header(record[:500].lstrip("\ufeff")) == header:  # as `cat` repeats it
             continue
-        try:
-            fields = next(csv.reader([record], delimiter="\t", strict=True))
-        except csv.Error:
-            fields = record.split("\t")  # it was written with no quoting
-        if BAD_BYTE.search(record):
+        if UNDECODED.search(record):
             problems.skip(number, "it is not UTF-8")
+        elif fields is None:
+            problems.skip(number, "it has a quotation mark that is not closed or doubled")
         elif len(fields) <= max(map(header.index, _COLUMNS)) or any(map(str.strip, fields[len(header) :])):
             problems.skip(number, f"it has {len(fields)} fields, and the header has {len(header)}")
         elif (row := _Row(*(tidy(fields[header.index(name)]) for name in _COLUMNS))).text:
             yield row._replace(id=row.id or f"line-{number}")
         else:
             problems.skip(number, "its `text` is empty")
-
-
-def _records(stream: Stream) -> Iterator[tuple[int, str]]:
-    """A quoted field may hold line breaks, but a stray quote must not swallow the rows after it."""
-    start, lines, quotes = 0, list[str](), 0
-    for number, line in enumerate(stream.as_text(), 1):
-        if lines and not (quotes % 2 and line.count("\t") < 2 and len(lines) < _MOST_LINES_IN_A_ROW):
-            yield start, " ".join(lines)
-            lines, quotes = [], 0
-        if line.strip().strip("\x1a"):
-            start, quotes = start if lines else number, quotes + line.count('"')
-            lines.append(line.rstrip("\n"))
-    if lines:
-        yield start, " ".join(lines)
 
 
 def _document(rows: list[_Row]) -> Document:

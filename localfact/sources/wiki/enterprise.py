@@ -4,16 +4,16 @@ import json
 from collections.abc import Iterator
 from functools import partial
 
+from localfact.sources.base import Block, Document, Piece, Problems, Redirect, Revision, Unreadable
 from localfact.sources.batches import Records
-from localfact.sources.documents import Block, Document, Problems, Redirect, Revision, Unreadable
 from localfact.sources.html import read_page
 from localfact.sources.infoboxes import Field, field_lines
-from localfact.sources.lines import iso_day, storable, without_hollows
+from localfact.sources.json_records import Record, has_keys, pieces, records
+from localfact.sources.lines import iso_day, storable, without_stray_punctuation
 from localfact.sources.outline import Outline
-from localfact.sources.papers.streams import Piece
 from localfact.sources.streams import Stream
 from localfact.sources.tables import Cell, row_lines
-from localfact.sources.wiki.records import Record, has_keys, is_article, objects, pieces, raw, records, string, strings
+from localfact.sources.wiki.fields import is_article, objects, raw, string, strings
 from localfact.sources.wikitext import read_wikitext
 
 _MARKS = (
@@ -32,7 +32,7 @@ def recognises(head: bytes) -> bool:
 
 
 def read(stream: Stream, problems: Problems) -> Records:
-    return Records(partial(_parse, stream.name), ((len(piece[1]), piece) for piece in pieces(stream, problems)))
+    return Records.of(partial(_parse, stream.name), pieces(stream, problems))
 
 
 def _parse(file: str, piece: Piece, problems: Problems) -> Iterator[Revision]:
@@ -111,7 +111,7 @@ class _Structured:
         return self._outline.finish()
 
     def _add(self, part: Record, level: int) -> None:
-        kind, name, value = string(part, "type"), string(part, "name"), without_hollows(string(part, "value"))
+        kind, name, value = string(part, "type"), string(part, "name"), without_stray_punctuation(string(part, "value"))
         if kind == "section" or (name and not value and part.get("has_parts")):
             self._outline.heading(level := level + 1, name)
         if value and kind != "image":

@@ -5,8 +5,8 @@ These tools delete templates together with their values. Where a sentence shows 
 
 import re
 
-from localfact.sources.documents import Block, Document
-from localfact.sources.lines import GAP, has_words, tidy, unescape, without_hollows
+from localfact.sources.base import Block, Document
+from localfact.sources.lines import GAP, has_words, tidy, unescape, without_stray_punctuation
 from localfact.sources.outline import APPARATUS, Outline
 from localfact.text.verbs import looks_finite
 
@@ -69,7 +69,7 @@ def with_gaps(line: str) -> str:
     line = _HOLES.sub(rf"\g<0> {GAP}", line)
     if " ," in line or " ." in line or line.startswith(","):
         line = _AT_START.sub(rf"\g<0>{GAP}", _BEFORE_PUNCTUATION.sub(f" {GAP}", line))
-    return without_hollows(line) if has_hollows else line
+    return without_stray_punctuation(line) if has_hollows else line
 
 
 def _blocks(title: str, text: str, *, has_dotted_headings: bool) -> list[Block]:

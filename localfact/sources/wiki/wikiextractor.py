@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from localfact.files.encodings import UNDECODED
+from localfact.sources.base import Document, Problems
 from localfact.sources.batches import Records
-from localfact.sources.documents import Document, Problems
-from localfact.sources.streams import BAD_BYTE, Stream
+from localfact.sources.streams import Stream
 from localfact.sources.wiki.extracted import extracted_article
 
 _START = re.compile(rb'(?m)^[ \t]*<doc id="[^"\n]*"[^\n]* title="')
@@ -40,7 +41,7 @@ def _pages(stream: Stream, problems: Problems) -> Iterator[tuple[int, tuple[str,
                 is_stray = True
         elif line.rstrip().endswith("</doc>"):
             text, url = "".join(lines) + line.rstrip().removesuffix("</doc>"), _URL.search(tag[2])
-            if BAD_BYTE.search(tag[0] + text):
+            if UNDECODED.search(tag[0] + text):
                 problems.skip(opened_at, "it is not UTF-8")
             else:
                 yield len(text), (tag[1], url[1] if url else "?curid=0", tag[3], text)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from localfact.sources.base import Document, Problems, Redirect, Unreadable
 from localfact.sources.batches import Records
-from localfact.sources.documents import Document, Problems, Redirect, Unreadable
 from localfact.sources.html import read_page
 from localfact.sources.lines import iso_day, tidy
 from localfact.sources.streams import Stream

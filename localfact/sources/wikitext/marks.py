@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from localfact.sources.lines import GAP, INVISIBLE, join_parts, single_spaced, unescape, without_hollows
+from localfact.sources.lines import GAP, INVISIBLE, join_parts, single_spaced, unescape, without_stray_punctuation
 
 # Control characters, which XML cannot hold and so no page contains.
 UNKNOWN = "\x01"  # a template that we cannot expand: a gap inside a sentence, nothing outside one
@@ -53,4 +53,4 @@ def plain(text: str, line_break: str = " ") -> str:
         text = single_spaced(unescape(text))
     if not text.isascii():
         text = INVISIBLE.sub("", unicodedata.normalize("NFC", text))
-    return without_hollows(text)
+    return without_stray_punctuation(text)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Set
 
-from localfact.sources.documents import Block, Kind
+from localfact.sources.base import Block, Kind
 from localfact.sources.lines import has_words
 from localfact.sources.outline import Outline
 from localfact.sources.wikitext.inline import strip_inline

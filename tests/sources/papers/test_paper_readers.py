@@ -1,18 +1,27 @@
-import gzip
 import io
 import json
 import socket
 
 import pytest
 
-from localfact.sources.papers import Kind, Work, bibtex, paper_format, read_works, streams
+from localfact.sources import json_records, xml_records
+from localfact.sources.base import Problems
+from localfact.sources.formats import start_reading
+from localfact.sources.papers import Kind, Work, bibtex
+from localfact.sources.streams import as_stream
 from tests.support.papers import PUBLISHED, preprint
 
 
-def read(content):
+def reading(content, faults):
+    problems = Problems("dump")
+    problems.speak_up(faults.append)
     data = content if isinstance(content, bytes) else content.encode()
+    return start_reading(as_stream(io.BytesIO(data), "dump", problems), problems)
+
+
+def read(content):
     faults = []
-    return list(read_works(io.BytesIO(data), paper_format(data[:65536]), faults.append)), faults
+    return list(reading(content, faults).items), faults
 
 
 SNAPSHOT = preprint(
@@ -216,7 +225,7 @@ def test_bibtex():
     ids=["lines", "array", "indented", "objects", "page", "pages", "messages"],
 )
 def test_each_json_layout_streams_across_chunks(write, monkeypatch):
-    monkeypatch.setattr(streams, "CHUNK", 1000)
+    monkeypatch.setattr(json_records, "_CHUNK", 1000)
     records = [CROSSREF | {"DOI": f"10.7001/{number}x", "title": ["Braces } and ] {"]} for number in range(400)]
     works, faults = read(write(records))
     assert ([work.dois[0] for work in works], faults) == ([record["DOI"] for record in records], [])
@@ -233,8 +242,8 @@ def test_records_after_an_array_are_read():
 )
 def test_chunk_boundaries_change_nothing(content, monkeypatch):
     whole = read(content)
-    monkeypatch.setattr(streams, "CHUNK", 37)
-    monkeypatch.setattr(bibtex, "CHUNK", 37)
+    monkeypatch.setattr(xml_records, "_CHUNK", 37)
+    monkeypatch.setattr(bibtex, "_CHUNK", 37)
     assert read(content) == whole
     assert len(whole[0]) >= 8
 
@@ -283,16 +292,33 @@ def test_xml_entities_reach_neither_a_file_nor_the_network(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "head",
+    ("content", "name"),
     [
-        b"",
-        b'{"id": "1", "title": "T", "text": "@misc{a, title={A}}"}',
-        b"<mediawiki><page>",
-        b"Mail me @home{today}, please",
+        ('{"id": "1", "title": "T", "text": "@misc{a, title={A}}"}', "json-lines"),
+        ("<mediawiki><page>", "mediawiki-xml"),
+        ("Mail me @home{today}, please", "text"),
     ],
 )
-def test_other_formats_are_not_claimed(head):
-    assert paper_format(head) is None
+def test_other_formats_are_not_claimed(content, name):
+    assert reading(content, []).format == name
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps([SNAPSHOT, {"id": "oops"}, SNAPSHOT], indent=1).replace('"oops"', "oops"),
+        "\n".join([DBLP_HEAD, DBLP_ARTICLE, DBLP_ARTICLE.replace("</title>", "oops"), DBLP_ARTICLE]),
+    ],
+    ids=["json", "xml"],
+)
+def test_a_warning_names_the_line_that_the_record_starts_on(content):
+    works, (fault,) = read(content)
+    start = content.rindex("{" if content[0] == "[" else "<article", 0, content.index("oops"))
+    assert len(works) == 2 and f"(line {content.count(chr(10), 0, start) + 1}" in fault
+
+
+def test_a_record_in_a_comment_is_not_read():
+    assert len(read(f"{DBLP_HEAD}<!-- {DBLP_ARTICLE} -->{DBLP_ARTICLE}")[0]) == 1
 
 
 @pytest.mark.parametrize(
@@ -310,5 +336,5 @@ def test_other_formats_are_not_claimed(head):
 )
 def test_real_dumps(shared, name, count):
     data = (shared / "data/corpora/papers" / name).read_bytes()
-    works, faults = read(gzip.decompress(data) if name.endswith(".gz") else data)
+    works, faults = read(data)
     assert (len(works), faults) == (count, [])

@@ -8,7 +8,7 @@ from libzim.writer import Creator, Hint, Item, StringProvider
 from pyarrow import parquet
 
 from localfact.errors import LocalfactError
-from localfact.sources.documents import Block, Document, Redirect
+from localfact.sources.base import Block, Document, Redirect
 from localfact.sources.wiki.extracted import with_gaps
 from tests.sources.samples import folder_of, lines_of, read_all, tar
 from tests.support.dumps import json_lines, write

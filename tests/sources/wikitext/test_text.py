@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from localfact.sources.documents import Block
+from localfact.sources.base import Block
 from localfact.sources.wikitext import read_wikitext
 from localfact.sources.wikitext.dates import DATES
 from localfact.sources.wikitext.quantities import QUANTITIES

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
-from localfact.sources.documents import Document, Problems, Unreadable
+from localfact.sources.base import Document, Problems, Unreadable
+from localfact.sources.documents.naming import page_list, page_source, title_of
+from localfact.sources.documents.pdf.layout import lay_out
+from localfact.sources.documents.pdf.lines import Line, PageText, read_lines
 from localfact.sources.lines import has_words
-from localfact.sources.own.naming import page_list, page_source, title_of
-from localfact.sources.own.pdf.layout import lay_out
-from localfact.sources.own.pdf.lines import Line, PageText, read_lines
 from localfact.sources.streams import Stream
 
 _START = re.compile(rb"[\s\0]{0,1000}%PDF-\d")

@@ -8,6 +8,7 @@ from localfact.errors import LocalfactError
 
 Kind = Literal["prose", "infobox", "table", "list"]
 
+Piece = tuple[str, str]  # a place in a dump, and the unparsed record that stands there
 Postponed = tuple[str, tuple[Any, ...]]  # a method of Problems, and its arguments
 
 _NAMED_SKIPS = 10

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 from typing import Literal
 
-from localfact.sources.documents import Block
+from localfact.sources.base import Block
+from localfact.sources.documents.pdf.headers_footers import HeadersFooters
+from localfact.sources.documents.pdf.lines import Line, PageText, step
+from localfact.sources.documents.pdf.tables import table_at
+from localfact.sources.documents.wrapping import BULLET, ENTRY, NUMBERED, SENTENCE_END, Joiner, runs_on
 from localfact.sources.lines import has_words
 from localfact.sources.outline import Outline
-from localfact.sources.own.pdf.furniture import Furniture
-from localfact.sources.own.pdf.lines import Line, PageText, step
-from localfact.sources.own.pdf.tables import table_at
-from localfact.sources.own.wrapping import BULLET, ENTRY, NUMBERED, SENTENCE_END, Joiner, runs_on
 from localfact.text.sentences import split_sentences
 
 # Distances are in sizes of the type.
@@ -49,8 +49,8 @@ def lay_out(pages: list[PageText]) -> tuple[str | None, list[tuple[int, list[Blo
         return None, []
     body = sizes.most_common(1)[0][0]
     joiner = Joiner(line.text for page in pages for line in page.lines)
-    furniture = Furniture(pages)
-    parts = [_parts(furniture.without(page), body, joiner) for page in pages]
+    margins = HeadersFooters(pages)
+    parts = [_parts(margins.without(page), body, joiner) for page in pages]
     for (page, before), (following, after) in pairwise(zip(pages, parts, strict=True)):
         if before and after and following.number == page.number + 1:
             _carry_over(before[-1], after[0], joiner)
@@ -68,7 +68,7 @@ def lay_out(pages: list[PageText]) -> tuple[str | None, list[tuple[int, list[Blo
                 outline.heading(heading_sizes.index(round(part.size)), part.lines[0])
             else:
                 outline.add("list" if part.kind == "contents" else part.kind, list(filter(has_words, part.lines)))
-        outline.add("prose", furniture.first_on(page))
+        outline.add("prose", margins.first_on(page))
         if blocks := outline.finish() if page is pages[-1] else outline.take():
             laid_out.append((page.number, blocks))
     return title, laid_out or ([(pages[0].number, [Block("prose", None, [title])])] if title else [])

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from localfact.errors import LocalfactError
-from localfact.sources.documents import Block
+from localfact.sources.base import Block
+from localfact.sources.documents import text as text_reader
 from localfact.sources.html import read_page
-from localfact.sources.own import text as text_reader
 from tests.sources.samples import lines_of, read_all
 from tests.support.dumps import write
 

@@ -2,16 +2,16 @@
 
 import re
 
-from localfact.sources.own.pdf.lines import Line, PageText
-from localfact.sources.own.pdf.tables import WIDEST_ROW_STEP
-from localfact.sources.own.wrapping import SENTENCE_END
+from localfact.sources.documents.pdf.lines import Line, PageText
+from localfact.sources.documents.pdf.tables import WIDEST_ROW_STEP
+from localfact.sources.documents.wrapping import SENTENCE_END
 
 _MARGIN = 0.12  # of the page's height
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?\d{1,4}(?: ?(?:of|/) ?\d{1,4})?\W*", re.I)
 _NUMBER = re.compile(r"\b\d{1,4}\b")
 
 
-class Furniture:
+class HeadersFooters:
     """Page numbers, and the lines that pages repeat in their margins. Those are kept once, out of the text's way."""
 
     def __init__(self, pages: list[PageText]) -> None:

@@ -1,6 +1,6 @@
 """Word documents, as they read with their tracked changes accepted.
 
-mammoth gives no pages, headers or footers, and is slower.
+mammoth shows hidden text, numbers an interrupted list from 1 again, drops pages and footers, and is 9 times slower.
 """
 
 import posixpath
@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from localfact.sources.documents import Block, Document, Problems, Unreadable
+from localfact.sources.base import Block, Document, Problems, Unreadable
+from localfact.sources.documents.docx_numbering import Level, Numbering
+from localfact.sources.documents.naming import page_source, title_of
 from localfact.sources.lines import GAP, has_words, join_parts, raised, tidy
 from localfact.sources.outline import Outline
-from localfact.sources.own.docx_numbering import Level, Numbering
-from localfact.sources.own.naming import page_source, title_of
 from localfact.sources.streams import Stream, read_whole
 from localfact.sources.tables import Cell, guess_header, row_lines
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from lxml.html import defs
 
 from localfact.files.encodings import decode
-from localfact.sources.documents import Block, Document, Problems
+from localfact.sources.base import Block, Document, Problems
+from localfact.sources.documents.naming import title_of
 from localfact.sources.html import Page, read_page
 from localfact.sources.lines import LINE_END, has_words, tidy
-from localfact.sources.own.naming import title_of
 from localfact.sources.streams import Stream
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from localfact.sources.documents import Block
-from localfact.sources.own.pdf.layout import lay_out
-from localfact.sources.own.pdf.lines import Line, PageText, Word
+from localfact.sources.base import Block
+from localfact.sources.documents.pdf.layout import lay_out
+from localfact.sources.documents.pdf.lines import Line, PageText, Word
 from tests.sources.samples import PICTURE, lines_of, pdf, put, read_all
 from tests.support.dumps import write
 

@@ -2,7 +2,7 @@ import docx
 import pytest
 
 from localfact.errors import LocalfactError
-from localfact.sources.documents import Block
+from localfact.sources.base import Block
 from tests.sources.samples import lines_of, read_all, zipped
 from tests.support.dumps import write
 

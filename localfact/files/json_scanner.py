@@ -1,14 +1,14 @@
 """A window that moves over JSON text, so that a list of any length is read an element at a time.
 
-ijson stops for good at a bad row, at a raw tab, and at the NaN that Python writes for an empty cell.
+ijson stops for good at a bad row, a raw tab, a long integer, or the NaN that Python writes for an empty cell.
 """
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from localfact.records.reading import LONGEST_ROW, Reading
+LONGEST_ROW = 32_000_000  # characters
 
 # Records pasted from a chat come in a fence, hand-made files have comments, and joined files have byte-order marks.
 FILLER = re.compile(r"(?:[\s,\ufeff\x1a\x1e]++|```\w*+|(?:#|//)(?![^\r\n]*\{\")[^\r\n]*+)*+")
@@ -16,6 +16,8 @@ _LONGEST_TOKEN = 12  # that is no string: an error so near the window's end may 
 _TRAILING_COMMA = re.compile(r",\s*[}\]]")
 _LONGEST_INDENT = 40
 _MOST_MENDS = 20
+_LOOK_AHEAD = 1000
+_FIRST_KEY = re.compile(r'\{\s*("[^"\n]*")')
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -24,9 +26,10 @@ class TooLong(Exception):
 
 
 class Scanner:
-    def __init__(self, chunks: Iterator[str], reading: Reading) -> None:
+    def __init__(self, chunks: Iterator[str], limit_row: Callable[[int, int], None]) -> None:
+        """`limit_row` is given a value's length so far and its line, and raises if that is too long."""
         self._chunks = chunks
-        self._reading = reading
+        self._limit_row = limit_row
         self._text = ""
         self._position = 0
         self.line = 1
@@ -57,7 +60,7 @@ class Scanner:
             try:
                 value, end = _DECODER.raw_decode(self._text, start)
                 if len(self._text) - end > _LONGEST_TOKEN or self._text[start] in '{["' or not self._extend():
-                    self._reading.limit_row(end - start, self.line)
+                    self._limit_row(end - start, self.line)
                     return value, end - start
             except json.JSONDecodeError as error:
                 before = max(start, error.pos - _LONGEST_INDENT)
@@ -86,10 +89,17 @@ class Scanner:
             pass
         return self.take((found.start() if found else len(self._text)) - self._position)
 
+    def next_element(self) -> re.Pattern[str]:
+        """Where to go on if the element ahead is broken: the next is known by its indentation, or its first key."""
+        if self.indent is not None:
+            return re.compile(rf"[\r\n](?={self.indent}\{{|[ \t]{{0,{max(0, len(self.indent) - 1)}}}\])")
+        key = _FIRST_KEY.match(self.ahead(_LOOK_AHEAD))
+        return re.compile(rf",(?=\s*\{{\s*{re.escape(key[1]) if key else ''})")
+
     def _extend(self) -> bool:
         """Doubling keeps the cost of decoding a long value again and again linear."""
         parts = [self._text[self._position :]]
-        self._reading.limit_row(len(parts[0]), self.line)
+        self._limit_row(len(parts[0]), self.line)
         wanted = min(len(parts[0]), LONGEST_ROW - len(parts[0]))
         for chunk in filter(None, self._chunks):
             parts.append(chunk)

@@ -20,6 +20,7 @@ _COMPOUND_ENDS = frozenset("based owned related known term wide time party free 
 _SUFFIXES = re.compile(r"(?:er|est|ly|ing|ed|teen|teenth|ary|age)s?$")
 _SHORTEST_HALF = 4
 _LOOK_BACK = 60
+_CLEAR_MAJORITY = 2
 
 
 def runs_on(line: str, following: str, *, is_full: bool) -> bool:
@@ -40,11 +41,17 @@ class Joiner:
 
     def __init__(self, lines: Iterable[str]) -> None:
         self._words: set[str] = set()
-        is_after_hyphen = False
+        breaks, start = [], None
         for line in lines:
             words, is_split = _WORD.findall(line.lower()), line.endswith(("-", "\xad"))
-            self._words.update(words[is_after_hyphen : len(words) - is_split])
-            is_after_hyphen = is_split
+            self._words.update(words[start is not None : len(words) - is_split])
+            if start and words:
+                breaks.append((start, words[0]))
+            start = "".join(words[-1:]) if is_split else None
+        # Word processors split no words unless they are told to, and then every hyphen at a line's end is the author's.
+        compounds = sum(f"{first}-{last}" in self._words for first, last in breaks)
+        splits = sum(first + last in self._words for first, last in breaks)
+        self._is_hyphenated = compounds < splits + _CLEAR_MAJORITY
 
     def join(self, lines: list[str]) -> str:
         parts = lines[:1]
@@ -70,6 +77,8 @@ class Joiner:
             return False
         if first + last in self._words or (found[0].islower() and _SUFFIXES.match(last)):
             return True
+        if not self._is_hyphenated:
+            return False
         if not found[0].islower() or "-" in first or first in _COMPOUND_STARTS or last in _COMPOUND_ENDS:
             return False
         return not all(len(half) >= _SHORTEST_HALF and half in self._words for half in (first, last))

@@ -3,9 +3,9 @@
 from statistics import median
 from typing import NamedTuple
 
+from localfact.sources.documents.pdf.lines import Line, Word, step
+from localfact.sources.documents.wrapping import Joiner
 from localfact.sources.lines import tidy
-from localfact.sources.own.pdf.lines import Line, Word, step
-from localfact.sources.own.wrapping import Joiner
 from localfact.sources.tables import Cell, guess_header, row_lines
 
 # Distances are in sizes of the type.

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from localfact.files.encodings import decode
-from localfact.sources.documents import Document, Problems
+from localfact.sources.base import Document, Problems
+from localfact.sources.documents.naming import page_source, title_of
+from localfact.sources.documents.wrapping import BULLET, SENTENCE_END, Joiner, runs_on
 from localfact.sources.lines import LINE_END, has_words, tidy
 from localfact.sources.outline import Outline
-from localfact.sources.own.naming import page_source, title_of
-from localfact.sources.own.wrapping import BULLET, SENTENCE_END, Joiner, runs_on
 from localfact.sources.streams import Stream
 from localfact.sources.tables import Cell, guess_header, row_lines
 
