@@ -10,7 +10,7 @@ import yaml
 from pydantic import Field, ValidationError, model_validator
 
 from localfact import installation
-from localfact.errors import LocalfactError, describe_invalid
+from localfact.errors import LocalfactError, describe_invalid, refuse_newer
 from localfact.types import Frozen, Metric
 
 CONFIG_FORMAT = 1
@@ -174,8 +174,7 @@ def _read(path: Path) -> _ConfigFile:
         raise LocalfactError(f"Mend the YAML in {path}: {' '.join(str(error).split())}.") from None
     if not isinstance(content, dict):
         raise LocalfactError(f"{path} holds no profiles; give it a top-level `profiles:` key.")
-    if isinstance(version := content.get("format"), int) and version > CONFIG_FORMAT:
-        raise LocalfactError(f"{path} has format {version}, newer than this release reads; upgrade localfact.")
+    refuse_newer(path, content, CONFIG_FORMAT)
     try:
         return _ConfigFile.model_validate(_anchor_paths(content, path.parent))
     except ValidationError as error:

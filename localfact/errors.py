@@ -15,6 +15,17 @@ class ModelNotServed(SetupError):
     """The LLM server answers, but does not have the model that was asked for."""
 
 
+class NewerFormat(SetupError):
+    """A file that a later release wrote."""
+
+
+def refuse_newer(what: object, content: object, newest: int) -> None:
+    """`content` is a parsed file, which gives its version under `format`."""
+    version = content.get("format") if isinstance(content, dict) else None
+    if isinstance(version, int) and version > newest:
+        raise NewerFormat(f"{what} has format {version}, newer than this release reads; upgrade localfact.")
+
+
 def first_line(error: Exception) -> str:
     """A library's error, short enough to quote inside a sentence."""
     return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from localfact.errors import SetupError
+from localfact.errors import SetupError, refuse_newer
 
 _RECORD_FORMAT = 1
 
@@ -41,6 +41,5 @@ def _read(home: Path) -> _Record:
         record = _Record.model_validate_json(path.read_bytes())
     except (OSError, ValidationError):
         raise SetupError(f"Cannot read {path}; check its permissions, or install the bundle again.") from None
-    if record.format > _RECORD_FORMAT:
-        raise SetupError(f"{path} has format {record.format}, newer than this release reads; upgrade localfact.")
+    refuse_newer(path, record.model_dump(), _RECORD_FORMAT)
     return record

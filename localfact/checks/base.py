@@ -1,14 +1,14 @@
 """What every check is given, and what it gives back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from localfact.config import Profile
 from localfact.index import Index
 from localfact.models.llm import LlmClient
 from localfact.models.shelf import Shelf
-from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Method, Note, Record, Span, Verdict
+from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Evidence, Method, Note, Record, Span, Verdict
 
 _QUERIES_FAILED = "queries_failed"
 
@@ -39,18 +39,40 @@ class Check(Protocol):
         """One `Findings` a record, in order. With `record.claims`, exactly those claims, in their order."""
 
 
-def failed_claim(text: str, span: Span | None, category: Category, reason: str, method: Method = Method.NONE) -> Claim:
+def new_claim(
+    text: str,
+    span: Span | None,
+    category: Category,
+    verdict: Verdict,
+    method: Method,
+    reason: str,
+    *,
+    score: float | None = None,
+    cause: Cause | None = None,
+    correction: str | None = None,
+    evidence: Iterable[Evidence] = (),
+    details: Mapping[str, Any] | None = None,
+) -> Claim:
+    """Every check makes its claims here. An `error` gets no score, and only an `unverified` claim gets a cause."""
     start, end = span or (None, None)
     return Claim(
         text=text,
         start=start,
         end=end,
         category=category,
-        verdict=Verdict.ERROR,
-        score=None,
+        verdict=verdict,
+        cause=(cause or Cause.NOT_CHECKED) if verdict is Verdict.UNVERIFIED else None,
+        score=None if verdict is Verdict.ERROR else UNDECIDED_SCORE if score is None else score,
         method=method,
         reason=reason,
+        correction=correction,
+        evidence=tuple(evidence),
+        details=dict(details or {}),
     )
+
+
+def failed_claim(text: str, span: Span | None, category: Category, reason: str, method: Method = Method.NONE) -> Claim:
+    return new_claim(text, span, category, Verdict.ERROR, method, reason)
 
 
 def failed_step(notes: Iterable[Note], claims: Iterable[Claim] = ()) -> str | None:
@@ -61,18 +83,7 @@ def failed_step(notes: Iterable[Note], claims: Iterable[Claim] = ()) -> str | No
 
 
 def unchecked_claim(text: str, span: Span | None, category: Category, reason: str) -> Claim:
-    start, end = span or (None, None)
-    return Claim(
-        text=text,
-        start=start,
-        end=end,
-        category=category,
-        verdict=Verdict.UNVERIFIED,
-        cause=Cause.NOT_CHECKED,
-        score=UNDECIDED_SCORE,
-        method=Method.NONE,
-        reason=reason,
-    )
+    return new_claim(text, span, category, Verdict.UNVERIFIED, Method.NONE, reason)
 
 
 def locate(claim: str, response: str) -> Span | None:

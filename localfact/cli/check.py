@@ -7,6 +7,7 @@ import typer
 from typer import Option
 
 from localfact.cli import options
+from localfact.cli.checker_options import CheckerOptions, with_checker_options
 from localfact.cli.display import show
 from localfact.cli.run import Input, delivery
 from localfact.cli.summary import Summary, parse_bars
@@ -18,31 +19,24 @@ from localfact.types import Result
 _MOST_WARNINGS = 3
 
 
+@with_checker_options
 def check(
     source: options.InputArgument = None,
     mapped: options.MapOption = None,
     text: Annotated[str | None, Option(metavar="T", help="Check this response instead of a file.")] = None,
     prompt: Annotated[str | None, Option(metavar="Q", help="With --text: the question that it answers.")] = None,
     context: Annotated[str | None, Option(metavar="C", help="With --text: the text it must be faithful to.")] = None,
-    index: options.IndexOption = None,
-    profile: options.ProfileOption = None,
-    config: options.ConfigOption = None,
-    llm: options.LlmOption = None,
-    llm_model: options.LlmModelOption = None,
-    judge: options.JudgeOption = None,
-    samples: options.SamplesOption = None,
+    *,
+    chosen: CheckerOptions,
     output: options.OutputOption = None,
     overwrite: options.OverwriteOption = False,
     resume: options.ResumeOption = False,
     as_json: options.JsonOption = False,
     limit: options.LimitOption = None,
-    no_cache: options.NoCacheOption = False,
     replay: options.ReplayOption = False,
     fail_under: options.FailUnderOption = None,
 ) -> None:
     """Check responses, and give a verdict, a score and the evidence for each claim."""
-    from localfact.engine import FactChecker
-
     bars = parse_bars(fail_under or [])
     if (source is None) == (text is None):
         raise LocalfactError("Name one thing to check: a file, - for standard input, or --text.")
@@ -53,17 +47,7 @@ def check(
         given = Input.of(parse_row({**fields, "response": text}, 1))
     else:
         given = Input.open(source, Columns.parse(mapped or []), limit, to_resume=resume)
-    checker = FactChecker(
-        index,
-        profile=profile,
-        config=config,
-        llm=llm,
-        llm_model=llm_model,
-        judge=judge,
-        samples=samples,
-        cache=not no_cache,
-        replay=replay,
-    )
+    checker = chosen.checker(chosen.index, replay=replay)
 
     summary = Summary()
     with delivery(given, Result, output, overwrite=overwrite, resume=resume) as run:

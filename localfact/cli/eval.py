@@ -14,6 +14,7 @@ import typer
 from typer import Argument, Option
 
 from localfact.cli import options
+from localfact.cli.checker_options import CheckerOptions, with_checker_options
 from localfact.cli.output import ResultsFile
 from localfact.cli.progress import record_progress
 from localfact.cli.summary import Summary, parse_bars
@@ -59,6 +60,7 @@ class _Page:
             print(json.dumps(self.fields))
 
 
+@with_checker_options
 def evaluate(
     source: Annotated[str, Argument(metavar="SET", help="Records with `gold`, - for standard input, or builtin.")],
     second: Annotated[Path | None, Argument(metavar="[B]", help="After --results A: results to compare with.")] = None,
@@ -70,18 +72,12 @@ def evaluate(
     save_calibration: Annotated[
         Path | None, Option(metavar="F", help="Fit scores and thresholds to the labels, for a profile to name.")
     ] = None,
-    index: options.IndexOption = None,
-    profile: options.ProfileOption = None,
-    config: options.ConfigOption = None,
-    llm: options.LlmOption = None,
-    llm_model: options.LlmModelOption = None,
-    judge: options.JudgeOption = None,
-    samples: options.SamplesOption = None,
+    *,
+    chosen: CheckerOptions,
     output: options.OutputOption = None,
     overwrite: options.OverwriteOption = False,
     as_json: Annotated[bool, Option("--json", help="Print the figures as one JSON object.")] = False,
     limit: options.LimitOption = None,
-    no_cache: options.NoCacheOption = False,
     replay: options.ReplayOption = False,
     fail_under: options.FailUnderOption = None,
 ) -> None:
@@ -92,15 +88,15 @@ def evaluate(
     bars, page, is_builtin = parse_bars(fail_under or []), _Page(as_json), source == _BUILTIN
     if second and not results:
         raise LocalfactError(f"There is one set to evaluate; to compare two runs, write --results A {second}.")
-    if results and any([index, profile, config, llm, llm_model, judge, samples, output, no_cache, replay]):
+    if results and (chosen != CheckerOptions() or output or replay):
         raise LocalfactError("--results scores what was saved and runs nothing; leave out -o and the options of a run.")
     if second and save_calibration:
         raise LocalfactError("A calibration is fitted to one run; give --results a single file.")
-    if is_builtin and index:
+    if is_builtin and chosen.index:
         raise LocalfactError("The builtin cases bring their own index; leave out --index.")
     path = builtin_set.cases_path() if is_builtin else None if source == "-" else Path(source)
     if save_calibration:
-        _require_own_file(save_calibration, [path, results, output, config], overwrite=overwrite)
+        _require_own_file(save_calibration, [path, results, output, chosen.config], overwrite=overwrite)
     # Saved results may cover rows beyond the limit.
     rows = read_rows(path, Columns.parse(mapped or []), warn)
     examples = read_examples(islice(rows, None if results else limit), source)
@@ -112,29 +108,18 @@ def evaluate(
     measure = partial(assess, examples, flag=flag, by=fields)
 
     if not results:
-        from localfact.engine import FactChecker
         from localfact.evaluation.fitting import require_labels
 
         if save_calibration:
             require_labels(examples)
-        settings = load_profile(profile, config)
-        make = partial(
-            FactChecker,
-            profile=profile,
-            config=config,
-            llm=llm,
-            llm_model=llm_model,
-            judge=judge,
-            samples=samples,
-            cache=not no_cache,
-            replay=replay,
-            calibrated=not save_calibration,  # the profile may name the very file that is about to be made
-        )
+        settings = load_profile(chosen.profile, chosen.config)
+        # The profile may name the very calibration that is about to be made.
+        make = partial(chosen.checker, replay=replay, calibrated=not save_calibration)
         with ResultsFile(output, overwrite=overwrite, source=path) if output else nullcontext() as file:
             if is_builtin:
-                runs = [_run_builtin(examples, settings, make, file, page, measure, cache=not no_cache)]
+                runs = [_run_builtin(examples, settings, make, file, page, measure, cache=not chosen.no_cache)]
             else:
-                runs = [_run(examples, make(index), f"profile {settings.name}", file)]
+                runs = [_run(examples, make(chosen.index), f"profile {settings.name}", file)]
     if results or not is_builtin:
         page.figures(measure(runs))
     with closing(page):  # a fit that is refused must not cost the figures

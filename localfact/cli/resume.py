@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import ValidationError
 
 from localfact.cli.output import Fingerprint, ResultsFile
-from localfact.errors import LocalfactError
+from localfact.errors import LocalfactError, refuse_newer
 from localfact.models.calibration import differences
 from localfact.records import Row
 from localfact.types import RESULT_FORMAT, Result, Scores
@@ -124,6 +124,5 @@ def _read_run(path: Path) -> dict[str, Any]:
         run = dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
-    if isinstance(version := run.get("format"), int) and version > RESULT_FORMAT:
-        raise LocalfactError(f"{path} has format {version}, newer than this release reads; upgrade localfact.")
+    refuse_newer(path, run, RESULT_FORMAT)
     return run

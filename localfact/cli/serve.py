@@ -7,22 +7,17 @@ from typing import Annotated
 
 from typer import Option
 
-from localfact.cli import options
+from localfact.cli.checker_options import CheckerOptions, with_checker_options
 from localfact.cli.terminal import err, warn
 from localfact.config import load_profile
 
 _FACTOOLS_PORT = 5003
 
 
+@with_checker_options
 def serve(
-    index: options.IndexOption = None,
-    profile: options.ProfileOption = None,
-    config: options.ConfigOption = None,
-    llm: options.LlmOption = None,
-    llm_model: options.LlmModelOption = None,
-    judge: options.JudgeOption = None,
-    samples: options.SamplesOption = None,
-    no_cache: options.NoCacheOption = False,
+    *,
+    chosen: CheckerOptions,
     host: Annotated[
         str, Option("--host", metavar="ADDRESS", help="Any but loopback needs a key in $LOCALFACT_API_KEY.")
     ] = "127.0.0.1",
@@ -38,7 +33,6 @@ def serve(
     for name in [name for name in os.environ if name.startswith("OTEL_")]:
         del os.environ[name]
 
-    from localfact.engine import FactChecker
     from localfact.server.access import API_KEY_VARIABLE, Access
     from localfact.server.app import create_app
     from localfact.server.batching import Batcher
@@ -48,18 +42,9 @@ def serve(
 
     access = Access.for_address(host, os.environ.get(API_KEY_VARIABLE, "").strip(), allow_host or ())
     with closing(Port(host, port)) as taken:
-        settings = load_profile(profile, config)
-        folders = index or [Path(folder) for folder in settings.indexes]
-        checker = FactChecker(
-            folders,
-            profile=profile,
-            config=config,
-            llm=llm,
-            llm_model=llm_model,
-            judge=judge,
-            samples=samples,
-            cache=not no_cache,
-        )
+        settings = load_profile(chosen.profile, chosen.config)
+        folders = chosen.index or [Path(folder) for folder in settings.indexes]
+        checker = chosen.checker(folders)
         if not folders:
             warn("With no --index, prose is checked only against a `context`, and citations are not looked up.")
         err.print("Loading the models...")

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from localfact.errors import LocalfactError
+from localfact.errors import LocalfactError, NewerFormat
 from localfact.index.access import close_contents
 from localfact.index.manifest import (
     DRAFT,
@@ -19,7 +19,6 @@ from localfact.index.manifest import (
     PARTS,
     VECTORS,
     Manifest,
-    NewerFormat,
     is_index,
     read_json,
 )

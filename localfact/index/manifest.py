@@ -9,7 +9,7 @@ from typing import Any, Self
 from pydantic import Field, ValidationError
 
 from localfact.config import ModelSpec
-from localfact.errors import LocalfactError, describe_invalid
+from localfact.errors import LocalfactError, describe_invalid, refuse_newer
 from localfact.types import Frozen
 
 INDEX_FORMAT = 1
@@ -172,10 +172,6 @@ class Manifest(Frozen):
         return manifest
 
 
-class NewerFormat(LocalfactError):
-    pass
-
-
 def read_json(folder: Path) -> Any:
     """The manifest as it is written."""
     try:
@@ -194,9 +190,7 @@ def read_json(folder: Path) -> Any:
         raise _unreadable(folder, error) from None
     except ValueError:
         raise damaged(folder, f"{MANIFEST} is not valid JSON") from None
-    version = content.get("format") if isinstance(content, dict) else None
-    if isinstance(version, int) and version > INDEX_FORMAT:
-        raise NewerFormat(f"The index {folder} has format {version}, newer than this release reads; upgrade localfact.")
+    refuse_newer(f"The index {folder}", content, INDEX_FORMAT)
     return content
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from localfact.errors import LocalfactError, describe_invalid
+from localfact.errors import LocalfactError, NewerFormat, describe_invalid, refuse_newer
 from localfact.types import RESULT_FORMAT, SCORES_FORMAT, Result, Scores
 
 
@@ -37,13 +37,14 @@ def read_run_file(results: Path) -> dict[str, Any] | Unreadable:
     """A dictionary has at least `signature` and `setup`."""
     try:
         run = json.loads(run_file_of(results).read_bytes())
+        refuse_newer(results, run, RESULT_FORMAT)
     except FileNotFoundError:
         return Unreadable("is missing")
     except OSError as error:
         return Unreadable(f"cannot be read ({error.strerror})")
     except (ValueError, RecursionError):
         return Unreadable("is not JSON")
-    if isinstance(run, dict) and _is_newer(run, RESULT_FORMAT):
+    except NewerFormat:
         return Unreadable(f"has format {run['format']}, newer than this release reads")
     if not (isinstance(run, dict) and isinstance(run.get("signature"), str) and isinstance(run.get("setup"), dict)):
         return Unreadable("is no run file")
@@ -58,10 +59,7 @@ def _parse(text: str, place: str) -> Result | Scores | Unreadable:
     if not isinstance(fields, dict) or not {"verdict", "metrics"} & fields.keys():
         return Unreadable("holds no verdict and no metrics")
     is_result = "verdict" in fields
-    if _is_newer(fields, RESULT_FORMAT if is_result else SCORES_FORMAT):
-        raise LocalfactError(
-            f"{place} has format {fields['format']}, newer than this release reads; upgrade localfact."
-        )
+    refuse_newer(place, fields, RESULT_FORMAT if is_result else SCORES_FORMAT)
     try:
         line = Result.model_validate(fields) if is_result else Scores.model_validate(fields)
     except ValidationError as error:
@@ -69,7 +67,3 @@ def _parse(text: str, place: str) -> Result | Scores | Unreadable:
     if isinstance(line, Result) and line.score is not None and not 0 <= line.score <= 1:
         return Unreadable("is damaged (its score is no probability)")
     return line
-
-
-def _is_newer(fields: dict[str, Any], newest: int) -> bool:
-    return isinstance(fields.get("format"), int) and fields["format"] > newest

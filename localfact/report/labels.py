@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from localfact.errors import LocalfactError, describe_invalid
+from localfact.errors import LocalfactError, describe_invalid, refuse_newer
 from localfact.evaluation.labels import read_gold
 from localfact.records import Columns, Row, read_rows
 from localfact.report.wording import count
@@ -175,10 +175,7 @@ def _labels_in(row: Row, name: str) -> Iterator[Label]:
     """Labels that name no reviewer go by the name of their file."""
     written = row.fields.get("gold")
     if isinstance(written, dict) and isinstance(review := written.get("review"), dict):
-        if isinstance(review.get("format"), int) and review["format"] > LABELS_FORMAT:
-            raise LocalfactError(
-                f"A label in {name} has format {review['format']}, newer than this release reads; upgrade localfact."
-            )
+        refuse_newer(f"A label in {name}", review, LABELS_FORMAT)
         yield from _Review.model_validate(review).labels
         return
     try:

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from localfact.checks.base import new_claim
 from localfact.checks.citations.citation import Citation
 from localfact.checks.citations.fields import Field, Fit, join_names, show_authors
 from localfact.checks.citations.marks import Mark
@@ -53,17 +54,16 @@ def make_claim(text: str, span: Span | None, match: Match, library: Library, yea
         "nearest": [held.work.title for held in match.nearest],
         "retracted": retracted,
     }
-    start, end = span or (None, None)
-    return Claim(
-        text=text,
-        start=start,
-        end=end,
-        category=Category.SCIENTIFIC,
-        verdict=ruling.verdict,
-        cause=ruling.cause,
+    reason = ruling.reason + (" The catalogue records this work as retracted or withdrawn." if retracted else "")
+    return new_claim(
+        text,
+        span,
+        Category.SCIENTIFIC,
+        ruling.verdict,
+        ruling.method,
+        reason,
         score=ruling.score,
-        method=ruling.method,
-        reason=ruling.reason + (" The catalogue records this work as retracted or withdrawn." if retracted else ""),
+        cause=ruling.cause,
         correction=format_work(match.versions[0].work) if differences and match.versions else None,
         evidence=_evidence(match, ruling.verdict, library),
         details=details,
@@ -72,16 +72,16 @@ def make_claim(text: str, span: Span | None, match: Match, library: Library, yea
 
 def mark_with_no_entry(mark: Mark, response: str) -> Claim:
     lacking = ", ".join(f"[{label}]" if mark.is_label else label for label in mark.missing)
-    return Claim(
-        text=mark.span.of(response),
-        start=mark.span.start,
-        end=mark.span.end,
-        category=Category.SCIENTIFIC,
-        verdict=Verdict.UNVERIFIED,
-        cause=Cause.NOT_IN_CATALOGUE,
+    reason = f"The list of references has no entry for {lacking}."
+    return new_claim(
+        mark.span.of(response),
+        mark.span,
+        Category.SCIENTIFIC,
+        Verdict.UNVERIFIED,
+        Method.CATALOGUE,
+        reason,
         score=_ABSENT_THOUGH_COVERED_SCORE,
-        method=Method.CATALOGUE,
-        reason=f"The list of references has no entry for {lacking}.",
+        cause=Cause.NOT_IN_CATALOGUE,
         details={"form": "mark", "missing": list(mark.missing)},
     )
 

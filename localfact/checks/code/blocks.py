@@ -77,7 +77,7 @@ def find_blocks(text: str) -> list[Block]:
     """In order: what is fenced, and what is plainly code between the fences."""
     blocks: list[Block] = []
     position = 0
-    for block in _fenced(text):
+    for block in fenced_blocks(text):
         blocks += [*_bare(text, position, block.outer.start), block]
         position = block.outer.end
     blocks = [block for block in blocks + _bare(text, position, len(text)) if block.text.strip()]
@@ -128,7 +128,8 @@ def _plain(text: str) -> str:
     return re.sub(r"\r\n?", "\n", text).replace("\xa0", " ").lstrip("\ufeff")
 
 
-def _fenced(text: str) -> list[Block]:
+def fenced_blocks(text: str) -> list[Block]:
+    """Not by markdown-it: LLMs open a fence in the middle of a line, and close one on the code's last line."""
     blocks, position, tag_end = [], 0, _CLOSING_TAG.search(text)
     while opening := _OPENING.search(text, position):
         start, info = opening.end(), (opening["info"] or "").strip()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from localfact.checks.base import new_claim
 from localfact.checks.code.blocks import Block
 from localfact.errors import LocalfactError
 from localfact.sandbox import Stopped, masked
@@ -29,19 +30,17 @@ class Ruling:
 
     def as_claim(self, text: str, span: Span | None) -> Claim:
         passed, failed = _SCORES.get(self.method, (UNDECIDED_SCORE, UNDECIDED_SCORE))
-        scores = {Verdict.SUPPORTED: passed, Verdict.REFUTED: failed, Verdict.UNVERIFIED: UNDECIDED_SCORE}
         stance = stance_of(self.verdict)
-        return Claim(
-            text=text,
-            start=span.start if span else None,
-            end=span.end if span else None,
-            category=Category.CODE,
-            verdict=self.verdict,
+        return new_claim(
+            text,
+            span,
+            Category.CODE,
+            self.verdict,
+            self.method,
+            _for_results(self.reason),
+            score={Verdict.SUPPORTED: passed, Verdict.REFUTED: failed}.get(self.verdict),
             cause=self.cause,
-            score=scores.get(self.verdict),
-            method=self.method,
-            reason=_for_results(self.reason),
-            evidence=tuple(Evidence(text=quote, stance=stance, source=source) for source, quote in self.quotes),
+            evidence=(Evidence(text=quote, stance=stance, source=source) for source, quote in self.quotes),
             details=_for_results(self.details),
         )
 

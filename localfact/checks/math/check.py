@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from localfact.checks.base import Findings, Resources, locate
+from localfact.checks.code.blocks import fenced_blocks
 from localfact.checks.math.algebra.cas import Worker
 from localfact.checks.math.algebra.solution import Solution, read_solution, sets_a_problem
 from localfact.checks.math.arithmetic.answer import Answer, against_expression, find_answer
@@ -23,7 +24,6 @@ from localfact.models.llm import LlmClient
 from localfact.sandbox import Sandbox
 from localfact.types import Category, Claim, Method, Record, Span, Verdict
 
-_FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*([^\s`]*)[^\n`]*\n.*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
 _ENVIRONMENT = re.compile(r"\\(?:begin|end)\{\w+\*?\}")
 _MATH_FENCES = ("", "math", "latex", "tex", "text", "txt", "plaintext", "markdown")
 _ASKS_FOR_A_NUMBER = re.compile(r"how (?:many|much|long|far|old|fast)|what|calculate|find|сколько|найди|多少|几", re.I)
@@ -145,10 +145,12 @@ def _without_code(record: Record, *, is_math: bool) -> str:
         return text
     is_math = is_math or bool(read_question(record.prompt).expression or sets_a_problem(record.prompt))
 
-    def blank(fence: re.Match[str]) -> str:
-        return fence[0] if is_math and fence[2].lower() in _MATH_FENCES else "\n" * len(fence[0])
-
-    return _FENCE.sub(blank, text)
+    parts, position = [], 0
+    for block in fenced_blocks(text):
+        if not (is_math and block.language in _MATH_FENCES):
+            parts += [text[position : block.outer.start], "\n" * len(block.outer.of(text))]
+            position = block.outer.end
+    return "".join(parts) + text[position:]
 
 
 def _steps(text: str, prompt: str, question: Question | None = None) -> _Work:

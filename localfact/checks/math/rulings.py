@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from localfact.checks.base import new_claim
 from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Method, Span, Verdict
 
 # Not fitted: the sums are exact, and what doubt is left lies in how the text was read.
@@ -23,22 +24,16 @@ class Ruling:
 
     def claim(self, text: str, span: Span | None) -> Claim:
         certainty = _CERTAINTY.get(self.method, UNDECIDED_SCORE)
-        scores = {
-            Verdict.SUPPORTED: certainty,
-            Verdict.REFUTED: round(1 - certainty, 2),
-            Verdict.UNVERIFIED: UNDECIDED_SCORE,
-        }
-        start, end = span or (None, None)
-        return Claim(
-            text=text,
-            start=start,
-            end=end,
-            category=Category.MATH,
-            verdict=self.verdict,
-            cause=self.cause if self.verdict is Verdict.UNVERIFIED else None,
-            score=scores.get(self.verdict),
-            method=self.method,
-            reason=self.reason,
+        score = {Verdict.SUPPORTED: certainty, Verdict.REFUTED: round(1 - certainty, 2)}.get(self.verdict)
+        return new_claim(
+            text,
+            span,
+            Category.MATH,
+            self.verdict,
+            self.method,
+            self.reason,
+            score=score,
+            cause=self.cause,
             correction=self.correction,
             details=self.details,
         )
