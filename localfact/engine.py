@@ -5,7 +5,6 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
-from functools import partial
 from itertools import islice
 from operator import attrgetter
 from os import PathLike
@@ -18,13 +17,13 @@ from localfact.checks.parts import joined, parts_of
 from localfact.checks.routing import CHECKS, category_by_fields, merge, route
 from localfact.config import JudgeKind, Profile, load_profile
 from localfact.errors import LocalfactError, SetupError
+from localfact.flow import Flow
 from localfact.index import Index
 from localfact.metrics import ScoreRun
 from localfact.models.cache import CallCache, calls_file
 from localfact.models.calibration import Calibration, differences
 from localfact.models.llm import LlmClient
-from localfact.models.llm.journal import Run
-from localfact.models.llm.replay import Recorder, run_to_replay
+from localfact.models.llm.journal import Run, run_to_replay
 from localfact.models.llm.served import Served
 from localfact.models.shelf import Shelf
 from localfact.records import Row, parse_row
@@ -33,7 +32,6 @@ from localfact.types import Category, Claim, Note, Record, RecordError, Result, 
 
 _Path = str | PathLike[str]
 
-_RECORDS_PER_BATCH = 16
 _log = logging.getLogger(__name__)
 
 
@@ -91,7 +89,7 @@ class FactChecker:
             self._setup["calibration"] = self._calibration.model_dump(mode="json", exclude={"fitted_for"})
         self._signature = sign(self._setup)
         run = Run(self._signature, self._setup, earlier.address if earlier else str(client.url)) if client else None
-        self._recorder = Recorder(calls, run, replay=replay)
+        self._flow = Flow(calls, run, settings.llm.concurrency, replay)
         if earlier and (changes := list(differences(earlier.setup, self._setup))):
             _log.warning("The replay's signature is not the recorded run's: %s.", "; ".join(changes[:3]))
 
@@ -110,7 +108,8 @@ class FactChecker:
 
     def check_many(self, records: Iterable[Mapping[str, Any] | Row]) -> Iterator[Result]:
         """One result a record, in order, as they are ready. A bad record gives a result with an `error`."""
-        return self._results(_rows(records, "check_many takes a list of records; use check for a single response."))
+        rows = _rows(records, "check_many takes a list of records; use check for a single response.")
+        return self._flow.lines(rows, self._signature, self._check_batch)
 
     def score_many(
         self,
@@ -128,13 +127,7 @@ class FactChecker:
             rescale: Rescale BERTScore so that unrelated text gives 0.
         """
         rows = _rows(records, "score_many takes a list of records; put a single record in a list.")
-        return ScoreRun(self._resources, self._recorder, self.describe(), rows, metrics, idf=idf, rescale=rescale)
-
-    def _results(self, rows: Iterator[Row]) -> Iterator[Result]:
-        size = self._resources.profile.llm.concurrency if self._resources.llm else 0
-        while batch := list(islice(rows, max(size, _RECORDS_PER_BATCH))):
-            records = [(row.id, row.fields) for row in batch]
-            yield from self._recorder.batch(records, self._signature, partial(self._check_batch, batch))
+        return ScoreRun(self._resources, self._flow, self.describe(), rows, metrics, idf=idf, rescale=rescale)
 
     def _check_batch(self, rows: Sequence[Row]) -> Iterator[Result]:
         parts = list(map(parts_of, rows))

@@ -27,16 +27,15 @@ def export(
     overwrite: OverwriteOption = False,
 ) -> None:
     """Write one run's LLM calls to a file, so that a colleague can replay it."""
-    from localfact.models.llm.journal import Journal
-    from localfact.models.llm.transfer import Export
+    from localfact.models.llm.transfer import export_calls
 
-    calls = Export(Journal(cache.CallCache(cache.calls_file(), is_needed=True)), results, _lines(results))
+    lines = export_calls(cache.CallCache(cache.calls_file(), is_needed=True), results, _lines(results))
     output = output or results.with_suffix(".calls.jsonl")
     if output.exists() and any(output.samefile(own) for own in (results, cache.calls_file())):
         raise LocalfactError(f"{output} is in use by this command; name another file with -o.")
     require_free(output, overwrite=overwrite)
-    write_private(output, calls.lines())
-    err.print(plain(f"Wrote {output} (records: {calls.records}, LLM calls: {calls.calls}). It holds checked text."))
+    write_private(output, lines)
+    err.print(plain(f"Wrote {output}. It holds checked text."))
 
 
 def _lines(results: Path) -> Iterator[tuple[int, Result | Scores]]:
@@ -51,11 +50,10 @@ def _lines(results: Path) -> Iterator[tuple[int, Result | Scores]]:
 @app.command("import")
 def import_(file: Annotated[Path, Argument(metavar="FILE", help="What `cache export` wrote.")]) -> None:
     """Add a colleague's LLM calls to the cache. Only --replay reads them."""
-    from localfact.models.llm.journal import Journal
     from localfact.models.llm.transfer import import_calls
 
-    runs, calls = import_calls(Journal(cache.CallCache(cache.calls_file(), is_needed=True)), file)
-    models = ", ".join(dict.fromkeys(run.setup["llm"]["model"] for run in runs))
+    names, calls = import_calls(cache.CallCache(cache.calls_file(), is_needed=True), file)
+    models = ", ".join(sorted(names))
     err.print(plain(f"Imported {file} (LLM calls: {calls}, to {models}); repeat the run's command with --replay."))
 
 

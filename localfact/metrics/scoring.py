@@ -4,18 +4,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
 from typing import Any, TypeVar
 
 from localfact.checks.answers import NO_ANSWER, Answers
 from localfact.checks.base import Resources, failed_step
 from localfact.checks.consistency import gather_samples
 from localfact.errors import LocalfactError, SetupError
+from localfact.flow import Flow
 from localfact.metrics import agreement, overlap
 from localfact.metrics.outcome import Measured, Missing, Outcome, Sentence
 from localfact.metrics.overlap import BERTSCORE_METRICS, Pair, find_target
 from localfact.metrics.self_evaluation import self_evaluation
-from localfact.models.llm.replay import Recorder
 from localfact.records import Row
 from localfact.signature import describe_scoring, sign
 from localfact.types import Metric, Note, Record, RecordError, Scores
@@ -23,7 +22,6 @@ from localfact.types import Metric, Note, Record, RecordError, Scores
 _Subject = TypeVar("_Subject")
 _Measures = dict[tuple[Metric, ...], Callable[[Sequence[_Subject]], list[Outcome]]]
 
-_RECORDS_PER_BATCH = 16
 _DIGITS = 6
 _NO_TARGET = Missing("The record has no `reference`, `context` or `prompt` to compare the response with.")
 _FALLBACKS = {
@@ -58,7 +56,7 @@ class ScoreRun(Iterator[Scores]):
     def __init__(
         self,
         resources: Resources,
-        recorder: Recorder,
+        flow: Flow,
         setup: dict[str, Any],
         rows: Iterator[Row],
         metrics: str | Iterable[str] | None,
@@ -90,14 +88,7 @@ class ScoreRun(Iterator[Scores]):
         )
         self.setup = describe_scoring(setup, resources.profile, self.metrics, documents, rescale=rescale)
         self.signature = sign(self.setup)
-        batches = iter(lambda: list(islice(rows, _RECORDS_PER_BATCH)), [])
-        self._scores = (
-            scores
-            for batch in batches
-            for scores in recorder.batch(
-                [(row.id, row.fields) for row in batch], self.signature, partial(self._score, batch)
-            )
-        )
+        self._scores = flow.lines(rows, self.signature, self._score)
 
     def __next__(self) -> Scores:
         return next(self._scores)

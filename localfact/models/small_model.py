@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import Any, ClassVar, TypeVar, cast
 
 from localfact.config import ModelSpec
@@ -11,6 +12,7 @@ from localfact.models.cache import CallCache
 from localfact.models.conversion import ConversionFailed, converted, is_convertible
 from localfact.models.network import Job, Network
 from localfact.models.onnx_network import OnnxNetwork
+from localfact.models.pooling import Pool
 
 _Input = TypeVar("_Input", bound=Hashable)
 _Loaded = TypeVar("_Loaded")
@@ -43,6 +45,7 @@ class SmallModel:
 
     def __init__(self, spec: ModelSpec, cache: CallCache | None = None) -> None:
         store.locate(spec)
+        self._pools: dict[str, Pool] = {}
         self.spec = spec
         self._cache = cache or CallCache()
         self._identity = store.identify(spec)
@@ -60,7 +63,8 @@ class SmallModel:
     def _recall(
         self, question: str, inputs: Sequence[_Input], compute: Callable[[list[_Input]], Sequence[bytes]]
     ) -> list[bytes]:
-        return self._cache.recall(f"{_RECIPE} {self._identity} {self._runtime} {question}", inputs, compute)
+        pooled = partial(self._pools.setdefault(question, Pool()).run, compute)
+        return self._cache.recall(f"{_RECIPE} {self._identity} {self._runtime} {question}", inputs, pooled)
 
     def _load(self) -> Network:
         failure = None

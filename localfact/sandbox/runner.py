@@ -34,6 +34,9 @@ class Sandbox:
         self._interpreter = interpreter or Interpreter.current()
         self._lock = threading.Lock()
         self._backend: str | None = None
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        self._width = max(2, min(cores or 1, 16))
+        self._slots = threading.Semaphore(2 * self._width)  # for all callers: too many at once would run out of time
 
     @property
     def backend(self) -> str:
@@ -68,19 +71,23 @@ class Sandbox:
             raise LocalfactError(f"The sandbox did not start ({error}); free some memory or disk and retry.") from None
 
     def map(self, work: Callable[[Job], Product], jobs: Iterable[Job]) -> list[Product]:
-        """Do jobs that open sessions, as many at once as there are cores, and keep their order."""
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        pool = ThreadPoolExecutor(max(2, min(cores or 1, 16)))
+        """Do jobs that open sessions, as many at once as there are cores, in order. No job may call this."""
+
+        def in_turn(job: Job) -> Product:
+            with self._slots:
+                return work(job)
+
+        pool = ThreadPoolExecutor(self._width)
         try:
-            return list(pool.map(work, jobs))
+            return list(pool.map(in_turn, jobs))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
     def run_programs(self, sources: Sequence[str], expression: str) -> list[Outcome]:
         """Run each source as a script in a sandbox of its own, then evaluate `expression` there."""
-        return self.map(lambda source: self._run_program(source, expression), sources)
+        return self.map(lambda source: self.run_program(source, expression), sources)
 
-    def _run_program(self, source: str, expression: str) -> Outcome:
+    def run_program(self, source: str, expression: str) -> Outcome:
         try:
             with self.open() as session:
                 script = session.execute(source, as_main=True)

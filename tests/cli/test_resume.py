@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 
 import pytest
@@ -58,11 +59,16 @@ class Llm:
             return DROP
         return DROP if row in self.dead else {"calculations": []}
 
-    def kill_at(self, row, *options, meanwhile=lambda: None):
+    def kill_at(self, row, written, *options, meanwhile=lambda: None):
+        """Once the rows before it are in the file `written`."""
         self.slow, self.reached, self.released = row, threading.Event(), threading.Event()
         with subprocess.Popen([*COMMAND, *map(str, [*self.check, *options])]) as run:
             try:
                 assert self.reached.wait(120)
+                for _ in range(1200):
+                    if written.exists() and written.read_text().count("\n") >= row:
+                        break
+                    time.sleep(0.1)
                 meanwhile()
             finally:
                 run.kill()
@@ -85,18 +91,18 @@ def test_a_killed_run_and_its_killed_resume_end_as_an_unbroken_run(run_cli, llm,
             assert (status, "Another run is writing" in err) == (2, True)
 
     llm.dead = set(range(2, 30)) - {9}
-    llm.kill_at(35, "-o", out, meanwhile=a_second_run_is_refused)
-    assert len(out.read_text().splitlines()) == 32
+    llm.kill_at(35, out, "-o", out, meanwhile=a_second_run_is_refused)
+    assert len(out.read_text().splitlines()) == 35
     assert json.loads(out.with_suffix(".run.json").read_text())["finished"] is None
 
     llm.dead = {3}
-    llm.kill_at(25, "-o", out, "--resume", meanwhile=a_second_run_is_refused)
+    llm.kill_at(25, tmp_path / "out.jsonl.resuming", "-o", out, "--resume", meanwhile=a_second_run_is_refused)
 
     llm.dead, asked = (), len(llm.server.calls)
     status, _, err = run_cli(*llm.check, "-o", out, "--resume")
     assert (status, out.read_bytes()) == (0, (tmp_path / "whole.jsonl").read_bytes())
-    assert "20 results kept, 12 to retry, 8 still to do" in err
-    assert len(llm.server.calls) - asked == 20
+    assert "29 results kept, 6 to retry, 5 still to do" in err
+    assert len(llm.server.calls) - asked == 11
     assert sorted(path.name for path in tmp_path.glob("out.*")) == ["out.jsonl", "out.run.json"]
 
 
@@ -146,7 +152,7 @@ def test_a_dead_server_is_not_retried_for_every_row(run_cli, llm, out):
     llm.dead = range(40)
     status, _, err = run_cli(*llm.check, "-o", out)
     assert (status, "--resume" in err) == (3, True)
-    assert len(llm.server.calls) <= 16 * 4 + 24
+    assert len(llm.server.calls) <= 32 * 4 + 8
     llm.dead = ()
     assert run_cli(*llm.check, "-o", out, "--resume")[0] == 0
 

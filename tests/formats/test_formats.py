@@ -1,5 +1,6 @@
 """What earlier releases wrote must open. The examples are never rewritten: a new format gets one beside them."""
 
+import json
 import re
 import shutil
 import sqlite3
@@ -13,7 +14,7 @@ from localfact.config import load_profile
 from localfact.index import Index
 from localfact.models.cache import CallCache
 from localfact.models.calibration import Calibration
-from localfact.models.llm.journal import Journal
+from localfact.models.llm.journal import recorded, runs_in
 from localfact.models.llm.messages import read_outcome
 from localfact.records.results import read_results, read_run_file
 from localfact.signature import sign
@@ -72,11 +73,18 @@ def test_a_cache(run_cli, calls_file):
     assert Path("results-1.calls.jsonl").read_bytes() == Path("calls-1.jsonl").read_bytes()
 
 
+def test_a_part_of_a_stored_batch_is_not_exported_with_the_others_replies(run_cli, calls_file):
+    shutil.copy("cache-1.sqlite", calls_file)
+    Path("part.jsonl").write_text(Path("results-1.jsonl").read_text().splitlines(keepends=True)[0])
+    assert "no LLM calls for line 1 of part.jsonl alone" in run_cli("cache", "export", "part.jsonl")[2]
+
+
 def test_exported_calls(run_cli, calls_file):
     assert run_cli("cache", "import", "calls-1.jsonl")[0] == 0
-    journal, first = Journal(CallCache(calls_file)), lines_of("results-1.jsonl")[0]
-    assert [run.setup for run in journal.runs()] == [setup_of_the_results()]
-    outcomes = map(read_outcome, journal.calls_for([first.input], first.signature).values())
+    cache, first = CallCache(calls_file), lines_of("results-1.jsonl")[0]
+    assert [run.setup for run in runs_in(cache)] == [setup_of_the_results()]
+    calls = json.loads(Path("calls-1.jsonl").read_text().splitlines()[1])["calls"]
+    outcomes = [read_outcome(recorded(cache, first.input, first.signature, call)) for call in calls]
     assert {type(outcome).__name__ for outcome in outcomes} == {"Answer", "Failure"}
 
 

@@ -1,14 +1,15 @@
 """Many schema-constrained requests in flight together, each ending as a Reply or a Failure."""
 
+import asyncio
 import hashlib
 import os
-import threading
 import time
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
+from weakref import WeakValueDictionary
 
 import httpx
 from pydantic import ValidationError
@@ -18,11 +19,11 @@ from localfact.config import LlmSettings
 from localfact.errors import ModelNotServed, SetupError, describe_invalid
 from localfact.models.cache import CallCache, key_of
 from localfact.models.llm.address import server_root
-from localfact.models.llm.connection import Connection
+from localfact.models.llm.connection import Connection, in_background
 from localfact.models.llm.journal import digest, outcome_key
+from localfact.models.llm.ledger import Abandoned, Ledger, NotRecorded, open_ledger
 from localfact.models.llm.messages import Failure, Reply, Request, Shape, Token, read_outcome, write_outcome
 from localfact.models.llm.outage import Outage
-from localfact.models.llm.replay import Ledger, Miss, open_ledger
 from localfact.models.llm.served import Served
 
 API_KEY_VARIABLE = "LOCALFACT_LLM_API_KEY"
@@ -42,6 +43,14 @@ class _NoAnswer(_PassingFault):
     """The fault is the server's, not the model's."""
 
 
+@dataclass
+class _SharedCall:
+    """Records that make the same request at the same time get one outcome."""
+
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    outcome: str | None = None
+
+
 class LlmClient:
     """Safe to share among threads. Creating one fails at once when the server is down.
 
@@ -51,7 +60,6 @@ class LlmClient:
     def __init__(self, settings: LlmSettings, cache: CallCache | None = None, replayed: Served | None = None) -> None:
         self._settings = settings
         self._cache = cache
-        self._is_replay = replayed is not None
         self.served = replayed or self._connect()
         self.model, self.window = self.served.model, self.served.window
 
@@ -60,14 +68,17 @@ class LlmClient:
         ledger, served = open_ledger.get(Ledger()), self.served.model_dump()
         calls = [digest([served, self._body(request)]) for request in requests]
         new = {call: request for call, request in zip(calls, requests, strict=True) if call not in ledger.outcomes}
-        if self._is_replay:
-            ledger.outcomes |= {call: _replayed(ledger, call, request) for call, request in new.items()}
-        else:
-            pool = ThreadPoolExecutor(self._settings.concurrency)
+        if ledger.recorded:
+            ledger.outcomes |= {call: _replayed(ledger.recorded(call), request) for call, request in new.items()}
+        elif new:
+            asking = in_background(self._ask_all(new))
             try:
-                ledger.outcomes |= zip(new, pool.map(self._ask_one, new, new.values()), strict=True)
+                awaited: list[Future[Any]] = [asking, ledger.stop]
+                if ledger.stop in wait(awaited, return_when=FIRST_COMPLETED).done:
+                    raise Abandoned
+                ledger.outcomes |= zip(new, asking.result(), strict=True)
             finally:
-                pool.shutdown(wait=False, cancel_futures=True)
+                asking.cancel()
         return [_shaped(ledger.outcomes[call], request) for call, request in zip(calls, requests, strict=True)]
 
     def _connect(self) -> Served:
@@ -76,16 +87,16 @@ class LlmClient:
         key = os.environ.get(API_KEY_VARIABLE, "").strip()
         self._connection = Connection(self.url, {"Authorization": f"Bearer {key}"} if key else {})
         self._outage = Outage()
-        self._slots = threading.BoundedSemaphore(settings.concurrency)
+        self._slots = asyncio.Semaphore(settings.concurrency)
+        self._in_flight: WeakValueDictionary[str, _SharedCall] = WeakValueDictionary()
         listed = self._served_model()
         # Two folders that we cannot read may end in the same name, so replies are reused by the whole path.
-        self._root = str(listed.get("root"))
+        self.root = str(listed.get("root"))
         return Served.of(listed, settings.serve)
 
     def _served_model(self) -> dict[str, Any]:
         try:
-            with ThreadPoolExecutor(1) as pool:  # the caller's thread may be running an event loop
-                answer = pool.submit(self._connection.request, "v1/models", _GREETING_TIMEOUT).result()
+            answer = in_background(self._connection.request("v1/models", _GREETING_TIMEOUT)).result()
             if answer.status_code in (401, 403):
                 raise SetupError(f"The LLM server at {self.url} refused the key; set {API_KEY_VARIABLE}.")
             served = {str(model["id"]): dict(model) for model in answer.raise_for_status().json()["data"]}
@@ -104,39 +115,54 @@ class LlmClient:
             )
         return served[wanted]
 
-    def _ask_one(self, call: str, request: Request[Shape]) -> str:
-        key, cache = key_of(self._root, call), self._cache
+    async def _ask_all(self, requests: Mapping[str, Request[Shape]]) -> list[str]:
+        own_slots = asyncio.Semaphore(self._settings.concurrency)  # so that a long record does not fill the queue
+
+        async def ask_one(call: str, request: Request[Shape]) -> str:
+            shared = self._in_flight.setdefault(call, _SharedCall())
+            async with own_slots, shared.lock:
+                if shared.outcome is None:
+                    shared.outcome = await self._fetch(call, request)
+                    del self._in_flight[call]
+                return shared.outcome
+
+        return await asyncio.gather(*(ask_one(call, request) for call, request in requests.items()))
+
+    async def _fetch(self, call: str, request: Request[Shape]) -> str:
+        key, cache = key_of(self.root, call), self._cache
         if cache and (pointer := cache.get(key)) and (kept := cache.get(pointer)):
             return kept.decode()
-        outcome = self._with_retries(request) or self._with_retries(replace(request, max_tokens=2 * request.max_tokens))
+        outcome = await self._with_retries(request)
+        outcome = outcome or await self._with_retries(replace(request, max_tokens=2 * request.max_tokens))
         text = write_outcome(outcome or Failure("The LLM's reply was cut off, also with twice the room.", True))
         if cache and isinstance(outcome, Reply):
             # Kept under its own digest, where the journal finds it too.
             cache.put({key: outcome_key(text), outcome_key(text): text.encode()})
         return text
 
-    def _with_retries(self, request: Request[Shape]) -> Reply[Shape] | Failure | None:
-        if not (tries := self._outage.tries(self._settings.retries + 1)):
-            return Failure("The LLM server has stopped answering, and was not asked; restart it.")
-        for attempt in range(tries):
-            if attempt:
-                time.sleep(min(self._settings.backoff_seconds * 2 ** (attempt - 1), _LONGEST_PAUSE))
-            sent = time.monotonic()
-            try:
-                return self._send(request)
-            except _PassingFault as fault:
-                last_fault = fault
-        if isinstance(last_fault, _NoAnswer):
-            self._outage.failed(time.monotonic() - sent)
-        return Failure(f"The LLM server {last_fault} (tried {tries} times).")
+    async def _with_retries(self, request: Request[Shape]) -> Reply[Shape] | Failure | None:
+        tries, usual = 0, self._settings.retries + 1
+        while True:
+            async with self._slots:
+                if tries >= self._outage.tries(usual):  # asked only now, as the wait for a slot may have been long
+                    return Failure(
+                        "The LLM server has stopped answering, and was not asked; restart it.", by_server=True
+                    )
+                sent, tries = time.monotonic(), tries + 1
+                try:
+                    return await self._send(request)
+                except _PassingFault as fault:
+                    if tries >= self._outage.tries(usual):
+                        if by_server := isinstance(fault, _NoAnswer):
+                            self._outage.failed(time.monotonic() - sent)
+                        return Failure(f"The LLM server {fault} (tried {tries} times).", by_server=by_server)
+            await asyncio.sleep(min(self._settings.backoff_seconds * 2 ** (tries - 1), _LONGEST_PAUSE))
 
-    def _send(self, request: Request[Shape]) -> Reply[Shape] | Failure | None:
+    async def _send(self, request: Request[Shape]) -> Reply[Shape] | Failure | None:
         """None when the reply was cut off."""
         try:
-            with self._slots:
-                answer = self._connection.request(
-                    "v1/chat/completions", self._settings.timeout_seconds, self._body(request)
-                )
+            seconds = self._settings.timeout_seconds
+            answer = await self._connection.request("v1/chat/completions", seconds, self._body(request))
         except TimeoutError:
             raise _NoAnswer(f"did not answer in {self._settings.timeout_seconds:g} s") from None
         except httpx.DecodingError:
@@ -149,7 +175,8 @@ class LlmClient:
         if not answer.is_success:
             if any(sign in answer.text for sign in _OVERFLOW_SIGNS):
                 return Failure("The text does not fit the LLM's context window.", too_long=True)
-            return Failure(f"The LLM server refused the request with status {answer.status_code}: {answer.text[:300]}")
+            message = f"The LLM server refused the request with status {answer.status_code}: {answer.text[:300]}"
+            return Failure(message, by_server=True)
         try:
             choice = answer.json()["choices"][0]
             if choice["finish_reason"] == "length":
@@ -181,13 +208,12 @@ class LlmClient:
         }
 
 
-def _replayed(ledger: Ledger, call: str, request: Request[Shape]) -> str:
-    if outcome := ledger.recorded(call):
+def _replayed(outcome: str | None, request: Request[Shape]) -> str:
+    if outcome:
         with suppress(ValueError, TypeError):  # an imported reply may not be of this shape
             _shaped(outcome, request)
             return outcome
-    ledger.missed = request.prompt
-    raise Miss
+    raise NotRecorded(request.prompt)
 
 
 def _shaped(outcome: str, request: Request[Shape]) -> Reply[Shape] | Failure:

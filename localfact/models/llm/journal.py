@@ -1,24 +1,27 @@
-"""The cache's notes of which LLM calls, failed ones too, served which records. Replay and export go by them."""
+"""The cache's notes of which LLM calls, failed ones too, gave which results. Replay and export go by them."""
 
 import hashlib
 import json
-import sqlite3
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from localfact.config import Profile
+from localfact.errors import SetupError
 from localfact.models.cache import CallCache
+from localfact.models.llm.address import server_root
+
+_log = logging.getLogger(__name__)
 
 
 class Run(NamedTuple):
-    """A set-up that has asked an LLM."""
-
     signature: str  # the checker's
     setup: Mapping[str, Any]
     address: str | None  # of its server; None for a colleague's
 
 
 class Batch(NamedTuple):
-    """Records that were checked together, and so share their calls."""
+    """Calls, and the lines that they served: one, or several in what 0.1.0 stored."""
 
     run: str  # the checker's signature
     signature: str  # the lines'; for scores it is not the checker's
@@ -31,7 +34,6 @@ def digest(content: object) -> str:
 
 
 def line_digests(text: str) -> tuple[str, str]:
-    """Of the record in a line of results or scores, and of the whole line."""
     line = json.loads(text)
     return digest(line["input"]), digest(line)
 
@@ -40,75 +42,60 @@ def outcome_key(outcome: str) -> bytes:
     return hashlib.sha256(outcome.encode()).digest()
 
 
-class Journal:
-    """Where two notes disagree, the later counts."""
+def note(cache: CallCache, runs: Iterable[Run], batches: Iterable[Batch]) -> int:
+    """All or nothing. Gives the number of calls."""
+    count = 0
+    with cache.transaction() as file:
+        if file is None:
+            return 0
+        rows = [(run.signature, json.dumps(run.setup), run.address) for run in runs]
+        file.executemany("INSERT OR REPLACE INTO runs VALUES (NULL, ?, ?, ?)", rows)
+        for run_signature, signature, lines, calls in batches:
+            # Named by its content, so that a repeated run takes no more room.
+            name = digest([run_signature, signature, sorted(lines), sorted(calls.items())])[:32]
+            file.execute("INSERT OR REPLACE INTO batches VALUES (NULL, ?, ?, ?)", (name, run_signature, signature))
+            file.executemany("INSERT OR IGNORE INTO batch_lines VALUES (?, ?, ?)", [(name, *line) for line in lines])
+            for call, outcome in calls.items():
+                file.execute("INSERT OR IGNORE INTO batch_calls VALUES (?, ?, ?)", (name, call, outcome_key(outcome)))
+                file.execute("INSERT OR IGNORE INTO calls VALUES (?, ?)", (outcome_key(outcome), outcome.encode()))
+            count += len(calls)
+    return count
 
-    def __init__(self, cache: CallCache) -> None:
-        self._cache = cache
 
-    def note(self, runs: Iterable[Run], batches: Iterable[Batch]) -> None:
-        """All or nothing."""
-        with self._cache.transaction() as file:
-            if file is None:
-                return
-            for run in runs:
-                file.execute(
-                    "INSERT OR REPLACE INTO runs (signature, setup, address) VALUES (?, ?, ?)",
-                    (run.signature, json.dumps(run.setup), run.address),
-                )
-            for batch in batches:
-                _insert(file, batch)
+def runs_in(cache: CallCache) -> list[Run]:
+    """The latest first."""
+    rows = cache.select("SELECT signature, setup, address FROM runs ORDER BY turn DESC")
+    return [Run(signature, json.loads(setup), address) for signature, setup, address in rows]
 
-    def runs(self) -> list[Run]:
-        """The latest first."""
-        rows = self._cache.select("SELECT signature, setup, address FROM runs ORDER BY turn DESC")
-        return [Run(signature, json.loads(setup), address) for signature, setup, address in rows]
 
-    def calls_for(self, records: Iterable[Mapping[str, Any]], signature: str) -> dict[str, str]:
-        """The calls of these records' latest run, by preference one with this signature."""
-        query = """SELECT turn, batch FROM batch_lines JOIN batches USING (batch)
-            WHERE record = ? ORDER BY signature = ? DESC, turn DESC LIMIT 1"""
-        found = {row for record in records for row in self._cache.select(query, digest(record), signature)}
-        return {call: outcome for _, name in sorted(found) for call, outcome in self._calls(name).items()}
+def recorded(cache: CallCache, record: Mapping[str, Any], signature: str, call: str) -> str | None:
+    """A call's outcome in this record's latest run, by preference one with this signature, or else in any run."""
+    outcomes = "SELECT output FROM batch_calls JOIN batches USING (batch) JOIN calls ON key = outcome WHERE call = ?"
+    own = "batch IN (SELECT batch FROM batch_lines WHERE record = ?) ORDER BY signature = ? DESC, turn DESC"
+    rows = cache.select(f"{outcomes} AND {own} LIMIT 1", call, digest(record), signature)
+    rows = rows or cache.select(f"{outcomes} ORDER BY turn DESC LIMIT 1", call)
+    return bytes(rows[0][0]).decode() if rows else None
 
-    def latest_outcome(self, call: str) -> str | None:
-        rows = self._cache.select(
-            """SELECT output FROM batch_calls JOIN batches USING (batch) JOIN calls ON key = outcome
-            WHERE call = ? ORDER BY turn DESC LIMIT 1""",
-            call,
+
+def run_to_replay(cache: CallCache, profile: Profile, settings: Mapping[str, Any]) -> Run:
+    """The latest of the model that was named; by preference one with these settings, at this address or imported."""
+    if not (runs := runs_in(cache)):
+        raise SetupError(
+            f"The cache {cache.path} holds no LLM run to replay; `localfact cache import` one, or leave out --replay."
         )
-        return bytes(rows[0][0]).decode() if rows else None
-
-    def batches_with(self, record: str, result: str) -> list[tuple[int, str]]:
-        """The turn and the name of each batch that gave this result, the latest first."""
-        query = """SELECT turn, batch FROM batch_lines JOIN batches USING (batch)
-            WHERE record = ? AND result = ? ORDER BY turn DESC"""
-        return self._cache.select(query, record, result)
-
-    def records_in(self, name: str) -> set[str]:
-        return {record for (record,) in self._cache.select("SELECT record FROM batch_lines WHERE batch = ?", name)}
-
-    def run_of(self, name: str) -> str:
-        return str(self._cache.select("SELECT run FROM batches WHERE batch = ?", name)[0][0])
-
-    def batch(self, name: str, lines: Sequence[tuple[str, str]]) -> Batch:
-        """With only these of its lines."""
-        [(run, signature)] = self._cache.select("SELECT run, signature FROM batches WHERE batch = ?", name)
-        return Batch(run, signature, lines, self._calls(name))
-
-    def _calls(self, name: str) -> dict[str, str]:
-        query = "SELECT call, output FROM batch_calls JOIN calls ON key = outcome WHERE batch = ? ORDER BY call"
-        return {call: bytes(output).decode() for call, output in self._cache.select(query, name)}
-
-
-def _insert(file: sqlite3.Connection, batch: Batch) -> None:
-    # Named by its content, so that a repeated run takes no more room.
-    name = digest([batch.run, batch.signature, sorted(batch.lines), sorted(batch.calls.items())])[:32]
-    outcomes = {call: outcome_key(outcome) for call, outcome in batch.calls.items()}
-    file.execute("INSERT OR REPLACE INTO batches (batch, run, signature) VALUES (?, ?, ?)", (name, *batch[:2]))
-    file.executemany("INSERT OR IGNORE INTO batch_lines VALUES (?, ?, ?)", [(name, *line) for line in batch.lines])
-    file.executemany("INSERT OR IGNORE INTO batch_calls VALUES (?, ?, ?)", [(name, *one) for one in outcomes.items()])
-    file.executemany(
-        "INSERT OR IGNORE INTO calls VALUES (?, ?)",
-        [(key, batch.calls[call].encode()) for call, key in outcomes.items()],
+    named, models = profile.llm.model, list(dict.fromkeys(run.setup["llm"]["model"] for run in runs))
+    if named not in (None, *models):
+        raise SetupError(f"The cache holds no run of {named} to replay; give --llm-model one of {', '.join(models)}.")
+    address = profile.llm.url and str(server_root(profile.llm.url, allow_remote=True))
+    run = min(
+        runs,
+        key=lambda run: (
+            named not in (None, run.setup["llm"]["model"]),
+            run.setup.get("settings") != settings,
+            profile.year not in (None, run.setup["year"]),
+            bool(address) and run.address not in (None, address),
+        ),
     )
+    if len(models) > 1 and not named:
+        _log.warning("Replaying %r; to choose among %r, use --llm-model.", run.setup["llm"]["model"], models)
+    return run

@@ -70,6 +70,7 @@ class Reply(Generic[Shape]):
 class Failure:
     message: str
     too_long: bool = False  # the request or its reply did not fit, so a smaller request may succeed
+    by_server: bool = False  # so it says nothing of the model
 
 
 class Answer(NamedTuple):

@@ -1,6 +1,5 @@
 """Telling a server that is down from one that stumbles, so that a long run does not wait for it on every request."""
 
-import threading
 import time
 
 _FAILURES_OF_AN_OUTAGE = 8  # requests in a row, each after all of its tries
@@ -14,7 +13,6 @@ class Outage:
     def __init__(self) -> None:
         self._failures = 0
         self._rest_until = 0.0
-        self._lock = threading.Lock()
 
     def tries(self, usual: int) -> int:
         if self._failures < _FAILURES_OF_AN_OUTAGE:
@@ -23,10 +21,8 @@ class Outage:
 
     def failed(self, seconds_lost: float) -> None:
         rest = min(_REST_PER_SECOND_LOST * seconds_lost, _LONGEST_REST) if seconds_lost >= 1 else 0
-        with self._lock:
-            self._failures += 1
-            self._rest_until = time.monotonic() + rest
+        self._failures += 1
+        self._rest_until = time.monotonic() + rest
 
     def answered(self) -> None:
-        with self._lock:
-            self._failures = 0
+        self._failures = 0

@@ -56,8 +56,8 @@ def test_a_passing_fault_is_retried_and_a_lasting_one_is_a_failure(scripted_llm,
 
 
 def test_pauses_double(scripted_llm, monkeypatch):
-    pauses = []
-    monkeypatch.setattr("localfact.models.llm.client.time.sleep", pauses.append)
+    pauses, sleep = [], asyncio.sleep
+    monkeypatch.setattr(asyncio, "sleep", lambda seconds: sleep(pauses.append(seconds) or 0) if seconds else sleep(0))
     client(scripted_llm(lambda call: (503, "")).url, retries=3, backoff_seconds=1).ask([request()])
     assert pauses == [1, 2, 4]
 

@@ -103,20 +103,20 @@ def test_failures_and_their_fallbacks_are_replayed_also_after_a_later_success(
     assert cli("check", [mill(1913)], "--replay")[:2] == failed
 
 
-def test_a_call_that_failed_in_one_batch_and_not_in_the_next_is_replayed_so(cli, scripted_llm):
-    whims, faults = Whims(), [(503, "")]
+def test_a_call_that_failed_for_one_record_and_not_for_the_next_is_replayed_so(scripted_llm):
+    whims, faults = Whims(), [(400, "")]
     server = scripted_llm(lambda call: faults.pop() if faults and call.prompt == "judge" else whims(call))
-    records = [{**mill(1913), "id": number} for number in range(17)]
-    original = cli("check", records, "--llm", server.url)[:2]
-    assert [bool(json.loads(line)["error"]) for line in original[1].splitlines()] == [True] * 16 + [False]
-    assert cli("check", records, "--replay")[:2] == original
+    live, records = FactChecker(llm=server.url), [{**mill(1913), "id": number} for number in range(2)]
+    original = [next(live.check_many([record])) for record in records]
+    assert [bool(result.error) for result in original] == [True, False]
+    assert list(FactChecker(replay=True).check_many(records)) == original
 
 
 @pytest.mark.parametrize("unseen", [mill(1950), word_problem("Bo"), {"response": "See Lund (1962), a study of salt."}])
 def test_a_miss_ends_the_run_and_names_the_record(cli, scripted_llm, unseen):
     cli("check", [mill(1913)], "--llm", scripted_llm(Whims()).url)
     status, written, err = cli("check", [mill(1913), unseen], "--replay", out="replay.jsonl")
-    assert (status, bool(written), "for record 2," in err) == (2, False, True)
+    assert (status, written.count(b"\n"), "for record 2," in err) == (2, 1, True)
 
 
 def test_replay_needs_a_cache_that_works(calls_file):
@@ -170,13 +170,14 @@ def test_an_export_holds_no_other_text_and_serves_a_file_made_in_parts(cli, run_
     assert draw(cli, ["Ours-1", "Ours-2", "Ours-3"], "--replay")[1] == whole
 
 
-def test_a_part_of_a_batch_is_exported_only_after_a_replay_of_its_own(cli, run_cli, echo, tmp_path):
+def test_a_part_of_a_run_is_exported_with_its_own_calls_alone(cli, run_cli, echo, colleague, tmp_path):
     part = draw(cli, ["Ours", "Secret"], "--llm", echo)[1].splitlines(keepends=True)[0]
     (tmp_path / "part.jsonl").write_bytes(part)
-    assert "shares its LLM calls" in run_cli("cache", "export", "part.jsonl")[2]
-    assert draw(cli, ["Ours"], "--replay")[1] == part
     assert run_cli("cache", "export", "part.jsonl")[0] == 0
     assert "Secret" not in (tmp_path / "part.calls.jsonl").read_text()
+    colleague()
+    run_cli("cache", "import", "part.calls.jsonl")
+    assert draw(cli, ["Ours"], "--replay")[1] == part
 
 
 def test_what_cannot_be_exported_is_refused(cli, run_cli, echo, tmp_path):
@@ -202,15 +203,15 @@ def test_a_damaged_file_imports_nothing(cli, run_cli, echo, colleague, tmp_path,
     files = [whole[:size] for size in range(0, len(whole) - 1, len(whole) // 20)]
     files += [whole[: whole.rindex(b'{"sha256')], whole.replace(b"Ours", b"Hers"), whole * 2, original, b"\xff" * 99]
     # Well sealed, but not what an export holds.
-    contents = transfer.Export._contents
+    seal = transfer._sealed
     for old, new in [
         ('"content"', '"other"'),
         ('"year": ', '"year": 0.'),
         ('"window"', '"x"'),
         ('"run": "', '"run": "x'),
     ]:
-        spoil = lambda self, old=old, new=new: (json.loads(json.dumps(one).replace(old, new)) for one in contents(self))  # noqa: E731
-        monkeypatch.setattr(transfer.Export, "_contents", spoil)
+        spoil = lambda lines, old=old, new=new: seal(json.loads(json.dumps(one).replace(old, new)) for one in lines)  # noqa: E731
+        monkeypatch.setattr(transfer, "_sealed", spoil)
         run_cli("cache", "export", "out.jsonl", "-o", "calls", "--overwrite")
         files.append((tmp_path / "calls").read_bytes())
     colleague()

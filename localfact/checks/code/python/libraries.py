@@ -95,7 +95,7 @@ class Libraries:
     def describe(self, paths: Iterable[str]) -> dict[str, Member]:
         wanted = set(paths)
         if new := sorted(wanted - self._known.keys()):
-            (outcome,) = self._sandbox.run_programs([_PROBE], f"list(map(describe, {new!r}))")
+            outcome = self._sandbox.run_program(_PROBE, f"list(map(describe, {new!r}))")
             try:
                 self._known.update(zip(new, map(Member.model_validate, outcome.value), strict=True))
             except (TypeError, ValueError, ValidationError):
