@@ -11,7 +11,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from localfact import installation
 from localfact.errors import LocalfactError, describe_invalid, refuse_newer
-from localfact.types import Frozen, Metric
+from localfact.types import Frozen, Metric, Role
 
 CONFIG_FORMAT = 1
 CONFIG_VARIABLE = "LOCALFACT_CONFIG"
@@ -79,6 +79,7 @@ class LlmSettings(Frozen):
     retries: int = Field(default=3, ge=0)
     backoff_seconds: float = Field(default=1, ge=0)
     seed: int = 0
+    roles: dict[Role, bool] = Field(default_factory=dict)  # given or denied, with no examination
     serve: ServeSettings | None = None
 
 

@@ -4,6 +4,7 @@ import copy
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from itertools import islice
 from operator import attrgetter
@@ -17,6 +18,7 @@ from localfact.checks.parts import joined, parts_of
 from localfact.checks.routing import CHECKS, category_by_fields, merge, route
 from localfact.config import JudgeKind, Profile, load_profile
 from localfact.errors import LocalfactError, SetupError
+from localfact.examination import roles_of
 from localfact.flow import Flow
 from localfact.index import Index
 from localfact.metrics import ScoreRun
@@ -82,6 +84,9 @@ class FactChecker:
         else:
             client, year = LlmClient(settings.llm, calls) if settings.llm.url else None, date.today().year
         self._resources = Resources(settings, Shelf(settings, calls), settings.year or year, client, indexes)
+        if client:
+            roles = roles_of(self._resources, calls, earlier.setup["llm"].get("roles", {}) if earlier else None)
+            self._resources = replace(self._resources, roles=frozenset(role for role in roles if roles[role]))
         self._checks = {category: make(self._resources) for category, make in CHECKS.items()}
         self._setup, self._calibration = describe_checking(self._resources), None
         if calibrated and settings.calibration:

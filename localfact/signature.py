@@ -17,7 +17,7 @@ from localfact.models import runtime, store
 from localfact.models.llm.messages import prompts_digest
 from localfact.models.network import Job
 from localfact.models.small_model import runtime_of
-from localfact.types import Metric
+from localfact.types import Metric, Role
 
 _PACKAGE = Path(__file__).parent
 # These only carry records in and results out. Anything else, also a package that is added later, counts.
@@ -39,11 +39,12 @@ def sign(setup: object) -> str:
 def describe_checking(resources: Resources) -> dict[str, Any]:
     """As plain JSON data."""
     profile, llm = resources.profile, resources.llm
+    roles = {role: role in resources.roles for role in Role}
     embedder, reranker = store.identify(profile.embedder), profile.reranker and store.identify(profile.reranker)
     nli = [{"model": store.identify(one), "scripts": one.scripts, "head": head_digest(one)} for one in profile.nli]
     setup = {
         "version": version("localfact"),
-        "code": _code_digest(_PACKAGE),
+        "code": code_digest(),
         "libraries": {"python": ".".join(platform.python_version_tuple()[:2]), **_versions(_LIBRARIES)},
         "year": resources.year,
         "models": {"embedder": embedder, "reranker": reranker, "nli": nli},
@@ -52,7 +53,8 @@ def describe_checking(resources: Resources) -> dict[str, Any]:
             "reranker": reranker and runtime_of(reranker, Job.CLASSIFY),
             "nli": [runtime_of(str(one["model"]), Job.CLASSIFY) for one in nli],
         },
-        "llm": llm and {**llm.served.model_dump(), "seed": profile.llm.seed, "prompts": prompts_digest()},
+        "llm": llm
+        and {**llm.served.model_dump(), "seed": profile.llm.seed, "prompts": prompts_digest(), "roles": roles},
         "indexes": [_describe_index(index) for index in resources.indexes],
         "settings": describe_settings(profile),
     }
@@ -99,6 +101,10 @@ def _describe_index(index: Index) -> dict[str, Any]:
 
 def _versions(names: Sequence[str]) -> dict[str, str | None]:
     return {name: runtime.library_version(name) for name in names}
+
+
+def code_digest() -> str:
+    return _code_digest(_PACKAGE)
 
 
 @cache

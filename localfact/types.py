@@ -44,6 +44,15 @@ class Cause(StrEnum):
     NOT_CHECKED = "not_checked"
 
 
+class Role(StrEnum):
+    """What an LLM does for a check."""
+
+    JUDGING = "judging"
+    EXTRACTING = "extracting"
+    MATH = "math"
+    CODE = "code"
+
+
 class Method(StrEnum):
     """Who decided a claim."""
 

@@ -50,6 +50,13 @@ def calls_file(tmp_path_factory, monkeypatch):
     return path
 
 
+@pytest.fixture(autouse=True)
+def _spare_scripted_llms_the_examination(request, monkeypatch):
+    """A script answers only what its test is about. The tests marked `examined` have the real thing."""
+    if not request.node.get_closest_marker("examined"):
+        monkeypatch.setattr("localfact.examination.examine", lambda *_: {})
+
+
 @pytest.fixture(scope="session")
 def profile():
     return load_profile()

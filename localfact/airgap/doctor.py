@@ -7,6 +7,7 @@ import stat
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -14,16 +15,17 @@ from typing import Any, Literal
 
 from pydantic import create_model
 
-from localfact import installation
+from localfact import examination, installation
 from localfact.airgap.installer.machine import vllm_problems
+from localfact.checks.base import Resources
 from localfact.checks.prose.head import head_of
 from localfact.config import LlmSettings, ModelSpec, Profile, SandboxSettings
 from localfact.errors import LocalfactError
 from localfact.index import Index
 from localfact.models import conversion, runtime, store
-from localfact.models.cache import calls_file
+from localfact.models.cache import CallCache, calls_file
 from localfact.models.llm import Failure, LlmClient, Request, launch
-from localfact.models.shelf import SMALL_MODELS
+from localfact.models.shelf import SMALL_MODELS, Shelf
 from localfact.sandbox import Sandbox
 
 _SMALLEST_WINDOW = 4096  # in tokens: the longest prompt with its examples, some evidence and the reply
@@ -61,7 +63,7 @@ def examine(profile: Profile, folders: Sequence[Path]) -> Iterator[tuple[str, Fi
         ("sandbox", partial(_sandbox, profile.sandbox)),
         ("cache", _cache),
         ("vllm", lambda: _vllm() if profile.llm.serve else []),
-        ("server", partial(_llm, profile.llm)),
+        ("server", partial(_server, profile)),
     ]
     for subject, find in subjects:
         try:
@@ -187,6 +189,26 @@ def _vllm() -> Iterator[Finding]:
         yield from map(_failed, problems)
     else:
         yield _ok(f"{vllm.program}, with a driver and a compiler that suit it" if vllm.cuda else str(vllm.program))
+
+
+def _server(profile: Profile) -> Iterator[Finding]:
+    findings = list(_llm(profile.llm))
+    yield from findings
+    if profile.llm.url and all(finding.health is not Health.FAILED for finding in findings):
+        yield from _roles(profile)
+
+
+def _roles(profile: Profile) -> Iterator[Finding]:
+    cache = CallCache(calls_file())
+    resources = Resources(profile, Shelf(profile, cache), date.today().year, LlmClient(profile.llm, cache))
+    for role, is_given in profile.llm.roles.items():
+        yield _ok(f"{role}: {'given to' if is_given else 'withheld from'} the LLM by the profile")
+    for role, mark in examination.examine(resources, cache).items():
+        outcome = f"its examination, with {mark.right} of {mark.asked} right"
+        if mark.is_pass:
+            yield _ok(f"{role}: the LLM passed {outcome}")
+        else:
+            yield _warning(f"{role}: the LLM failed {outcome}, so this is done without it; serve a stronger model")
 
 
 def _llm(settings: LlmSettings) -> Iterator[Finding]:

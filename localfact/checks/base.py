@@ -8,7 +8,7 @@ from localfact.config import Profile
 from localfact.index import Index
 from localfact.models.llm import LlmClient
 from localfact.models.shelf import Shelf
-from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Evidence, Method, Note, Record, Span, Verdict
+from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Evidence, Method, Note, Record, Role, Span, Verdict
 
 _QUERIES_FAILED = "queries_failed"
 
@@ -20,6 +20,10 @@ class Resources:
     year: int  # the current one; it is part of the signature
     llm: LlmClient | None = None
     indexes: Sequence[Index] = ()
+    roles: frozenset[Role] = frozenset(Role)  # those that the LLM has
+
+    def llm_for(self, role: Role) -> LlmClient | None:
+        return self.llm if role in self.roles else None
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ import pytest
 
 from localfact.cli import progress
 from localfact.cli.output import ResultsFile
+from localfact.types import Role
 from tests.support.llm_server import DROP
 
 ROWS = [{"id": n % 7, "response": f"{n} + 2 = {n + 2 + (n == 1)}", "category": "math"} for n in range(40)]
@@ -47,7 +48,8 @@ class Llm:
     def __init__(self, start, folder):
         self.dead, self.slow, self.reached, self.released = (), None, threading.Event(), threading.Event()
         self.server = start(self.answer)
-        (folder / "models.yaml").write_text("profiles: {own: {extends: cpu, llm: {backoff_seconds: 0}}}")
+        own = {"extends": "cpu", "llm": {"backoff_seconds": 0, "roles": dict.fromkeys(Role, True)}}
+        (folder / "models.yaml").write_text(json.dumps({"profiles": {"own": own}}))
         self.source = write(folder / "asking.jsonl", ASKING)
         self.check = ["check", self.source, "--no-cache", "--llm", self.server.url, "--config", folder / "models.yaml"]
 

@@ -1,5 +1,6 @@
 """The command itself, on a real port, with its real models. They are loaded once, so the last test stops it."""
 
+import json
 import signal
 import socket
 import threading
@@ -10,6 +11,7 @@ import httpx
 import pytest
 
 from benchmarks.server_load import CLIENTS, KINDS, load, serving
+from localfact.types import Role
 from tests.support.llm_server import LlmServer
 
 PROBLEM = {"prompt": "Ann has 3 bags of 4 plums. How many plums has she?", "category": "math"}
@@ -43,9 +45,8 @@ def gate():
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, small_index, gate):
     config = tmp_path_factory.mktemp("serve") / "models.yaml"
-    config.write_text(
-        f"profiles: {{a: {{extends: cpu, bertscore: [], math: {{programs: 2}}, indexes: [{small_index}]}}}}"
-    )
+    own = {"extends": "cpu", "bertscore": [], "math": {"programs": 2}, "indexes": [str(small_index)]}
+    config.write_text(json.dumps({"profiles": {"a": own | {"llm": {"roles": dict.fromkeys(Role, True)}}}}))
     options = ["--llm", gate.server.url, "--judge", "nli", "--max-body", 1, "--max-queue", 40, "--no-cache"]
     gate.open.set()
     with serving(*options, LOCALFACT_CONFIG=str(config), OTEL_PROPAGATORS="not-installed") as running:

@@ -15,7 +15,7 @@ from localfact.checks.citations.matching import Library, Match
 from localfact.checks.citations.statements import Statement, find_statements
 from localfact.checks.citations.verdicts import is_retracted, make_claim, mark_with_no_entry, quote
 from localfact.checks.prose import judge_against
-from localfact.types import Category, Claim, Evidence, Method, Note, Record, Span, Stance, Verdict
+from localfact.types import Category, Claim, Evidence, Method, Note, Record, Role, Span, Stance, Verdict
 
 _REMEMBERED_RESPONSES = 64
 _REMEMBERED_CITATIONS = 1024
@@ -102,9 +102,9 @@ class CitationCheck:
             [one for one in self._read(record.response) if one.scholarly or record.category is Category.SCIENTIFIC]
             for record in records
         ]
-        if self._resources.llm is None:
+        if (llm := self._resources.llm_for(Role.EXTRACTING)) is None:
             return [Extraction(citations) for citations in found]
-        return extend_by_llm(self._resources.llm, [record.response for record in records], found)
+        return extend_by_llm(llm, [record.response for record in records], found)
 
     def _draft(self, response: str, extraction: Extraction) -> _Draft:
         draft = _Draft()

@@ -22,7 +22,7 @@ from localfact.checks.math.talk import story, talk
 from localfact.errors import LocalfactError
 from localfact.models.llm import LlmClient
 from localfact.sandbox import Sandbox
-from localfact.types import Category, Claim, Method, Record, Span, Verdict
+from localfact.types import Category, Claim, Method, Record, Role, Span, Verdict
 
 _ENVIRONMENT = re.compile(r"\\(?:begin|end)\{\w+\*?\}")
 _MATH_FENCES = ("", "math", "latex", "tex", "text", "txt", "plaintext", "markdown")
@@ -33,7 +33,9 @@ _ASKS_FOR_A_RESULT = re.compile(
     re.IGNORECASE,
 )
 _NO_CALCULATION = "No calculation was found for this number, and the prompt sets no problem."
-_NEEDS_LLM = "Right steps can still answer the wrong question; to solve the problem independently, give --llm."
+_NEEDS_LLM = (
+    "Right steps can still answer the wrong question; to solve the problem independently, give --llm a capable model."
+)
 _NO_NUMBER = "The prompt's problem could not be read, and the final answer is no number that can be compared."
 
 
@@ -61,7 +63,7 @@ class _Work:
 
 class MathCheck:
     def __init__(self, resources: Resources) -> None:
-        self._llm = resources.llm
+        self._reader, self._solver = resources.llm_for(Role.EXTRACTING), resources.llm_for(Role.MATH)
         self._programs = resources.profile.math.programs
         self._sandbox = Sandbox(resources.profile.sandbox)
         self._sympy = Worker(resources.profile.sandbox)
@@ -86,8 +88,11 @@ class MathCheck:
 
     def check(self, records: Sequence[Record]) -> list[Findings]:
         plans = [self._plan(record) for record in records]
-        if self._llm is not None:
-            self._with_llm([work for plan in plans for work in plan], self._llm)
+        works = [work for plan in plans for work in plan]
+        if self._reader:
+            _read_by_llm(works, self._reader)
+        if self._solver:
+            self._solve(works, self._solver)
         return [Findings(_claims(record, plan)) for record, plan in zip(records, plans, strict=True)]
 
     def _plan(self, record: Record) -> list[_Work]:
@@ -124,18 +129,19 @@ class MathCheck:
             work.open_answer = find_answer(claim, whole.prompt)
         return work
 
-    def _with_llm(self, works: list[_Work], llm: LlmClient) -> None:
-        passages = [(work, span) for work in works for span in unread_sentences(work.text, work.rulings)]
-        for (work, _), rulings in zip(
-            passages, extract([(work.text, span) for work, span in passages], llm), strict=True
-        ):
-            work.rulings += rulings
+    def _solve(self, works: list[_Work], llm: LlmClient) -> None:
         waiting = [(work, answer) for work in works if (answer := work.open_answer) and answer.candidates]
         problems = [(work.prompt, work.text, answer) for work, answer in waiting]
         solved = solve(problems, llm, self._sandbox, self._programs) if problems else []
         for (work, _), ruling in zip(waiting, solved, strict=True):
             work.rulings.append(ruling)
             work.open_answer = None
+
+
+def _read_by_llm(works: list[_Work], llm: LlmClient) -> None:
+    passages = [(work, span) for work in works for span in unread_sentences(work.text, work.rulings)]
+    for (work, _), rulings in zip(passages, extract([(work.text, span) for work, span in passages], llm), strict=True):
+        work.rulings += rulings
 
 
 def _without_code(record: Record, *, is_math: bool) -> str:

@@ -62,6 +62,11 @@ def test_solutions_that_fail_the_known_examples_have_no_vote(llm):
     assert (wrong.verdict, wrong.method) == ("refuted", "solutions")
 
 
+def test_a_split_vote_does_not_undo_passed_examples(llm):
+    claim = judge(RIGHT, llm([PLUS_TWO, PLUS_TWO, RIGHT]), prompt=f"{PROMPT} double(2) == 4")
+    assert (claim.verdict, claim.method) == ("supported", "examples")
+
+
 def test_an_input_must_be_a_call_on_literals(llm):
     calls = ["double(open('f').read())", "print(1)", "double(1, 2)", "double(", "double(4) == 8", "double(4)"]
     assert judge(RIGHT, llm([RIGHT] * 2, calls), prompt=PROMPT).details["inputs"] == ["double(4)"]

@@ -90,8 +90,9 @@ def judge_by_solutions(
         "discarded": len(sampled) - len(voters),
     }
     # Solutions that no example has vetted must be a majority of all that were asked for.
-    electorate = len(voters) + len(lost) if any(example.expects for example in examples) else len(sampled)
-    ruling = _vote(calls, own, [outputs for _, outputs in voters], max(2, electorate // 2 + 1))
+    is_vetted = any(example.expects for example in examples)
+    electorate = len(voters) + len(lost) if is_vetted else len(sampled)
+    ruling = _vote(calls, own, [outputs for _, outputs in voters], max(2, electorate // 2 + 1), is_vetted=is_vetted)
     if lost and not (ruling and ruling.verdict is Verdict.REFUTED):
         return _llm_failed(lost[0])
     if ruling:
@@ -155,7 +156,9 @@ def _run_calls(loaded: Loaded, calls: list[str]) -> list[_Output]:
     return outputs
 
 
-def _vote(calls: list[str], own: list[_Output], voters: list[list[_Output]], needed: int) -> Ruling | None:
+def _vote(
+    calls: list[str], own: list[_Output], voters: list[list[_Output]], needed: int, *, is_vetted: bool
+) -> Ruling | None:
     agreed, excuse = 0, None
     for row, (call, mine) in enumerate(zip(calls, own, strict=True)):
         values = [outputs[row].value for outputs in voters if _is_comparable(outputs[row])]
@@ -166,6 +169,8 @@ def _vote(calls: list[str], own: list[_Output], voters: list[list[_Output]], nee
         if votes < needed or mine.excuse or mine.refuses:
             continue
         if not (mine.returned and same(mine.value, winner)):
+            if is_vetted and mine.returned and any(same(mine.value, value) for value in values):
+                continue  # the code passed its examples, and a split vote does not undo that
             ruling = mismatch(Method.SOLUTIONS, call, show(winner), mine.shown, "solutions")
             return replace(ruling, details={**ruling.details, "votes": votes})
         agreed += 1

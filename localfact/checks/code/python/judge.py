@@ -22,14 +22,14 @@ from localfact.checks.code.ruling import Ruling, failed, guarded, not_run
 from localfact.errors import LocalfactError
 from localfact.models.llm import Failure, Reply, Request
 from localfact.sandbox import Sandbox, Stopped
-from localfact.types import Cause, Method, Note, Record, Verdict
+from localfact.types import Cause, Method, Note, Record, Role, Verdict
 
 NO_CODE = not_run("The response holds no Python code.")
 _NOTHING_TO_TEST = Ruling(
     Verdict.UNVERIFIED,
     Method.STATIC,
     "The code shows no fault, but there is nothing to test it against; add `tests` or examples to the prompt, "
-    "or configure an LLM.",
+    "or configure a capable LLM.",
     cause=Cause.NOT_CHECKED,
 )
 
@@ -48,7 +48,7 @@ class Case:
 class PythonJudge:
     def __init__(self, resources: Resources, sandbox: Sandbox) -> None:
         self._settings = resources.profile.code
-        self._llm = resources.llm
+        self._llm = resources.llm_for(Role.CODE)
         self._sandbox = sandbox
         self._libraries = Libraries(sandbox)
 
@@ -95,7 +95,7 @@ class PythonJudge:
         if self._llm and has_room:
             case.requests = requests_for(program, self._settings)
             if not case.requests and ruling is _NOTHING_TO_TEST:
-                return replace(ruling, reason=ruling.reason.replace(", or configure an LLM", ""))
+                return replace(ruling, reason=ruling.reason.replace(", or configure a capable LLM", ""))
         return ruling
 
     def _find_invented(self, case: Case) -> Ruling | None:
