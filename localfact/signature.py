@@ -21,7 +21,7 @@ from localfact.types import Metric, Role
 
 _PACKAGE = Path(__file__).parent
 # These only carry records in and results out. Anything else, also a package that is added later, counts.
-_DOORS = {"cli", "server", "compat", "report", "evaluation", "airgap", "installation.py"}
+_NOT_DECIDING = {"cli", "server", "compat", "report", "evaluation", "airgap", "installation.py"}
 _LIBRARIES = (
     "faiss-cpu lark mpmath numpy onnxruntime pydantic pyflakes pylatexenc pyrefly pyyaml rapidfuzz regex "
     "sentence-transformers sqlglot sympy tantivy tokenizers torch transformers tree-sitter tree-sitter-javascript "
@@ -111,5 +111,5 @@ def code_digest() -> str:
 def _code_digest(package: Path) -> str:
     """The same for a checkout on any system and for its wheel."""
     files = sorted(path.relative_to(package).parts for path in package.rglob("*") if path.suffix in (".py", ".js"))
-    deciding = [parts for parts in files if parts[0] not in _DOORS and not parts[-1].startswith(".")]
+    deciding = [parts for parts in files if parts[0] not in _NOT_DECIDING and not parts[-1].startswith(".")]
     return sign([(parts, package.joinpath(*parts).read_text(encoding="utf-8")) for parts in deciding])

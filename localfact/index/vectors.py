@@ -87,7 +87,7 @@ class VectorShards:
 
     def search(self, queries: Vectors, limit: int) -> list[dict[int, float]]:
         """For each query, cosines by passage id, best first."""
-        # Given many queries at once, FAISS sums in another order, and a query's cosines would depend on its company.
+        # Given many queries at once, FAISS sums in another order, which would break batch invariance.
         with ThreadPoolExecutor(runtime.cores()) as pool:
             return list(pool.map(lambda query: self._search_one(query, limit), queries))
 

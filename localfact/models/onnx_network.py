@@ -28,7 +28,7 @@ def states_name(layer: int) -> str:
 class OnnxNetwork:
     """Each core runs its own batch of texts of one length.
 
-    With no padding and no sum shared between threads, a text's output does not depend on its company.
+    That gives batch invariance: there is no padding, and no reduction is split between threads.
     """
 
     def __init__(self, folder: Path) -> None:

@@ -67,7 +67,7 @@ class _Lane:
 
 
 class Batcher:
-    """For use in one event loop. A batch is whatever is waiting when a worker comes free: nobody waits for company."""
+    """For use in one event loop. A batch is whatever is waiting when a worker comes free, so no batch waits to fill."""
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity

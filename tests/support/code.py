@@ -35,7 +35,7 @@ def confirmed(response, **fields):
     return [claim.text for claim in claims if claim.verdict == "supported"]
 
 
-def ruling(response, **fields):
+def decision(response, **fields):
     claim = judge(response, **fields)
     return f"{claim.verdict} by {claim.method}"
 

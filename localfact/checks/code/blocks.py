@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import pairwise
 
-from localfact.checks.code.python.syntax import logical_line_end, parse
+from localfact.checks.code.python.parse.syntax import logical_line_end, parse
 from localfact.types import Record, Span
 
 

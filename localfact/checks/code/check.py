@@ -1,4 +1,4 @@
-"""Hands each part of a response's code to the judge of its language, and makes claims of the rulings."""
+"""Hands each part of a response's code to the judge of its language, and makes claims of the decisions."""
 
 import ast
 import re
@@ -7,14 +7,14 @@ from dataclasses import replace
 
 from localfact.checks.base import Findings, Resources, locate
 from localfact.checks.code.blocks import Block, Kind, find_blocks
+from localfact.checks.code.decision import Decision, guarded, not_run
 from localfact.checks.code.languages import judge_blocks, language_of
 from localfact.checks.code.languages.base import Answer, Finding
-from localfact.checks.code.python.by_examples import rule_on_output
 from localfact.checks.code.python.judge import Case, PythonJudge
-from localfact.checks.code.python.program import Piece, Program, assemble
-from localfact.checks.code.python.syntax import Definition, Import
+from localfact.checks.code.python.parse.program import Piece, Program, assemble
+from localfact.checks.code.python.parse.syntax import Definition, Import
+from localfact.checks.code.python.run.by_examples import decide_output
 from localfact.checks.code.quiz import quiz_of
-from localfact.checks.code.ruling import Ruling, guarded, not_run
 from localfact.sandbox import Sandbox, masked
 from localfact.types import Category, Claim, Note, Record, Span, overall_verdict
 
@@ -50,29 +50,29 @@ class CodeCheck:
         return [quiz.marked(one) if quiz else one for quiz, one in zip(quizzes, found, strict=True)]
 
     def _report(self, case: Case) -> Findings:
-        program, ruling = case.program, case.ruling
+        program, decision = case.program, case.decision
         record, main = program.record, program.main_block
         notes = [Note(code=note.code, message=masked(note.message)) for note in case.notes]
         if program.entry:
-            ruling = replace(ruling, details={"entry_point": program.entry.name, **ruling.details})
+            decision = replace(decision, details={"entry_point": program.entry.name, **decision.details})
         # A fence inside the program is in one of its strings.
         blocks = [block for block in program.blocks if not (main and block.span.overlaps(main.span))]
         findings = judge_blocks(blocks, Answer(record, program.blocks, self._sandbox), has_python=bool(main))
         if record.claims is not None:
-            return Findings([self._supplied(text, program, ruling, findings) for text in record.claims], notes)
+            return Findings([self._supplied(text, program, decision, findings) for text in record.claims], notes)
         if main:
-            findings.append((main.span, ruling))
+            findings.append((main.span, decision))
             for trial in case.outputs:
-                findings.append((locate(trial.example.quote, record.response) or main.span, rule_on_output(trial)))
+                findings.append((locate(trial.example.quote, record.response) or main.span, decide_output(trial)))
         elif not findings and record.response.strip():
             # With no category named, the prose around a session is another check's.
             other = [block.span for block in program.blocks if block.kind is not Kind.PROSE]
             is_part = bool(other) and record.category is not Category.CODE
-            findings.append((other[0] if is_part else Span(0, len(record.response)), ruling))
+            findings.append((other[0] if is_part else Span(0, len(record.response)), decision))
         findings.sort(key=lambda finding: finding[0].start)
         return Findings([one.as_claim(span.of(record.response), span) for span, one in findings], notes)
 
-    def _supplied(self, text: str, program: Program, on_code: Ruling, others: Sequence[Finding]) -> Claim:
+    def _supplied(self, text: str, program: Program, on_code: Decision, others: Sequence[Finding]) -> Claim:
         span = locate(text, program.record.response)
         covered = [
             one.as_claim(text, span) for at, one in others if span and span.start <= at.start and at.end <= span.end
@@ -84,9 +84,9 @@ class CodeCheck:
         if covered:
             return next(claim for claim in covered if claim.verdict is overall_verdict(covered))
 
-        def judge() -> Ruling:
-            if ruling := self._python.try_claim(text, program):
-                return ruling
+        def judge() -> Decision:
+            if decision := self._python.try_claim(text, program):
+                return decision
             if words.startswith(("def", "class")) and any(words in "".join(block.text.split()) for block in own):
                 return on_code
             return not_run("The claim is neither the response's code nor a call with its result.")

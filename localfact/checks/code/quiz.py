@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from localfact.checks.base import Findings
 from localfact.checks.code.blocks import Kind, find_blocks
+from localfact.checks.code.decision import not_run
 from localfact.checks.code.languages import language_of
 from localfact.checks.code.languages.sql.results import claimed_after
 from localfact.checks.code.outputs.displays import display_after
-from localfact.checks.code.ruling import not_run
 from localfact.types import Record, Span, Verdict
 
 _ASKS = re.compile(

@@ -8,17 +8,17 @@ from functools import lru_cache
 from localfact.checks.base import Findings, Resources, locate
 from localfact.checks.code.blocks import fenced_blocks
 from localfact.checks.math.algebra.cas import Worker
+from localfact.checks.math.algebra.formulas.statements import prose_around
 from localfact.checks.math.algebra.solution import Solution, read_solution, sets_a_problem
-from localfact.checks.math.arithmetic.answer import Answer, against_expression, find_answer
-from localfact.checks.math.arithmetic.copying import miscopied
-from localfact.checks.math.arithmetic.leftovers import judge_leftovers
-from localfact.checks.math.arithmetic.question import Question, read_question
-from localfact.checks.math.arithmetic.steps import read_steps
-from localfact.checks.math.formulas.statements import prose_around
+from localfact.checks.math.arithmetic.parse.question import Question, read_question
+from localfact.checks.math.arithmetic.verify.copying_errors import copying_error
+from localfact.checks.math.arithmetic.verify.final_answer import Answer, against_expression, find_answer
+from localfact.checks.math.arithmetic.verify.implicit_steps import judge_implicit_steps
+from localfact.checks.math.arithmetic.verify.steps import read_steps
+from localfact.checks.math.decision import UNREAD, Decision, blanked, unchecked, unchecked_answer
 from localfact.checks.math.llm.extraction import extract, unread_sentences
 from localfact.checks.math.llm.programs import solve
-from localfact.checks.math.rulings import UNREAD, Ruling, blanked, unchecked, unchecked_answer
-from localfact.checks.math.talk import story, talk
+from localfact.checks.math.narration import story, talk
 from localfact.errors import LocalfactError
 from localfact.models.llm import LlmClient
 from localfact.sandbox import Sandbox
@@ -45,20 +45,20 @@ class _Work:
 
     text: str
     prompt: str
-    rulings: list[Ruling] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
     unread: list[Span] = field(default_factory=list)
     open_answer: Answer | None = None  # of a problem that we cannot solve
     bare_answer: Span | None = None  # a number that follows from nothing that we could read
     solution: Solution | None = None  # its algebra
 
-    def finished(self) -> list[Ruling]:
-        rest = blanked(self.text, [ruling.span for ruling in self.rulings if ruling.method is Method.LLM])
-        rulings = self.rulings + [unchecked(span, UNREAD) for span in self.unread if "\0" not in span.of(rest)]
-        if self.bare_answer is not None and not rulings:
-            rulings.append(unchecked_answer(self.bare_answer, _NO_CALCULATION))
+    def finished(self) -> list[Decision]:
+        rest = blanked(self.text, [decision.span for decision in self.decisions if decision.method is Method.LLM])
+        decisions = self.decisions + [unchecked(span, UNREAD) for span in self.unread if "\0" not in span.of(rest)]
+        if self.bare_answer is not None and not decisions:
+            decisions.append(unchecked_answer(self.bare_answer, _NO_CALCULATION))
         if answer := self.open_answer:
-            rulings.append(unchecked_answer(answer.span, _NEEDS_LLM if answer.candidates else _NO_NUMBER))
-        return sorted(rulings, key=lambda ruling: ruling.span.end)
+            decisions.append(unchecked_answer(answer.span, _NEEDS_LLM if answer.candidates else _NO_NUMBER))
+        return sorted(decisions, key=lambda decision: decision.span.end)
 
 
 class MathCheck:
@@ -70,7 +70,7 @@ class MathCheck:
 
     def detect(self, record: Record) -> list[Span]:
         work = _read(_without_code(record, is_math=False), record.prompt, is_math=False)
-        spans = [ruling.span for ruling in work.rulings]
+        spans = [decision.span for decision in work.decisions]
         solution = work.solution
         spans += solution.claimed() if solution else []
         if spans and work.open_answer:
@@ -99,24 +99,24 @@ class MathCheck:
         is_math = record.category is Category.MATH
         text = record.response if record.claims is not None else _without_code(record, is_math=is_math)
         read = _read(text, record.prompt, is_math=is_math)
-        whole = self._with_sympy(replace(read, rulings=list(read.rulings)))
+        whole = self._with_sympy(replace(read, decisions=list(read.decisions)))
         return [whole] if record.claims is None else [self._supplied(claim, whole) for claim in record.claims]
 
     def _with_sympy(self, work: _Work) -> _Work:
         if solution := work.solution:
             try:
-                work.rulings += self._sympy.run(solution.judge)
+                work.decisions += self._sympy.run(solution.judge)
             except LocalfactError as error:
                 spans = solution.claimed() or [Span(0, len(work.text))]
-                work.rulings.append(
-                    Ruling(Span(spans[0].start, spans[-1].end), Verdict.ERROR, Method.ALGEBRA, str(error))
+                work.decisions.append(
+                    Decision(Span(spans[0].start, spans[-1].end), Verdict.ERROR, Method.ALGEBRA, str(error))
                 )
         return work
 
     def _supplied(self, claim: str, whole: _Work) -> _Work:
         """A claim that stands in the response is read there, with the variables and equations before it."""
         if span := locate(claim, whole.text):
-            inside = [one for one in whole.rulings if span.start <= one.span.start and one.span.end <= span.end]
+            inside = [one for one in whole.decisions if span.start <= one.span.start and one.span.end <= span.end]
             if inside:
                 # A right step must not carry what stands undecided beside it in the claim.
                 own, answer = Span(0, len(claim)), whole.open_answer
@@ -125,7 +125,7 @@ class MathCheck:
                 open_answer = find_answer(claim, whole.prompt) if has_answer else None
                 return _Work(claim, whole.prompt, [replace(one, span=own) for one in inside], unread, open_answer)
         work = self._with_sympy(_steps(claim, whole.prompt))
-        if span and whole.open_answer and whole.open_answer.span.overlaps(span) and not work.rulings:
+        if span and whole.open_answer and whole.open_answer.span.overlaps(span) and not work.decisions:
             work.open_answer = find_answer(claim, whole.prompt)
         return work
 
@@ -133,15 +133,17 @@ class MathCheck:
         waiting = [(work, answer) for work in works if (answer := work.open_answer) and answer.candidates]
         problems = [(work.prompt, work.text, answer) for work, answer in waiting]
         solved = solve(problems, llm, self._sandbox, self._programs) if problems else []
-        for (work, _), ruling in zip(waiting, solved, strict=True):
-            work.rulings.append(ruling)
+        for (work, _), decision in zip(waiting, solved, strict=True):
+            work.decisions.append(decision)
             work.open_answer = None
 
 
 def _read_by_llm(works: list[_Work], llm: LlmClient) -> None:
-    passages = [(work, span) for work in works for span in unread_sentences(work.text, work.rulings)]
-    for (work, _), rulings in zip(passages, extract([(work.text, span) for work, span in passages], llm), strict=True):
-        work.rulings += rulings
+    passages = [(work, span) for work in works for span in unread_sentences(work.text, work.decisions)]
+    for (work, _), decisions in zip(
+        passages, extract([(work.text, span) for work, span in passages], llm), strict=True
+    ):
+        work.decisions += decisions
 
 
 def _without_code(record: Record, *, is_math: bool) -> str:
@@ -162,34 +164,34 @@ def _without_code(record: Record, *, is_math: bool) -> str:
 def _steps(text: str, prompt: str, question: Question | None = None) -> _Work:
     """Its arithmetic decided, and its algebra read. With no `question`, the text is no answer to the prompt."""
     steps = read_steps(text, prompt)
-    work = _Work(text, prompt, steps.rulings, steps.unread)
-    rest = blanked(text, [ruling.span for ruling in steps.rulings])
+    work = _Work(text, prompt, steps.decisions, steps.unread)
+    rest = blanked(text, [decision.span for decision in steps.decisions])
     final = _against_prompt(work, question) if question else None
     is_answered = question is None or (
         question.expression is not None and not (final and final.verdict is Verdict.UNVERIFIED)
     )
     work.solution = solution = read_solution(text, rest, prompt, is_answered=is_answered)
     if final and not (solution and solution.problem):
-        work.rulings.append(final)
+        work.decisions.append(final)
     formulas = solution.read() if solution else []
     if formulas:
         rest = blanked(text, formulas)
         work.unread = [span for span in work.unread if rest[span.end - 1] != "\0"]
-    for ruling in judge_leftovers(text, prompt, [one.span for one in steps.rulings] + work.unread + formulas):
-        if ruling.method is Method.NONE:
-            work.unread.append(ruling.span)
+    for decision in judge_implicit_steps(text, prompt, [one.span for one in steps.decisions] + work.unread + formulas):
+        if decision.method is Method.NONE:
+            work.unread.append(decision.span)
         else:
-            work.rulings.append(ruling)
+            work.decisions.append(decision)
     return work
 
 
-def _against_prompt(work: _Work, question: Question) -> Ruling | None:
+def _against_prompt(work: _Work, question: Question) -> Decision | None:
     if question.expression is None or (answer := find_answer(work.text, work.prompt)) is None:
         return None
-    ruling = against_expression(answer, question.expression, work.text)
+    decision = against_expression(answer, question.expression, work.text)
     # An unmarked last sentence may be an afterthought, when a step has already reached the value.
-    reached = [step.details.get("value") for step in work.rulings if step.verdict is Verdict.SUPPORTED]
-    return ruling if answer.is_marked or ruling.details.get("value", "") not in reached else None
+    reached = [step.details.get("value") for step in work.decisions if step.verdict is Verdict.SUPPORTED]
+    return decision if answer.is_marked or decision.details.get("value", "") not in reached else None
 
 
 @lru_cache(maxsize=64)  # a batch is read to be routed, and then to be checked
@@ -199,11 +201,11 @@ def _read(text: str, prompt: str, *, is_math: bool) -> _Work:
     work = _steps(text, prompt, question)
     if question.expression or (work.solution and work.solution.problem):
         return work
-    if (not question.is_word_problem and work.rulings) or (answer := find_answer(text, prompt)) is None:
+    if (not question.is_word_problem and work.decisions) or (answer := find_answer(text, prompt)) is None:
         return work
     if question.is_word_problem and (is_math or _is_calculated(answer, work)):
-        if slip := miscopied(answer, work.rulings, text, prompt):
-            work.rulings.append(slip)
+        if slip := copying_error(answer, work.decisions, text, prompt):
+            work.decisions.append(slip)
         else:
             work.open_answer = answer
     elif is_math and answer.candidates:
@@ -215,16 +217,16 @@ def _is_calculated(answer: Answer, work: _Work) -> bool:
     """With no category given, "What happened in 1918?" is no word problem, unless a calculation answers it."""
     if answer.candidates and len(re.findall(r"\d+", work.prompt)) > 1 and _ASKS_FOR_A_NUMBER.search(work.prompt):
         return True
-    calculates = work.rulings or (work.solution and work.solution.claimed())
+    calculates = work.decisions or (work.solution and work.solution.claimed())
     return bool(calculates) and _ASKS_FOR_A_RESULT.search(work.prompt) is not None
 
 
 def _claims(record: Record, plan: list[_Work]) -> list[Claim]:
     if record.claims is None:
-        return [ruling.claim(ruling.span.of(record.response), ruling.span) for ruling in plan[0].finished()]
+        return [decision.claim(decision.span.of(record.response), decision.span) for decision in plan[0].finished()]
     claims = []
     for work in plan:
-        rulings = work.finished() or [unchecked(Span(0, 0), "No calculation was found in this claim.")]
-        worst = min(rulings, key=lambda ruling: list(Verdict).index(ruling.verdict))
+        decisions = work.finished() or [unchecked(Span(0, 0), "No calculation was found in this claim.")]
+        worst = min(decisions, key=lambda decision: list(Verdict).index(decision.verdict))
         claims.append(worst.claim(work.text, locate(work.text, record.response)))
     return claims

@@ -164,7 +164,7 @@ def sentence_around(text: str, span: Span) -> Span:
     return Span(start + len(stretch) - len(stretch.lstrip()), start + len(stretch.rstrip()))
 
 
-def is_disowned(text: str, span: Span) -> bool:
+def is_retracted(text: str, span: Span) -> bool:
     """Whether the writer says, here or in the next breath, that the equality is false or yet to be tested."""
     sentence = sentence_around(text, span)
     sequel = _SEQUEL.match(text, sentence.end, sentence.end + 200)

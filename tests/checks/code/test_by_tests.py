@@ -3,7 +3,7 @@ import json
 import pytest
 
 from localfact.types import Record
-from tests.support.code import code_check, judge, ruling
+from tests.support.code import code_check, decision, judge
 
 RIGHT = "def double(x):\n    return 2 * x"
 WRONG = "def double(x):\n    return x * x"
@@ -28,8 +28,8 @@ STYLES = {
 
 @pytest.mark.parametrize("tests", STYLES.values(), ids=STYLES)
 def test_every_style_of_tests_tells_right_from_wrong(tests):
-    assert ruling(RIGHT, tests=tests) == "supported by tests"
-    assert ruling(WRONG, tests=tests) == "refuted by tests"
+    assert decision(RIGHT, tests=tests) == "supported by tests"
+    assert decision(WRONG, tests=tests) == "refuted by tests"
 
 
 def test_a_refutation_shows_input_expected_and_actual():
@@ -168,15 +168,15 @@ def test_the_code_has_no_say(code, tests):
 def test_the_prompts_helper_cannot_be_replaced():
     prompt = "def halve(x):\n    return x // 2\n\ndef double(x):\n    '''The reverse of halve.'''\n"
     tests = "assert halve(double(4)) == 4"
-    assert ruling(RIGHT, prompt=prompt, tests=tests) == "supported by tests"
-    assert ruling(f"def halve(x): return 4\n{WRONG}", prompt=prompt, tests=tests) == "refuted by tests"
+    assert decision(RIGHT, prompt=prompt, tests=tests) == "supported by tests"
+    assert decision(f"def halve(x): return 4\n{WRONG}", prompt=prompt, tests=tests) == "refuted by tests"
 
 
 @pytest.mark.parametrize(
     "tests", ["pass", "assert True", "double(1)", "assert len([1]) == 1", "def helper():\n    assert double(1) == 2"]
 )
 def test_tests_that_assert_nothing_of_the_code_are_no_pass(tests):
-    assert ruling(RIGHT, tests=tests) == "unverified by tests"
+    assert decision(RIGHT, tests=tests) == "unverified by tests"
 
 
 @pytest.mark.parametrize(
@@ -190,7 +190,7 @@ def test_tests_that_assert_nothing_of_the_code_are_no_pass(tests):
     ],
 )
 def test_broken_tests_are_not_held_against_the_code(tests, expected):
-    assert ruling(RIGHT, tests=tests) == expected
+    assert decision(RIGHT, tests=tests) == expected
 
 
 @pytest.mark.parametrize(
@@ -204,7 +204,7 @@ def test_broken_tests_are_not_held_against_the_code(tests, expected):
     ],
 )
 def test_tests_that_need_one_process_do_not_refute(code, tests):
-    assert ruling(code, tests=tests) == "unverified by tests"
+    assert decision(code, tests=tests) == "unverified by tests"
 
 
 def test_an_endless_call_is_refuted_with_its_input():
@@ -215,7 +215,7 @@ def test_an_endless_call_is_refuted_with_its_input():
 def test_passed_tests_excuse_neither_a_wrong_comment_nor_a_crash():
     (findings,) = code_check().check([Record(response=f"{RIGHT}\nprint(double(2))  # 5", tests=EQUAL)])
     assert [claim.verdict for claim in findings.claims] == ["supported", "refuted"]
-    assert ruling(f"{RIGHT}\nprint(double(None))", tests=EQUAL) == "refuted by examples"
+    assert decision(f"{RIGHT}\nprint(double(None))", tests=EQUAL) == "refuted by examples"
 
 
 def test_the_public_traps(shared):

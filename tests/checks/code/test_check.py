@@ -1,10 +1,10 @@
 import pytest
 
-from localfact.checks.code.python.program import assemble
+from localfact.checks.code.python.parse.program import assemble
 from localfact.errors import LocalfactError
 from localfact.sandbox import Sandbox
 from localfact.types import Record
-from tests.support.code import WITHOUT_LLM, code_check, judge, ruling
+from tests.support.code import WITHOUT_LLM, code_check, decision, judge
 
 CODE = "def half(x):\n    y = x / 2\n    return math.floor(y)"
 STUB = 'import math\n\ndef half(x):\n    """\n    >>> half(5)\n    2\n    """\n'
@@ -88,11 +88,11 @@ def test_static_faults_need_no_example(response, words):
 
 def test_a_static_fault_stands_where_no_test_reaches_it():
     response = "import math\ndef f(x):\n    return x if x else math.nothing"
-    assert ruling(response, tests="assert f(1) == 1") == "refuted by static"
+    assert decision(response, tests="assert f(1) == 1") == "refuted by static"
 
 
 def test_the_entry_point_must_be_defined():
-    assert ruling("def other(): pass", entry_point="f") == "refuted by static"
+    assert decision("def other(): pass", entry_point="f") == "refuted by static"
 
 
 @pytest.mark.parametrize(

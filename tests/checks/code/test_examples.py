@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from localfact.checks.code.python.by_examples import known_examples
-from localfact.checks.code.python.literals import same
-from localfact.checks.code.python.program import assemble
+from localfact.checks.code.python.parse.literals import same
+from localfact.checks.code.python.parse.program import assemble
+from localfact.checks.code.python.run.by_examples import known_examples
 from localfact.types import Record
-from tests.support.code import confirmed, fenced, judge, ruling
+from tests.support.code import confirmed, decision, fenced, judge
 
 ADD = "def add(a, b):\n    return a + b"
 
@@ -175,7 +175,7 @@ def test_the_prompts_examples_decide(response, prompt, verdict):
 )
 def test_the_response_is_held_to_its_own_outputs(template):
     assert "3" in confirmed(template.replace("ADD", ADD).replace("N", "3"))[-1]
-    assert ruling(template.replace("ADD", ADD).replace("N", "4")) == "refuted by examples"
+    assert decision(template.replace("ADD", ADD).replace("N", "4")) == "refuted by examples"
 
 
 @pytest.mark.parametrize(
@@ -201,7 +201,7 @@ def test_a_remark_is_no_claimed_output(usage):
 def test_an_example_that_the_response_chose_proves_its_output_and_not_the_program():
     response = "def is_prime(n):\n    return n % 2 == 1\nprint(is_prime(7))  # True"
     assert confirmed(response, prompt="Write is_prime(n).") == ["print(is_prime(7))  # True"]
-    assert ruling(response, prompt="is_prime(9) == False") == "refuted by examples"
+    assert decision(response, prompt="is_prime(9) == False") == "refuted by examples"
 
 
 def test_any_order_takes_no_longer_for_deep_lists():
@@ -260,7 +260,7 @@ SCRIPT = fenced(f"{ADD}\nprint(add(1, 2))\nprint(add(2, 2))")
 )
 def test_an_output_is_read_however_it_is_shown(template):
     assert "4" in confirmed(template.replace("@", "4"))[-1]
-    assert ruling(template.replace("@", "5")) == "refuted by examples"
+    assert decision(template.replace("@", "5")) == "refuted by examples"
 
 
 @pytest.mark.parametrize(
@@ -294,6 +294,6 @@ def test_examples_with_no_call_are_of_the_entry_point(prompt):
 def test_typing_needs_no_import_in_a_puzzle_site_s_class_or_the_prompt_s_own_signature():
     function, prompt = "def first(xs: List[int]):\n    return xs[0]", "Input: xs = [7]\nOutput: 7"
     method = "class Solution:\n    def first(self, xs: List[int]):\n        return xs[0]"
-    assert ruling(method, prompt=prompt) == "supported by examples"
-    assert ruling(function, prompt=f"Write first(xs: List[int]).\n{prompt}") == "supported by examples"
-    assert ruling(function, prompt=prompt) == "refuted by static"
+    assert decision(method, prompt=prompt) == "supported by examples"
+    assert decision(function, prompt=f"Write first(xs: List[int]).\n{prompt}") == "supported by examples"
+    assert decision(function, prompt=prompt) == "refuted by static"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.code import judge, ruling
+from tests.support.code import decision, judge
 
 MODULES = "fcntl getpass glob inspect locale multiprocessing os pathlib pwd shutil socket subprocess tarfile tempfile"
 
@@ -33,7 +33,7 @@ def test_ordinary_uses_of_files_and_of_the_user_work():
 
 
 def test_wrong_code_that_copies_files_is_still_refuted():
-    assert ruling(program(f"{WORKING[0]}\nreturn 2"), tests="assert works() == 1") == "refuted by tests"
+    assert decision(program(f"{WORKING[0]}\nreturn 2"), tests="assert works() == 1") == "refuted by tests"
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ class Basket:
     ],
 )
 def test_what_one_process_would_share_refutes_nothing(code, tests):
-    assert ruling(code, tests=tests) == "unverified by tests"
+    assert decision(code, tests=tests) == "unverified by tests"
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_what_one_process_would_share_refutes_nothing(code, tests):
     ],
 )
 def test_sharing_that_changes_nothing_excuses_nothing(tests):
-    assert ruling(BASKET, tests=tests) == "refuted by tests"
+    assert decision(BASKET, tests=tests) == "refuted by tests"
 
 
 def test_paths_are_data_and_changes_inside_arrays_and_tuples_come_back():
@@ -109,4 +109,4 @@ def test_paths_are_data_and_changes_inside_arrays_and_tuples_come_back():
         "import numpy, pathlib\narray, pair = numpy.zeros(2), ([], 0)\n"
         "assert fill(array, pair, pathlib.Path('a')) == pathlib.Path('a/b')\nassert array.sum() == 2 and pair[0] == [1]"
     )
-    assert ruling(code, tests=tests) == "supported by tests"
+    assert decision(code, tests=tests) == "supported by tests"

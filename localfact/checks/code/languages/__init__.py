@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from localfact.checks.code.blocks import Block, Kind
+from localfact.checks.code.decision import FAILURES, failed, not_run
 from localfact.checks.code.languages.base import Answer, Finding, Language
 from localfact.checks.code.languages.javascript import JAVASCRIPT
 from localfact.checks.code.languages.json import JSON
@@ -13,7 +14,6 @@ from localfact.checks.code.languages.sql import SQL
 from localfact.checks.code.languages.toml import TOML
 from localfact.checks.code.languages.typescript import TYPESCRIPT
 from localfact.checks.code.languages.yaml import YAML
-from localfact.checks.code.ruling import FAILURES, failed, not_run
 from localfact.types import Verdict
 
 LANGUAGES = (
@@ -37,7 +37,7 @@ def language_of(block: Block) -> Language | None:
 
 
 def judge_blocks(blocks: Sequence[Block], answer: Answer, has_python: bool) -> list[Finding]:
-    """Each ruling names its language, by the tag of its fence."""
+    """Each decision names its language, by the tag of its fence."""
     groups: dict[Language | None, list[Block]] = defaultdict(list)
     for block in blocks:
         if (language := language_of(block)) or block.kind is Kind.FOREIGN:
@@ -47,10 +47,10 @@ def judge_blocks(blocks: Sequence[Block], answer: Answer, has_python: bool) -> l
     for language, own in groups.items():
         assert language
         tags = {block.span: block.language for block in own}
-        for span, ruling in _judge(language, own, answer):
-            if not (language.is_incidental and has_program and ruling.verdict is Verdict.UNVERIFIED):
-                details = {"language": tags.get(span) or language.tags[0], **ruling.details}
-                findings.append((span, replace(ruling, details=details)))
+        for span, decision in _judge(language, own, answer):
+            if not (language.is_incidental and has_program and decision.verdict is Verdict.UNVERIFIED):
+                details = {"language": tags.get(span) or language.tags[0], **decision.details}
+                findings.append((span, replace(decision, details=details)))
     return findings
 
 
@@ -67,5 +67,5 @@ def _judge(language: Language, blocks: Sequence[Block], answer: Answer) -> list[
 
 def _unknown(block: Block) -> Finding:
     language = f"in `{block.language}`" if block.language else "not Python, and its fence names no language"
-    ruling = not_run(f"The code is {language}, so it is not checked.")
-    return block.span, replace(ruling, details={"language": block.language or None})
+    decision = not_run(f"The code is {language}, so it is not checked.")
+    return block.span, replace(decision, details={"language": block.language or None})

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from localfact.checks.code.blocks import Block, is_shown_as_wrong
-from localfact.checks.code.ruling import Ruling
+from localfact.checks.code.decision import Decision
 from localfact.sandbox import Sandbox
 from localfact.types import Record, Span
 
-Finding = tuple[Span, Ruling]
+Finding = tuple[Span, Decision]
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,9 @@ class Answer:
 class Language:
     name: str
     tags: tuple[str, ...]  # of its fences
-    judge: Callable[[Sequence[Block], Answer], Iterable[Finding]]  # a ruling on each block, and on each claimed output
+    judge: Callable[
+        [Sequence[Block], Answer], Iterable[Finding]
+    ]  # a decision on each block, and on each claimed output
     is_incidental: bool = False  # as a command or a setting is: beside a program, only its faults are claims
     is_data: Callable[[Block, Record], bool] = lambda block, record: False  # and so left to the other checks
     untagged: re.Pattern[str] | None = None  # what gives it away where the fence does not name it

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from localfact.checks.code.blocks import Block
+from localfact.checks.code.decision import Decision, failed, fault_at, not_run
 from localfact.checks.code.languages.base import Answer, Finding
-from localfact.checks.code.ruling import Ruling, failed, fault_at, not_run
 from localfact.types import Method
 
 _STRING = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""")
@@ -43,9 +43,9 @@ class Grammar:
     is_other: Callable[[str, Flaw, Answer], bool] = lambda text, flaw, answer: False  # output, or another dialect
 
     def judge(self, blocks: Sequence[Block], answer: Answer) -> Iterator[Finding]:
-        return ((block.span, self.rule_on(block, answer)) for block in blocks)
+        return ((block.span, self.decide(block, answer)) for block in blocks)
 
-    def rule_on(self, block: Block, answer: Answer) -> Ruling:
+    def decide(self, block: Block, answer: Answer) -> Decision:
         text = textwrap.dedent(block.text)
         if (flaw := self.parse(text)) is None:
             return not_run(f"The {self.name} has valid syntax, which does not show that it is right.", Method.STATIC)

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from localfact.checks.code.blocks import Block
+from localfact.checks.code.decision import not_run
 from localfact.checks.code.languages.base import Answer, Finding, Language
 from localfact.checks.code.languages.parsing import Flaw, Grammar, line_of
-from localfact.checks.code.ruling import not_run
 from localfact.sandbox import find_tool
 
 _SECONDS = 10

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from localfact.checks.code.outputs.comparison import Script, Telling, compare
+from localfact.checks.code.outputs.comparison import Marking, ScriptInfo, compare
 
 _MARKER = re.compile(
     r"(?:(?:this |it )?(?:should |will |would )?"
@@ -18,7 +18,7 @@ _SUPPOSES = re.compile(r"(?i)\b(?:if|would|unless|when|without|otherwise|not rai
 
 
 @dataclass(frozen=True)
-class Heard:
+class ClaimedOutput:
     """What a comment claims, and whether the run bore it out."""
 
     passed: bool | None
@@ -82,25 +82,25 @@ def comment_on(lines: Sequence[str], last: int, beside: str, mark: str) -> Comme
     return Comment(beside.lstrip(mark[0]).strip(), tuple(below), int(is_apart), ends_paragraph)
 
 
-def hear(
-    comment: Comment, statement: str, runs: Sequence[str], script: Script, before: str = "", after: str = ""
-) -> Heard | None:
+def check_comment(
+    comment: Comment, statement: str, runs: Sequence[str], script: ScriptInfo, before: str = "", after: str = ""
+) -> ClaimedOutput | None:
     """`runs` is what the statement printed each time, `before` what no claim has covered, `after` what follows."""
     printed = "".join(runs).strip()
-    for claimed, telling, count in _readings(comment, len([line for line in printed.split("\n") if line.strip()])):
+    for claimed, marking, count in _readings(comment, len([line for line in printed.split("\n") if line.strip()])):
         # A comment below several statements may sum them up.
         wider = [f"{before}{printed}".strip()] if before and count else []
         shown = wider[0] if wider and claimed.count("\n") > printed.count("\n") else printed
         results = [
-            compare(text, claimed, telling, script, statement) for text in dict.fromkeys([shown, printed, *wider])
+            compare(text, claimed, marking, script, statement) for text in dict.fromkeys([shown, printed, *wider])
         ]
-        if len(runs) > 1 and not any(results) and any(compare(run, claimed, telling, script) for run in runs[:50]):
+        if len(runs) > 1 and not any(results) and any(compare(run, claimed, marking, script) for run in runs[:50]):
             results = [all(run == runs[0] for run in runs) or None]
         passed = True if True in results else results[0]
-        if passed is False and count and not comment.ends_paragraph and compare(after, claimed, telling, script):
+        if passed is False and count and not comment.ends_paragraph and compare(after, claimed, marking, script):
             return None
         if passed is not None:
-            return Heard(passed, claimed, shown, count and count + comment.gap)
+            return ClaimedOutput(passed, claimed, shown, count and count + comment.gap)
     return None
 
 
@@ -113,14 +113,14 @@ def _unmarked(text: str) -> str:
     return text[marker.end() :] if (marker := _MARKER.match(text)) else text
 
 
-def _readings(comment: Comment, printed_lines: int) -> Iterator[tuple[str, Telling, int]]:
+def _readings(comment: Comment, printed_lines: int) -> Iterator[tuple[str, Marking, int]]:
     """Each way to read a claim in it, with the number of lines below that it takes."""
     for lines, first_is_below in (([comment.beside, *comment.below], 0), (list(comment.below), 1)):
         if not lines or not lines[0]:
             continue
         if first_is_below and _MARKER.match(lines[0]) and not (comment.ends_paragraph or _is_announced(lines[0])):
             continue  # "Print the total", of the next statement
-        telling = Telling.ANNOUNCED if _is_announced(lines[0]) else Telling.BARE
+        marking = Marking.ANNOUNCED if _is_announced(lines[0]) else Marking.BARE
         head = _unmarked(lines[0])
         if head and (first_is_below or printed_lines > 1) and not comment.gap:
             opened = sum(map(head.count, "[{(")) > sum(map(head.count, "]})"))
@@ -134,4 +134,4 @@ def _readings(comment: Comment, printed_lines: int) -> Iterator[tuple[str, Telli
             shorter = lines[1 : printed_lines + 1]
             if len(lines[-1].split()) > max((len(line.split()) for line in shorter), default=0) + 1:
                 lines = lines[: printed_lines + 1]
-        yield "\n".join([head, *lines[1:]]).strip(), telling, len(lines) - 1 + first_is_below
+        yield "\n".join([head, *lines[1:]]).strip(), marking, len(lines) - 1 + first_is_below

@@ -9,10 +9,10 @@ from functools import cached_property
 
 from rapidfuzz import fuzz
 
-from localfact.checks.code.python.literals import same, whole_literal
+from localfact.checks.code.python.parse.literals import same, whole_literal
 
 
-class Telling(Enum):
+class Marking(Enum):
     """How plainly a text is given as output."""
 
     BARE = auto()  # a comment, which may as well be a remark
@@ -43,7 +43,7 @@ _TYPE_NOTE = re.compile(r",? ?dtype[:=] ?'?[\w<\[\]]+'?|\bnp\.\w+\(([^()]*)\)")
 
 
 @dataclass(frozen=True)
-class Script:
+class ScriptInfo:
     """What a comparison needs to know of the code that ran."""
 
     source: str
@@ -66,16 +66,16 @@ class Script:
         return bool(re.search(r"\bexcept\b.* as |\bcatch ?\(", self.source))
 
 
-def compare(printed: str, claimed: str, telling: Telling, script: Script, statement: str = "") -> bool | None:
+def compare(printed: str, claimed: str, marking: Marking, script: ScriptInfo, statement: str = "") -> bool | None:
     printed, claimed = printed.strip(), claimed.strip()
     if not printed or not claimed:
         return None
-    agreed = _agrees(printed, claimed, telling, script, statement)
+    agreed = _agrees(printed, claimed, marking, script, statement)
     if agreed is not False:
         return agreed
     if not script.is_repeatable or _may_differ(printed, claimed, script):
         return None
-    return False if _is_quotation(printed, claimed, telling, script, statement) else None
+    return False if _is_quotation(printed, claimed, marking, script, statement) else None
 
 
 def _best(results: Iterable[bool | None]) -> bool | None:
@@ -92,17 +92,17 @@ def _lines(text: str) -> list[str]:
     return [line.strip() for line in text.splitlines() if line.strip()]
 
 
-def _agrees(printed: str, claimed: str, telling: Telling, script: Script, statement: str) -> bool | None:
+def _agrees(printed: str, claimed: str, marking: Marking, script: ScriptInfo, statement: str) -> bool | None:
     ours, theirs = _lines(printed), _lines(claimed)
     if len(ours) == len(theirs) > 1:
         return _worst(_line_agrees(*pair, script) for pair in zip(ours, theirs, strict=True))
-    if telling is Telling.BLOCK and not re.search(r"[\[{]|\.\.\.|…", printed + claimed):
+    if marking is Marking.BLOCK and not re.search(r"[\[{]|\.\.\.|…", printed + claimed):
         return _line_agrees(printed, claimed, script) if len(ours) == len(theirs) else False
     if _PADS.search(statement) and re.fullmatch(r"([|\[*']).*[|\]*']", printed):
         return _best(form.replace('"', "'") == printed for form in _forms(claimed))
     # "Sum: 6" is what `# 6` claims of print("Sum:", total), and "0, 1, 2" what a loop prints.
     endings = [printed, ", ".join(ours)]
-    if len(ours) == 1 and telling is not Telling.BLOCK:
+    if len(ours) == 1 and marking is not Marking.BLOCK:
         endings += [printed[gap.end() :] for gap in re.finditer(r"(?:[:=>?]|\b(?:is|are)) +", printed[:300])]
         endings += re.findall(r"(?<=[^\W\d_] )[^\w\s]?\d[\d,.]*\S*?(?=\.?$)|(?<= )(?:[Tt]rue|[Ff]alse)$", printed[-60:])
     claimed = re.sub(r",? +(?:and )?then +| +followed by +", ", ", claimed) if len(ours) > 1 else claimed
@@ -119,7 +119,7 @@ def _forms(claimed: str) -> list[str]:
     return list(dict.fromkeys([*forms, *(found.value for found in quoted if found and isinstance(found.value, str))]))
 
 
-def _line_agrees(printed: str, claimed: str, script: Script) -> bool | None:
+def _line_agrees(printed: str, claimed: str, script: ScriptInfo) -> bool | None:
     if printed == claimed:
         return True
     if (rough := _ABOUT.sub("", claimed)) != claimed:
@@ -130,12 +130,12 @@ def _line_agrees(printed: str, claimed: str, script: Script) -> bool | None:
     return None if agreed is False and (is_message or " at 0x" in printed) else agreed
 
 
-def _tokens(text: str, script: Script) -> list[str]:
+def _tokens(text: str, script: ScriptInfo) -> list[str]:
     text = _TYPE_NOTE.sub(lambda note: note[1] or "", script.respell(text))
     return _TOKEN.findall(re.sub(r'["‘’“”]', "'", text.replace("\\n", " ").replace("−", "-")))
 
 
-def _same(printed: str, claimed: str, script: Script, rough: bool = False) -> bool | None:
+def _same(printed: str, claimed: str, script: ScriptInfo, rough: bool = False) -> bool | None:
     if re.search(r"\d(?:\.\.\.|…)", claimed):
         claimed, rough = re.sub(r"(?<=\d)(?:\.\.\.|…)", "", claimed), True
     is_exact = script.is_exact and not rough
@@ -171,7 +171,7 @@ def _same_token(printed: str, claimed: str, is_exact: bool, rough: bool) -> bool
     return min(shown, given) >= 7 and math.isclose(ours, theirs, rel_tol=1e-7)
 
 
-def _may_differ(printed: str, claimed: str, script: Script) -> bool:
+def _may_differ(printed: str, claimed: str, script: ScriptInfo) -> bool:
     if re.search(r"\.\.\.|…", claimed) and not re.search(r"\.\.\.|…", printed):
         return True
     if {*_VARIES.findall(claimed)} - {*_VARIES.findall(printed)}:
@@ -190,10 +190,10 @@ def _without_figures(text: str) -> str:
     return re.sub(r"[\d.]+(?:e-\d+)?|\s", "", text)
 
 
-def _is_quotation(printed: str, claimed: str, telling: Telling, script: Script, statement: str) -> bool:
+def _is_quotation(printed: str, claimed: str, marking: Marking, script: ScriptInfo, statement: str) -> bool:
     """Whether the claim gives the output itself. Words that the code has never seen only describe it."""
     shown = set(_WORD.findall(printed))
-    if telling is Telling.BLOCK:
+    if marking is Marking.BLOCK:
         new_words = set(_WORD.findall(claimed)) - shown - script.words
         is_described = len(new_words) > 1 and len(claimed.split()) > len(printed.split())
         has_stand_in = any(one not in printed for one in re.findall(r"<[a-z_ -]+>|^\(.*[a-z] .*\)$", claimed))
@@ -206,13 +206,13 @@ def _is_quotation(printed: str, claimed: str, telling: Telling, script: Script, 
     first = re.sub(r"`|\*\*", "", claimed)
     cut = _EXPLANATION.search(first)
     forms = [first, first[: cut.start()]] if cut else [first]
-    return any(_resembles(printed, form.rstrip("."), telling, script, statement) for form in forms)
+    return any(_resembles(printed, form.rstrip("."), marking, script, statement) for form in forms)
 
 
-def _resembles(printed: str, claimed: str, telling: Telling, script: Script, statement: str) -> bool:
+def _resembles(printed: str, claimed: str, marking: Marking, script: ScriptInfo, statement: str) -> bool:
     shown, words = set(_WORD.findall(printed)), set(_WORD.findall(claimed))
     ours, theirs = _tokens(printed, script), _tokens(claimed, script)
-    is_bare = telling is Telling.BARE
+    is_bare = marking is Marking.BARE
     if not re.search(r"\w|\[\]|\{\}|''|\"\"", claimed) or (
         re.search(r"\d +[-+*/%^x×]+ +\d", claimed) and "=" not in printed
     ):

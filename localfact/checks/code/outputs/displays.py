@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz
 
 from localfact.checks.code.blocks import Block, Kind
-from localfact.checks.code.outputs.comparison import Script, Telling, compare
+from localfact.checks.code.outputs.comparison import Marking, ScriptInfo, compare
 from localfact.types import Span
 
 _ANNOUNCES = re.compile(
@@ -58,11 +58,11 @@ _TRACEBACK = re.compile(r"^(?:Traceback|(?:Uncaught )?\w*Error\b)", re.MULTILINE
 class Display:
     span: Span
     text: str
-    telling: Telling = Telling.BLOCK
+    marking: Marking = Marking.BLOCK
     is_hedged: bool = False  # so it can be borne out, but not refuted
     is_guessed: bool = False  # it may be something else than output, unless it is much like it
 
-    def agrees(self, printed: str, script: Script, error: str | None = None) -> bool | None:
+    def agrees(self, printed: str, script: ScriptInfo, error: str | None = None) -> bool | None:
         """`error` is the name of the exception that ended the run."""
         text = self.text
         if error or ((told := _TRACEBACK.search(text)) and told[0] not in printed):
@@ -72,7 +72,7 @@ class Display:
             text = text[: told.start()]
             if not (text + printed).strip():
                 return True
-        agreed = compare(printed, text, self.telling, script)
+        agreed = compare(printed, text, self.marking, script)
         is_unlike = self.is_guessed and fuzz.ratio(" ".join(printed.split()), " ".join(text.split())) < 70
         return agreed or None if self.is_hedged or is_unlike else agreed
 
@@ -90,7 +90,7 @@ def display_after(end: int, blocks: Sequence[Block], response: str) -> Display |
         return Display(Span(end + labelled.start(1), end + labelled.end(1)), labelled[1])
     if len(said := list(_IN_A_SENTENCE.finditer(gap[:1000]))) == 1:
         span = Span(end + said[0].end() - len(said[0][0].lstrip()), end + said[0].end())
-        return Display(span, said[0][1], Telling.ANNOUNCED, is_of_something_else(response, end, span.start))
+        return Display(span, said[0][1], Marking.ANNOUNCED, is_of_something_else(response, end, span.start))
     return None
 
 
@@ -113,7 +113,7 @@ def _block_after(gap: str, block: Block) -> Display | None:
     if (is_guessed and not _LEADS_ON.match(lead)) or re.match(r"\s*(?:\$ |pip |npm |\Z)", text):
         return None
     is_far = len(gap) > 300 and not re.fullmatch(r"\W*(?:Expected )?Output\W*", lead, re.IGNORECASE)
-    return Display(block.span, text, Telling.BLOCK, is_far or bool(_HEDGE.search(lead)) or _supposes(gap), is_guessed)
+    return Display(block.span, text, Marking.BLOCK, is_far or bool(_HEDGE.search(lead)) or _supposes(gap), is_guessed)
 
 
 def _supposes(gap: str) -> bool:

@@ -1,1 +1,1 @@
-"""Python: put together in `program`, read in `static` and `invented`, run by the rest, and weighed in `judge`."""
+"""Python. `judge` runs the stages: `parse`, `static`, `run`."""

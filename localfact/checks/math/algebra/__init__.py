@@ -1,1 +1,1 @@
-"""Algebra and calculus: the problem in the prompt, the final answer, and each step, decided by SymPy."""
+"""Algebra and calculus. `solution` runs the stages: `formulas` (parsing), `interpret`, `verify` (through `cas`)."""

@@ -39,12 +39,12 @@ _MOST_QUESTIONS = 1000
 
 
 class Finding(BaseModel):
-    """`holds` is None when it was not decided, and `doubt` then says why."""
+    """`holds` is None when it was not decided, and `why_undecided` then says why."""
 
     holds: bool | None = None
     witness: str = ""
     value: str = ""
-    doubt: str = ""
+    why_undecided: str = ""
     is_missing: bool = False  # a solution is left out, and none is wrong
     is_late: bool = False
 
@@ -61,7 +61,7 @@ class Cas:
         request = json.dumps([question, arguments])
         if request not in self._found:
             if self._late >= _MOST_LATE or len(self._found) >= _MOST_QUESTIONS:
-                return Finding(doubt="The response has more algebra than SymPy is given time for.")
+                return Finding(why_undecided="The response has more algebra than SymPy is given time for.")
             self._found[request] = self._process.ask(request)
             self._late += self._found[request].is_late
         return self._found[request]
@@ -81,9 +81,9 @@ class _Process:
         session, started = self._session or self._open(), time.monotonic()
         try:
             step = session.step({"json": f"ask({self._seconds}, *json.loads({request!r}))"})
-            finding = Finding.model_validate(step.value or {"doubt": "SymPy cannot work this out."})
+            finding = Finding.model_validate(step.value or {"why_undecided": "SymPy cannot work this out."})
         except Stopped:
-            finding = Finding(doubt="SymPy did not finish in time.", is_late=True)
+            finding = Finding(why_undecided="SymPy did not finish in time.", is_late=True)
         self._spent += time.monotonic() - started
         # An interrupted SymPy may be left in any state.
         if finding.is_late or self._spent > self._lifetime / 2:

@@ -5,18 +5,18 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from localfact.checks.math.algebra import vocabulary
-from localfact.checks.math.algebra.answer import judge_answer
 from localfact.checks.math.algebra.cas import Cas
-from localfact.checks.math.algebra.definitions import is_name
-from localfact.checks.math.algebra.links import links_of
-from localfact.checks.math.algebra.offers import Offers
-from localfact.checks.math.algebra.problem import Problem, read_problem
-from localfact.checks.math.algebra.steps import Setting, judge_steps
-from localfact.checks.math.formulas.notation import Usage
-from localfact.checks.math.formulas.statements import Statement, prose_around, read_statements
-from localfact.checks.math.formulas.tree import apply, free, is_literal, walk
-from localfact.checks.math.rulings import Ruling, unchecked
+from localfact.checks.math.algebra.formulas.notation import Usage
+from localfact.checks.math.algebra.formulas.statements import Statement, prose_around, read_statements
+from localfact.checks.math.algebra.formulas.tree import apply, free, is_literal, walk
+from localfact.checks.math.algebra.interpret import vocabulary
+from localfact.checks.math.algebra.interpret.answer_candidates import Candidates
+from localfact.checks.math.algebra.interpret.definitions import is_name
+from localfact.checks.math.algebra.interpret.links import links_of
+from localfact.checks.math.algebra.interpret.problem import Problem, read_problem
+from localfact.checks.math.algebra.verify.final_answer import judge_answer
+from localfact.checks.math.algebra.verify.steps import Setting, judge_steps
+from localfact.checks.math.decision import Decision, unchecked
 from localfact.types import Span, Verdict
 
 _LONGEST_PROMPT = 2000
@@ -50,8 +50,10 @@ class Solution:
     def claimed(self) -> list[Span]:
         """Those that may get a verdict. A lone E = mc^2 in prose gets none, and is left to the prose check."""
         if self.problem:
-            offers = Offers(self.text, self.statements, self.problem).all
-            return sorted([one.span for one in self.statements if one.relations] + [offer.span for offer in offers])
+            candidates = Candidates(self.text, self.statements, self.problem).all
+            return sorted(
+                [one.span for one in self.statements if one.relations] + [candidate.span for candidate in candidates]
+            )
         equations = [one for one in self.statements if one.nodes and one.relations and one.is_equality]
         seen = Counter(name for one in equations for name in free(apply("list", *one.nodes)))
         unsolved = {name for one in equations if not is_name(one.nodes[0]) for name in free(one.nodes[0])}
@@ -62,7 +64,7 @@ class Solution:
             or any(seen[name] > 1 and name in unsolved for name in free(one.nodes[0]))
         ]
 
-    def judge(self, cas: Cas) -> list[Ruling]:
+    def judge(self, cas: Cas) -> list[Decision]:
         """The answer goes first, so that a long working cannot use up its time."""
         answer = judge_answer(cas, self.problem, self.text, self.statements) if self.problem else None
         is_wrong = answer is not None and answer.verdict is Verdict.REFUTED
@@ -80,7 +82,7 @@ class Solution:
             )
         ] + [answer, *self._only_told(answer)]
 
-    def _only_told(self, answer: Ruling) -> Iterator[Ruling]:
+    def _only_told(self, answer: Decision) -> Iterator[Decision]:
         """A result with no working, as in "The discriminant is 49", is no talk of the method."""
         worked = [
             node for one in self.statements if one.relations or one.span.overlaps(answer.span) for node in one.nodes

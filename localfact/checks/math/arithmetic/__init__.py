@@ -1,1 +1,1 @@
-"""Calculations with numbers and units in running text, worked out exactly in this process."""
+"""Calculations with numbers and units, worked out exactly in this process. The stages: `parse`, `verify`."""

@@ -8,10 +8,10 @@ from fractions import Fraction
 
 from pydantic import BaseModel, Field
 
-from localfact.checks.math.arithmetic.steps import read_steps
+from localfact.checks.math.arithmetic.verify.steps import read_steps
+from localfact.checks.math.decision import Decision, blanked
 from localfact.checks.math.numerals import NUMERAL, read_numeral
-from localfact.checks.math.rulings import Ruling, blanked
-from localfact.checks.math.wording import NUMBER_WORDS, OPERATION_WORDS, is_disowned, sentence_around
+from localfact.checks.math.wording import NUMBER_WORDS, OPERATION_WORDS, is_retracted, sentence_around
 from localfact.models.llm import Failure, LlmClient, Request
 from localfact.types import Method, Span, Verdict
 
@@ -32,26 +32,26 @@ class Calculations(BaseModel):
     calculations: list[Calculation] = Field(max_length=_MOST_CALCULATIONS)
 
 
-def unread_sentences(text: str, rulings: Sequence[Ruling]) -> list[Span]:
+def unread_sentences(text: str, decisions: Sequence[Decision]) -> list[Span]:
     """Those with the numbers and the words of a calculation, in which the parser found none."""
     sentences: list[Span] = []
     for number in _NUMERAL.finditer(text):
         if number[0] and not (sentences and number.start() < sentences[-1].end):
             sentences.append(sentence_around(text, Span(*number.span())))
-    rest = blanked(text, [ruling.span for ruling in rulings])
+    rest = blanked(text, [decision.span for decision in decisions])
     return [sentence for sentence in sentences if "\0" not in sentence.of(rest) and _may_calculate(sentence.of(text))]
 
 
-def extract(passages: Sequence[tuple[str, Span]], llm: LlmClient) -> list[list[Ruling]]:
-    """The rulings for each text and sentence of it."""
+def extract(passages: Sequence[tuple[str, Span]], llm: LlmClient) -> list[list[Decision]]:
+    """The decisions for each text and sentence of it."""
     requests = [Request("math_extract", {"text": span.of(text)}, Calculations, _ROOM) for text, span in passages]
     found = []
     for (text, span), reply in zip(passages, llm.ask(requests), strict=True):
         if isinstance(reply, Failure):
-            found.append([Ruling(span, Verdict.ERROR, Method.LLM, reply.message)])
+            found.append([Decision(span, Verdict.ERROR, Method.LLM, reply.message)])
         else:
-            rulings = [_judge(calculation, text, span) for calculation in reply.value.calculations]
-            found.append(list({(one.span, one.reason): one for one in rulings if one}.values()))
+            decisions = [_judge(calculation, text, span) for calculation in reply.value.calculations]
+            found.append(list({(one.span, one.reason): one for one in decisions if one}.values()))
     return found
 
 
@@ -66,7 +66,7 @@ def _quantities(text: str) -> Counter[Fraction]:
     return Counter([numerals[0].value for numerals in written if numerals] + spelled)
 
 
-def _judge(calculation: Calculation, text: str, sentence: Span) -> Ruling | None:
+def _judge(calculation: Calculation, text: str, sentence: Span) -> Decision | None:
     """None for what is not anchored in the text: an LLM may invent a calculation, or mend a wrong one."""
     place = re.search(re.escape(calculation.quote.strip()), sentence.of(text), re.IGNORECASE)
     formula = f"{calculation.expression.strip()} = {calculation.result.strip()}"
@@ -76,16 +76,16 @@ def _judge(calculation: Calculation, text: str, sentence: Span) -> Ruling | None
     quoted, used = _quantities(span.of(text)), _quantities(formula)
     if not used <= quoted or not used <= _quantities(sentence.of(text)):
         return None
-    rulings = read_steps(formula).rulings
-    if len(rulings) != 1 or rulings[0].span != (0, len(formula)):
+    decisions = read_steps(formula).decisions
+    if len(decisions) != 1 or decisions[0].span != (0, len(formula)):
         return None
-    ruling = replace(rulings[0], span=span, method=Method.LLM, correction=None)
-    if ruling.verdict is not Verdict.REFUTED:
-        return ruling
-    if _may_be_misread(calculation, sentence.of(text), used) or is_disowned(text, span):
+    decision = replace(decisions[0], span=span, method=Method.LLM, correction=None)
+    if decision.verdict is not Verdict.REFUTED:
+        return decision
+    if _may_be_misread(calculation, sentence.of(text), used) or is_retracted(text, span):
         reason = f"Read as {formula} it is wrong, but the text may mean another calculation."
-        return replace(ruling, verdict=Verdict.UNVERIFIED, reason=reason)
-    return replace(ruling, correction=rulings[0].correction)
+        return replace(decision, verdict=Verdict.UNVERIFIED, reason=reason)
+    return replace(decision, correction=decisions[0].correction)
 
 
 def _may_be_misread(calculation: Calculation, sentence: str, used: Counter[Fraction]) -> bool:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, JsonValue
 
-from localfact.checks.math.arithmetic.agreement import Comparer
-from localfact.checks.math.arithmetic.answer import Answer, corrected
-from localfact.checks.math.arithmetic.chains import Side
-from localfact.checks.math.arithmetic.tree import Evaluator, NoValue, exactly
+from localfact.checks.math.arithmetic.parse.chains import Side
+from localfact.checks.math.arithmetic.parse.tree import Evaluator, NoValue, exactly
+from localfact.checks.math.arithmetic.verify.comparison import Comparer
+from localfact.checks.math.arithmetic.verify.final_answer import Answer, corrected
+from localfact.checks.math.decision import Decision
 from localfact.checks.math.numerals import show
-from localfact.checks.math.rulings import Ruling
 from localfact.errors import LocalfactError
 from localfact.models.llm import Failure, LlmClient, Reply, Request
 from localfact.sandbox import Sandbox
@@ -43,8 +43,8 @@ class _Run(NamedTuple):
         return {"source": self.source, "value": show(self.value)}
 
 
-def solve(problems: Sequence[tuple[str, str, Answer]], llm: LlmClient, sandbox: Sandbox, count: int) -> list[Ruling]:
-    """One ruling for each prompt, response and answer. The LLM never sees the response."""
+def solve(problems: Sequence[tuple[str, str, Answer]], llm: LlmClient, sandbox: Sandbox, count: int) -> list[Decision]:
+    """One decision for each prompt, response and answer. The LLM never sees the response."""
     prompts = list(dict.fromkeys(prompt for prompt, _, _ in problems))
     requests = [
         Request("math_program", {"problem": prompt}, Program, _ROOM, temperature=_TEMPERATURE, sample=sample)
@@ -57,7 +57,7 @@ def solve(problems: Sequence[tuple[str, str, Answer]], llm: LlmClient, sandbox: 
         sources = [_FENCE.sub("", reply.value.program) for reply in replies if isinstance(reply, Reply)]
         outcomes = iter(zip(sources, sandbox.run_programs(sources, _RESULT), strict=True))
     except LocalfactError as error:
-        return [Ruling(answer.span, Verdict.ERROR, Method.PROGRAMS, str(error)) for _, _, answer in problems]
+        return [Decision(answer.span, Verdict.ERROR, Method.PROGRAMS, str(error)) for _, _, answer in problems]
     runs: dict[str, list[_Run | Failure]] = {prompt: [] for prompt in prompts}
     for request, reply in zip(requests, replies, strict=True):
         if isinstance(reply, Failure):
@@ -78,24 +78,24 @@ def _same(first: Fraction, second: Fraction) -> bool:
     return abs(first - second) <= _FLOAT_ERROR * max(abs(first), abs(second))
 
 
-def _vote(attempts: list[_Run | Failure], answer: Answer, response: str) -> Ruling:
+def _vote(attempts: list[_Run | Failure], answer: Answer, response: str) -> Decision:
     runs = [run for run in attempts if isinstance(run, _Run)]
     values = [run.value for run in runs if run.value is not None]
     details: dict[str, JsonValue] = {"programs": [run.describe() for run in runs]}
     votes, value = max(((sum(_same(one, other) for other in values), one) for one in values), default=(0, Fraction(0)))
     if votes * 2 <= len(attempts):
         if failure := next((run for run in attempts if isinstance(run, Failure)), None):
-            return Ruling(answer.span, Verdict.ERROR, Method.PROGRAMS, failure.message, None, details)
+            return Decision(answer.span, Verdict.ERROR, Method.PROGRAMS, failure.message, None, details)
         reason = f"No majority of {len(attempts)} independent programs agrees on an answer."
         cause = Cause.CONFLICTING if len(values) > 1 else Cause.NO_EVIDENCE
-        return Ruling(answer.span, Verdict.UNVERIFIED, Method.PROGRAMS, reason, None, details, cause)
+        return Decision(answer.span, Verdict.UNVERIFIED, Method.PROGRAMS, reason, None, details, cause)
     value = _without_float_noise(value)
     details["value"] = show(value)
     reason = f"{votes} of {len(attempts)} independent programs give {show(value)}"
     if _states(answer, value):
-        return Ruling(answer.span, Verdict.SUPPORTED, Method.PROGRAMS, f"{reason}.", None, details)
+        return Decision(answer.span, Verdict.SUPPORTED, Method.PROGRAMS, f"{reason}.", None, details)
     correction = corrected(answer, value, response) if answer.is_sure else None
-    return Ruling(
+    return Decision(
         answer.span, Verdict.REFUTED, Method.PROGRAMS, f"{reason}, which the answer does not.", correction, details
     )
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from localfact.checks.code.blocks import SPEAKS_OF_FAILURE, Block
+from localfact.checks.code.decision import not_run, output_refuted, output_supported
 from localfact.checks.code.languages.base import Answer, Finding
 from localfact.checks.code.languages.javascript.listing import VALUE, Listing, Statement
 from localfact.checks.code.languages.javascript.node import Run, Thrown, run_blocks
-from localfact.checks.code.outputs.comments import Heard, hear
-from localfact.checks.code.outputs.comparison import Script
+from localfact.checks.code.outputs.comments import ClaimedOutput, check_comment
+from localfact.checks.code.outputs.comparison import ScriptInfo
 from localfact.checks.code.outputs.displays import Display, display_after
-from localfact.checks.code.ruling import belied, borne_out, not_run
 from localfact.sandbox import Tool
 from localfact.types import Span
 
@@ -65,7 +65,7 @@ def judge_outputs(blocks: Sequence[Block], answer: Answer, node: Tool | None) ->
 
     def attempt(is_strict: bool, zone: str) -> dict[Span, _Trial]:
         runs = run_blocks(scripts, is_strict, zone, node, answer.sandbox)
-        return {trial.span: trial for trial in _Hearing(listings, answer, node).of_all(runs, displays)}
+        return {trial.span: trial for trial in _OutputCheck(listings, answer, node).of_all(runs, displays)}
 
     trials = attempt(False, "UTC")
     zones = _ZONES if any("Date" in listing.source for listing in listings) else ()
@@ -81,9 +81,9 @@ def judge_outputs(blocks: Sequence[Block], answer: Answer, node: Tool | None) ->
             quote = span.of(answer.record.response)
             yield (
                 span,
-                borne_out("javascript")
+                output_supported("javascript")
                 if trial.passed
-                else belied("javascript", trial.code, trial.claimed, trial.actual, quote),
+                else output_refuted("javascript", trial.code, trial.claimed, trial.actual, quote),
             )
 
 
@@ -121,13 +121,13 @@ def _respell(text: str) -> str:
     return _TOKEN.sub(even, text)
 
 
-class _Hearing:
+class _OutputCheck:
     def __init__(self, listings: Sequence[Listing], answer: Answer, node: Tool) -> None:
         self._listings, self._answer, self._node = listings, answer, node
         self._source = "\n".join(listing.source for listing in listings)
 
     def of_all(self, runs: Sequence[Run], displays: Sequence[Display | None]) -> Iterator[_Trial]:
-        script = Script(self._source, is_unordered="setImmediate" in self._source, respell=_respell)
+        script = ScriptInfo(self._source, is_unordered="setImmediate" in self._source, respell=_respell)
         is_sound, unclaimed = True, ""
         for listing, run, display in zip(self._listings, runs, displays, strict=False):
             code = re.sub(r"//.*", "", listing.source)
@@ -151,7 +151,7 @@ class _Hearing:
                 yield from self._crash(run.fault, listing, display)
             is_sound = is_sound and not run.fault
 
-    def _comments(self, listing: Listing, run: Run, script: Script) -> Iterator[_Trial]:
+    def _comments(self, listing: Listing, run: Run, script: ScriptInfo) -> Iterator[_Trial]:
         places: dict[int, list[int]] = defaultdict(list)
         for place, one in enumerate(run.printed):
             for line in one.lines:
@@ -163,38 +163,40 @@ class _Hearing:
             unclaimed.update(own)
             thrown = run.caught.get(last) or (run.fault if run.fault and run.fault.line in statement.lines else None)
             if thrown or (comment.error and statement.is_top_level and not own):
-                heard = _hear_error(statement, thrown, run)
+                output = _check_error(statement, thrown, run)
             elif own or not statement.value:
-                heard = hear(comment, statement.source, [run.printed[place].text for place in own], script)
+                output = check_comment(comment, statement.source, [run.printed[place].text for place in own], script)
                 if (
                     comment.below
                     and statement.is_top_level
-                    and not (heard and heard.passed)
+                    and not (output and output.passed)
                     and len(unclaimed) > len(own)
                 ):
                     # A comment below several statements may sum them up, in the order of time.
-                    wider = hear(
+                    wider = check_comment(
                         replace(comment, beside=""),
                         "",
                         ["".join(run.printed[place].text for place in sorted(unclaimed))],
                         script,
                     )
-                    heard = (
+                    output = (
                         wider
                         if wider and (wider.passed or (comment.is_announced and wider.claimed.count("\n") >= len(own)))
-                        else heard
+                        else output
                     )
                 # Where the order is the point, `// 2` may be this line's place in the output.
-                is_place = heard and own and heard.claimed == str(own[0] + 1) and _LOGS_LITERAL.search(statement.source)
+                is_place = (
+                    output and own and output.claimed == str(own[0] + 1) and _LOGS_LITERAL.search(statement.source)
+                )
                 is_complete = own and (not run.fault or statement.source.startswith("console."))
-                if heard and not heard.passed and (is_place or not is_complete):
-                    heard = None
+                if output and not output.passed and (is_place or not is_complete):
+                    output = None
             else:
-                heard = _hear_value(statement, run.values.get(last, []), script)
-            if heard:
-                unclaimed = set() if heard.lines_below else unclaimed - set(own)
-                span = _span(statement, heard.lines_below, listing.block, self._answer)
-                yield _Trial(span, statement.source.rstrip(";"), heard.claimed, heard.passed, heard.printed)
+                output = _check_value(statement, run.values.get(last, []), script)
+            if output:
+                unclaimed = set() if output.lines_below else unclaimed - set(own)
+                span = _span(statement, output.lines_below, listing.block, self._answer)
+                yield _Trial(span, statement.source.rstrip(";"), output.claimed, output.passed, output.printed)
 
     def _crash(self, fault: Thrown, listing: Listing, display: Display | None) -> Iterator[_Trial]:
         """A name that is not defined may be the page's or the reader's, but no console gets past another error."""
@@ -221,22 +223,22 @@ class _Hearing:
             )
 
 
-def _hear_error(statement: Statement, thrown: Thrown | None, run: Run) -> Heard | None:
+def _check_error(statement: Statement, thrown: Thrown | None, run: Run) -> ClaimedOutput | None:
     claimed = statement.comment.error
     if not claimed or (run.fault and not thrown):
         return None
     if thrown and thrown.name == "ReferenceError" != claimed:
         return None
-    return Heard(
+    return ClaimedOutput(
         bool(thrown and thrown.name == claimed), claimed, f"an exception, {thrown}" if thrown else "no exception", 0
     )
 
 
-def _hear_value(statement: Statement, values: Sequence[str], script: Script) -> Heard | None:
+def _check_value(statement: Statement, values: Sequence[str], script: ScriptInfo) -> ClaimedOutput | None:
     """The comment on `list.pop()` may as well show what is left of the list."""
     shown = [value[1:-1] if value[:1] in "'\"" and len(value) > 2 else value for value in values]
-    heard = hear(statement.comment, statement.source, [f"{value}\n" for value in shown], script)
-    if heard is None or heard.passed:
-        return heard
-    is_of_its_kind = (heard.claimed[0] in "[{") == (heard.printed[0] in "[{") and heard.printed != "undefined"
-    return heard if is_of_its_kind and not _CHANGES_ITS_OBJECT.search(statement.source) else None
+    output = check_comment(statement.comment, statement.source, [f"{value}\n" for value in shown], script)
+    if output is None or output.passed:
+        return output
+    is_of_its_kind = (output.claimed[0] in "[{") == (output.printed[0] in "[{") and output.printed != "undefined"
+    return output if is_of_its_kind and not _CHANGES_ITS_OBJECT.search(statement.source) else None

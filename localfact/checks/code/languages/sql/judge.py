@@ -7,13 +7,13 @@ from itertools import accumulate
 from sqlglot import exp
 
 from localfact.checks.code.blocks import Block
+from localfact.checks.code.decision import Decision, fault_at, not_run, output_refuted, output_supported
 from localfact.checks.code.languages.base import Answer, Finding
 from localfact.checks.code.languages.sql.database import MOST_ROWS, Database, Reply, is_of_syntax
 from localfact.checks.code.languages.sql.faults import is_fault
 from localfact.checks.code.languages.sql.results import Claimed, claimed_after, claimed_in_comments
 from localfact.checks.code.languages.sql.schema import schema_of
 from localfact.checks.code.languages.sql.statements import Statement, masked, split
-from localfact.checks.code.ruling import Ruling, belied, borne_out, fault_at, not_run
 from localfact.types import Method
 
 _MOST_FAILURES = 30  # each is read in a dozen dialects
@@ -67,7 +67,7 @@ class _Run:
             self._knows_rows = False
             yield block.span, not_run("The SQL is a procedure or a client's session, which SQLite cannot run.")
             return
-        ruling, queries = None, []
+        decision, queries = None, []
         response = self._answer.record.response
         lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", block.span.of(response))
         starts = list(accumulate(map(len, lines), initial=block.span.start))
@@ -78,8 +78,8 @@ class _Run:
                 continue
             self._note_change(statement, block)
             reply = self._execute(statement)
-            if reply.error and (ruling is None or ruling.cause):
-                ruling = self._rule_on(reply.error, statement, block)
+            if reply.error and (decision is None or decision.cause):
+                decision = self._rule_on(reply.error, statement, block)
             queries += [(statement, reply)] * statement.is_query
             last = min(statement.line + statement.text.count("\n"), len(lines)) - 1
             end = starts[last] + lines[last].rfind(tail := statement.text.rpartition("\n")[2]) + len(tail)
@@ -87,7 +87,7 @@ class _Run:
                 yield from self._judge_result(claimed, statement, reply)
         yield (
             block.span,
-            ruling
+            decision
             or not_run("SQLite accepts the SQL, which does not show that it answers the question.", Method.STATIC),
         )
         claimed = claimed_after(block.outer.end, self._answer.blocks, response)
@@ -100,7 +100,7 @@ class _Run:
             self._knows_rows = self._knows_rows and self._changed_by in (None, block)
             self._changed_by = block
 
-    def _rule_on(self, error: str, statement: Statement, block: Block) -> Ruling:
+    def _rule_on(self, error: str, statement: Statement, block: Block) -> Decision:
         tables = self._database.tables()
         is_decidable = is_of_syntax(error) or (tables and self._knows_names)
         is_marked = re.search(r"(?i)--.*\b(?:error|wrong|invalid|fails?)\b", block.text)
@@ -136,7 +136,7 @@ class _Run:
             sorted(_rounded(one)) == sorted(_rounded(reply)) and not one.error for one in replies
         )
         if True in results:
-            yield claimed.span, borne_out("sql")
+            yield claimed.span, output_supported("sql")
         elif (
             results[0] is False
             and is_settled
@@ -145,7 +145,7 @@ class _Run:
         ):
             quote = claimed.span.of(self._answer.record.response)
             actual = f"{len(reply.rows)} rows" if claimed.counts_rows else _shown(reply.rows)
-            yield claimed.span, belied("sql", " ".join(query.text.split()), _shown(claimed.rows), actual, quote)
+            yield claimed.span, output_refuted("sql", " ".join(query.text.split()), _shown(claimed.rows), actual, quote)
 
 
 def _rounded(reply: Reply) -> list[list[str]]:

@@ -48,11 +48,11 @@ def ask(seconds: float, name: str, arguments: list[Any]) -> Reply:
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
     except (_Late, MemoryError):
-        reply = {"doubt": "SymPy did not finish in time.", "is_late": True}
-    except Undecided as doubt:
-        reply = {"doubt": str(doubt)}
+        reply = {"why_undecided": "SymPy did not finish in time.", "is_late": True}
+    except Undecided as error:
+        reply = {"why_undecided": str(error)}
     except Exception:  # SymPy tells what it cannot do in a dozen ways
-        reply = {"doubt": "SymPy cannot work this out."}
+        reply = {"why_undecided": "SymPy cannot work this out."}
     return reply
 
 

@@ -1,0 +1,1 @@
+"""Running the program in the sandbox, with one file for each kind of evidence."""

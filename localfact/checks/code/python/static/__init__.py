@@ -1,0 +1,1 @@
+"""Static analysis: syntax errors, undefined names and invented APIs."""

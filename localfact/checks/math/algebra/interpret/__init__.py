@@ -1,0 +1,1 @@
+"""What the formulas are for: the problem, definitions, steps and candidate answers."""

@@ -1,0 +1,1 @@
+"""Each step and the final answer, decided by SymPy."""

@@ -1,0 +1,1 @@
+"""Each chain and the final answer, recomputed and compared."""
