@@ -16,10 +16,11 @@ _TEXT_PARTS = (None, "text", "input_text", "output_text", "message")
 _TEXT_KEYS = ("message", "content", "parts", "text", "value")
 _CHAT_KEYS = ("messages", "contents", "input", "output")  # of a logged request or reply
 _WRAPPERS = ("data", "kwargs")  # around a message that LangChain saved
-# A part of a message is a tool's result if it has such a key, or if its type ends so.
-_RESULT_KEYS = ("toolResult", "functionResponse", "function_response")
+# A part of a message is a tool's result if it has such a key, if its type ends so, or if it names its call.
+_RESULT_KEYS = ("toolResult", "functionResponse", "function_response", "toolInvocation")
 _RESULT_TYPES = ("tool_result", "tool-result", "_call_output", "tool_call_response", "file_search_call")
 _RESULT_CONTENT = ("content", "output", "result", "results", "response")
+_DOCUMENT_TYPES = ("document", "search_result")  # what was retrieved for a question, and is sent along with it
 _PAYLOADS = ("text", "json", "value")  # of a result's part
 _UNREAD_PARTS = ("image", "image_url", "input_image", "video", "web_search_result")  # the last is encrypted
 
@@ -82,8 +83,7 @@ def read_chat(messages: list[Any], response: object = None) -> Chat:
 def reply_text(value: object) -> str | None:
     """The text of a message, of its parts, or of an API's whole reply."""
     if isinstance(value, list):
-        texts = [reply_text(part) if isinstance(part, dict) else None for part in value]
-        return "\n\n".join(filter(None, texts)) if any(text is not None for text in texts) else None
+        return _joined([part for part in value if isinstance(part, dict)])
     if not isinstance(value, dict):
         return None
     value = _unwrapped(value)
@@ -97,6 +97,17 @@ def reply_text(value: object) -> str | None:
     if isinstance(inner, list):
         inner = [{"text": part} if isinstance(part, str) else part for part in inner]
     return inner if isinstance(inner, str) else reply_text(inner)
+
+
+def _joined(parts: list[dict[str, Any]]) -> str | None:
+    """Parts are paragraphs, but a reply that cites its sources is cut at each citation, even within a sentence."""
+    pieces, before = list[str](), dict[str, Any]()
+    for part in parts:
+        if (text := reply_text(part)) is not None:
+            runs_on = "text" in before and (before.get("citations") or part.get("citations"))
+            pieces += ["\n\n" if any(pieces) and text and not runs_on else "", text]
+        before = part
+    return "".join(pieces) if pieces else None
 
 
 def _holds_a_message(value: object) -> bool:
@@ -134,8 +145,15 @@ def _parts(message: dict[str, Any]) -> Iterator[tuple[str | None, Any]]:
 def _as_result(part: object) -> dict[str, Any] | None:
     if not isinstance(part, dict):
         return None
+    if _is_document(part):
+        return {"content": [part]}
     result = next((part[key] for key in _RESULT_KEYS if isinstance(part.get(key), dict)), None)
-    return result or (part if str(part.get("type")).endswith(_RESULT_TYPES) else None)
+    is_result = str(part.get("type")).endswith(_RESULT_TYPES) or part.keys() >= {"toolCallId", "output"}
+    return result or (part if is_result else None)
+
+
+def _is_document(part: object) -> bool:
+    return isinstance(part, dict) and part.get("type") in _DOCUMENT_TYPES and "source" in part
 
 
 def _payloads(content: Any) -> Iterator[Any]:
@@ -144,6 +162,8 @@ def _payloads(content: Any) -> Iterator[Any]:
         keys = part.keys() - {"type", "cache_control", "annotations", "citations"} if isinstance(part, dict) else set()
         if len(keys) == 1 and (key := keys.pop()) in _PAYLOADS:
             yield part[key]
+        elif _is_document(part) and isinstance(source := part["source"], dict):
+            yield from _payloads(source.get("data") if source.get("type") == "text" else source.get("content"))
         elif isinstance(part, int | float):
             yield json.dumps(part)
         elif not (isinstance(part, dict) and (part.get("type") or next(iter(part), None)) in _UNREAD_PARTS):

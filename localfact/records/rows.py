@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from localfact.errors import describe_invalid
 from localfact.records.cells import DEEPEST, as_json, is_empty, structure_in
 from localfact.records.chats import Chat, is_chat
-from localfact.records.columns import ColumnError, Columns, Layout, listing
+from localfact.records.columns import ColumnError, Columns, Layout, field_named, listing
 from localfact.records.logged import maps_into, open_logged
 from localfact.records.reading import Place
 from localfact.types import Category, Note, Record
@@ -129,9 +129,14 @@ def _ambiguity(given: dict[str, Any], layout: Layout, record: Record) -> str | N
         column = layout.column_of("response")
         if isinstance(value := structure_in(record.response), dict) and (maps := maps_into(column, value)):
             return f"`{column}` holds JSON, which is checked as it is written. To check a part of it, add {maps}."
-    if record.context is not None or layout.mapped & {"context", "reference"}:
+    if layout.mapped & {"context", "reference"}:
         return None
-    name = next((name for name in given if _MAY_BE_CONTEXT.fullmatch(name.strip()) and not is_empty(given[name])), None)
+    if record.context is None:
+        names = [name for name in given if _MAY_BE_CONTEXT.fullmatch(name.strip())]
+    else:
+        taken = given.get(layout.column_of("context"))
+        names = [name for name in given if field_named(name) == "context" and given[name] != taken]
+    name = next((name for name in names if not is_empty(given[name])), None)
     return name and (
         f"The responses are not checked against `{name}`. "
         f"If it holds the text that they were written from, add --map context={shlex.quote(name)}."

@@ -10,6 +10,8 @@ def said(role, content, **more):
     return {"role": role, "content": content, **more}
 
 
+SCAN = {"type": "document", "source": {"type": "base64", "media_type": "application/pdf", "data": "JVBE"}}
+FOUND = {"type": "search_result", "source": "kb:1", "content": [{"type": "text", "text": "T."}]}
 RESULTS = {
     "openai": (said("tool", "T."), "T."),
     "openai responses": ({"type": "function_call_output", "call_id": "c", "output": "T."}, "T."),
@@ -19,6 +21,10 @@ RESULTS = {
     "gemini": ({"role": "user", "parts": [{"functionResponse": {"name": "f", "response": {"kg": 6}}}]}, {"kg": 6}),
     "langchain": ({"type": "tool", "data": {"content": "T.", "tool_call_id": "c"}}, "T."),
     "vercel": (said("tool", [{"type": "tool-result", "output": {"type": "json", "value": {"kg": 6}}}]), {"kg": 6}),
+    "vercel's page": (said("assistant", [{"type": "tool-weigh", "toolCallId": "c", "output": "T."}]), "T."),
+    "vercel's older page": (said("assistant", [{"type": "tool-invocation", "toolInvocation": {"result": "T."}}]), "T."),
+    "a document": (said("user", [{"type": "document", "source": {"type": "text", "data": "T."}}, SCAN]), "T."),
+    "a search result": (said("user", [FOUND]), FOUND),
     "sharegpt": ({"from": "observation", "value": "T."}, "T."),
     "an object": (said("tool", {"message": "Sent", "kg": 6}), {"message": "Sent", "kg": 6}),
 }
@@ -40,6 +46,13 @@ def test_a_records_own_context_stands_in_until_a_tool_answers():
     row = parse_row({"messages": messages, "response": "3.", "context": "C."}, 1)
     assert [turn.context for turn in (*row.earlier, row.record)] == ["C.", ["T."], "C."]
     assert row.fields["tool_results"] == ["T."]
+
+
+def test_a_sentence_that_is_cut_at_its_citation_is_whole_again():
+    parts = [{"text": "I will look."}, {"type": "server_tool_use"}, {"text": "It "}]
+    parts += [{"text": "weighs 6 kg", "citations": [{"cited_text": "6 kg"}]}, {"text": "."}, {"text": "Bye."}]
+    response = parse_row({"messages": [said("assistant", parts)]}, 1).record.response
+    assert response == "I will look.\n\nIt weighs 6 kg.\n\nBye."
 
 
 def chat(*answers):

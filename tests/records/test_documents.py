@@ -92,6 +92,16 @@ def test_a_page_keeps_what_the_checks_need(tmp_path, page, text):
     assert text_of(tmp_path / "a.html", page.encode()) == text
 
 
+def test_words_notes_keep_their_marks(tmp_path):
+    mark = "<r><rPr><vertAlign val='superscript'/></rPr><{}noteReference id='2'/></r>"
+    body = f"<p><r><t>It melts.</t></r>{mark.format('end')}<r><t> It boils</t></r>{mark.format('foot')}</p>"
+    parts = {"word/document.xml": f"<document><body>{body}</body></document>"}
+    for kind, text in (("footnote", "At sea."), ("endnote", "Lund, 1962.")):
+        parts[f"word/{kind}s.xml"] = f"<notes><{kind} id='2'><p><r><t>{text}</t></r></p></{kind}></notes>"
+    text = "It melts. [^1] It boils [^2]\n\n## Notes\n\n[^2]: At sea.\n\n[^1]: Lund, 1962."
+    assert text_of(tmp_path / "a.docx", zipped(parts)) == text
+
+
 def test_an_entry_stays_whole_over_lines_and_pages(tmp_path):
     one = "Lund, E. (1962). Salt and the ecology of marshes on a northern coast. Phys."
     two = "Moss, A. (1970). Counting the spores of mosses from blurred aerial images."

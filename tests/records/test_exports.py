@@ -179,3 +179,9 @@ def test_an_ambiguous_column_gets_one_warning_with_its_map(tmp_path, run_cli):
     [row, _] = read_rows(path, Columns.parse(["context=reference"]))
     assert (row.record.context, row.record.reference, row.ambiguity) == ("B.", None, None)
     assert [row.ambiguity for row in read_rows(path, Columns.parse(["reference=reference"]))] == [None, None]
+
+
+def test_a_context_that_hides_another_is_ambiguous():
+    given = {"actual_output": "A.", "context": ["B."], "retrieval_context": ["C."]}
+    assert "--map context=retrieval_context" in parse_row(given, 1).ambiguity
+    assert parse_row({**given, "context": ["C."]}, 1).ambiguity is None

@@ -297,6 +297,8 @@ def find_entries(text: str) -> Iterator[tuple[Span, bool]]:
         is_item = bool(line.marker) or line.is_heading or (is_dated and (is_placed or not is_sentence))
         in_list = line.is_heading or (in_list and (is_item or line.is_indented))
         is_listed = (in_list and is_item) or (line.marker.startswith(("[", "\\")) and line.label is not None)
+        is_remark = "^" in line.marker and "/" not in entry and (is_sentence or not is_dated)  # in a footnote
+        is_listed = is_listed and not is_remark
         words = " ".join(entry.split())
         is_sure = is_placed and (_is_like_a_reference(words, is_sentence) or _is_linked(words, is_sentence))
         may_be = is_dated and not is_sentence and len(words) < _LONGEST_UNSIGNED and _LIKE_AN_ENTRY.match(words)

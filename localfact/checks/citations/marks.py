@@ -24,6 +24,7 @@ _BRACKETS = regex.compile(
     rf"(?<!\b\w{{1,2}}|`\w*|[\d_]|[=∈×]\s?|\b(?:interval|range|list|array|vector)\s)\\?\[\^?(?P<numbers>{_NUMBERS}){_LOCATOR}\\?\]"
     r"|\[\^?(?P<key>[\w+]{1,20})\]"
 )
+_FOOTNOTE = regex.compile(r"(?m)^\[\^([\w+]{1,20})\]:")
 _RANGE = regex.compile(r"(\d+)(?:\]?\s?[–—-]\s?\[?(\d+))?")
 _NO_AUTHOR = regex.compile(r"(?:March|April|May|June|July|August|Spring|Summer|Autumn|Fall|Winter|Table|Figure)\b")
 _WIDEST_RANGE = 50
@@ -61,13 +62,18 @@ def _entries(text: str, works: Sequence[Citation]) -> list[Line]:
 
 
 def _labels(rest: str, citations: Sequence[Citation], entries: Sequence[Line]) -> Iterator[Mark]:
-    labelled = defaultdict(list)
+    labelled, in_footnotes = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
+    footnotes = set(_FOOTNOTE.findall(rest))
     for place, citation in enumerate(citations):
         at = bisect_right(entries, citation.span.start, key=lambda line: line.span.start) - 1
         is_on_it = at >= 0 and citation.span.start < entries[at].span.end and citation.form != "author_year"
         if label := citation.label or (entries[at].label if is_on_it else None):
-            labelled[label].append(place)
-    listed = {line.label for line in entries if line.label} | labelled.keys()
+            is_note = _FOOTNOTE.match(rest, rest.rfind("\n", 0, citation.span.start) + 1)
+            (in_footnotes if is_note else labelled)[label].append(place)
+    # Beside a numbered list, footnotes have numbers of their own.
+    listed = {line.label for line in entries if line.label and not (labelled and "^" in line.marker)}
+    labelled = labelled or in_footnotes
+    listed |= labelled.keys()
     is_numbered = bool(entries) and any(map(str.isdecimal, labelled))
     starts = sorted(
         {line.span.start for line in entries if line.label} | {one.span.start for one in citations if one.label}
@@ -77,9 +83,14 @@ def _labels(rest: str, citations: Sequence[Citation], entries: Sequence[Line]) -
         if following >= found.end() and regex.fullmatch(r":?[ \t]*", rest, pos=found.end(), endpos=following):
             continue  # an entry's own label
         labels = _spelled_out(found["numbers"]) if found["numbers"] else [found["key"]]
-        places = tuple(_next_of(labelled[label], citations, found.end()) for label in labels if label in labelled)
-        missing = tuple(label for label in labels if label not in listed) if is_numbered and found["numbers"] else ()
-        if missing or (places and not (found["key"] or "").isdecimal()):
+        is_footnote = "^" in found[0] and footnotes.issuperset(labels)
+        held = in_footnotes if is_footnote else labelled
+        places = tuple(_next_of(held[label], citations, found.end()) for label in labels if label in held)
+        may_lack = is_numbered and found["numbers"] and not is_footnote
+        missing = tuple(label for label in labels if label not in listed) if may_lack else ()
+        # A note that cites nothing still has a mark, which is no part of the sentence.
+        is_remark = is_footnote and not _FOOTNOTE.match(rest, found.start())
+        if missing or is_remark or (places and not (found["key"] or "").isdecimal()):
             yield Mark(Span(*found.span()), places, missing)
 
 

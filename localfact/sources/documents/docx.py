@@ -49,6 +49,9 @@ def recognises(archive: zipfile.ZipFile) -> bool:
 def read(archive: zipfile.ZipFile, stream: Stream, problems: Problems) -> Iterator[Document]:
     names = sorted(archive.namelist())
     body = _part(archive, next(filter(_MAIN.fullmatch, names)))
+    notes = {kind: _part(archive, f"word/{kind}s.xml") for kind in ("footnote", "endnote")}
+    if stream.is_checked:
+        _mark_notes(body, notes)
     numbering = Numbering(_levels(_part(archive, "word/numbering.xml")) if stream.is_checked else {})
     reader = _Reader(_styles(_part(archive, "word/styles.xml")), numbering, body)
     pages = list(reader.pages())
@@ -60,11 +63,10 @@ def read(archive: zipfile.ZipFile, stream: Stream, problems: Problems) -> Iterat
         if any(posixpath.dirname(name) == "word/media" for name in names):
             raise Unreadable("holds only pictures, which may be scanned pages", "run OCR on it")
         return
-    notes = [_part(archive, f"word/{kind}.xml") for kind in ("footnotes", "endnotes")]
     margins = [_part(archive, name) for name in filter(_MARGINS.fullmatch, names)]
     others = [
         Block("prose", section, list(dict.fromkeys(lines)))
-        for section, parts in (("Notes", notes), ("Headers and footers", margins))
+        for section, parts in (("Notes", list(notes.values())), ("Headers and footers", margins))
         if (lines := [line for part in parts for line in _paragraphs(part) if not _PAGE_NUMBER.fullmatch(line)])
     ]
     title = reader.title or title_of(stream, _part(archive, "docProps/core.xml").findtext("title"))
@@ -97,6 +99,22 @@ def _part(archive: zipfile.ZipFile, name: str) -> Element:
         run.tag = "del" if _is_on(run, "rPr/vanish") else "r"
     etree.strip_elements(root, *_UNSEEN)
     return root
+
+
+def _mark_notes(body: Element, parts: dict[str, Element]) -> None:
+    """Number the notes as Markdown does, so that one which cites a work is tied to its sentence."""
+    notes = {(f"{kind}Reference", _value(note, ".", "id")): note for kind, part in parts.items() for note in part}
+    for number, reference in enumerate(list(body.iter("footnoteReference", "endnoteReference")), 1):
+        note = notes.get((str(reference.tag), _value(reference, ".", "id")))
+        if note is not None and _paragraphs(note):
+            next(reference.iterancestors("r"), reference).addnext(_run(f" [^{number}]"))
+            next(note.iter("p")).insert(0, _run(f"[^{number}]: "))
+
+
+def _run(text: str) -> Element:
+    run = etree.Element("r")
+    etree.SubElement(run, "t").text = text
+    return run
 
 
 def _value(element: Element, path: str, attribute: str = "val") -> str | None:

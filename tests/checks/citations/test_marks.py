@@ -94,6 +94,20 @@ def test_authors_and_years(body, statements, missing):
     assert read(body + ALPHABETICAL) == (statements, missing)
 
 
+@pytest.mark.parametrize("references", [NUMBERED, ""])
+def test_footnotes_have_numbers_of_their_own(references):
+    body = "Lichen grows at a steady rate. [^1] The sea rises twice a day [^2]. The sea is very deep.[^3]"
+    notes = f"\n\n## Notes\n\n[^1]: {ENTRIES[1]}\n\n[^2]: {ENTRIES[2]}\n\n[^3]: So they say.\n\n[^7]: Or not."
+    listed = " The sea rises twice a day [1]. It is [7]." if references else ""
+    said = [(SAID, [2]), (SEA, [3]), *[(SEA, [1])] * bool(references)]
+    assert read(body + listed + references + notes) == (said, ["7"] * bool(references))
+
+
+def test_a_footnote_that_is_a_remark_is_no_reference():
+    notes = "\n\n## Notes\n\n[^1]: We thank a reader for this remark.\n\n[^2]: Lichen was first studied by Anna Lund."
+    assert len(extract_citations(NUMBERED + notes)) == len(extract_citations(NUMBERED))
+
+
 def test_with_no_list_no_mark_lacks_an_entry():
     assert read("It is deep [3] (Lund et al., 2001). See 'Soil Memory' by Lund et al. (2004).")[1] == []
 
