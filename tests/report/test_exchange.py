@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.browser import watched_tab
 from tests.support.firefox import FIREFOX, firefox
-from tests.support.results import save
+from tests.support.results import claim, result, save
 from tests.support.reviewing import answered, export, import_labels, pins, press, select_text, sign_in, texts
 
 FORMATS = Path(__file__).parents[1] / "formats"
@@ -130,6 +130,18 @@ def test_the_first_releases_labels_are_kept(tab, open_report, tmp_path):
     before = [json.loads(line).get("gold") for line in (FORMATS / "gold-1.jsonl").read_text().splitlines()]
     after = [row.get("gold") for row in export(tab, tmp_path / "gold.jsonl")]
     assert [gold and {name: gold[name] for name in gold.keys() - {"review"}} for gold in after] == before
+
+
+def test_an_old_label_vouches_for_no_earlier_turn(tab, open_report):
+    messages = [{"role": "assistant", "content": text} for text in ("It is 5.", "Yes.")]
+    claims = (
+        claim("refuted", "It is 5.", details={"place": {"turn": 1, "start": 0, "end": 8}}),
+        claim("not_checked", "Yes.", 0, 4),
+    )
+    open_report([result(1, *claims, response="Yes.", messages=messages, gold={"factual": True})])
+    assert pins(tab) == ["", "true"]
+    tab.get_by_role("button", name="Sign-off").click()
+    assert "Not checked in full: 1 response." in tab.inner_text("#coverage")
 
 
 def test_the_page_and_the_command_read_a_file_alike(tab, open_report, tmp_path, run_cli):

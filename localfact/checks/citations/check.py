@@ -40,8 +40,10 @@ def _unchecked_notes(claims: Sequence[Claim]) -> list[Note]:
 
 def _abstract(match: Match) -> Evidence | None:
     holder = next((held for held in (*match.versions, *match.overruled) if held.work.abstract), None)
-    # The title says what the abstract's sentences are about.
-    return quote(holder, f"{holder.work.title}\n\n{holder.work.abstract}", Stance.NEUTRAL) if holder else None
+    if holder is None:
+        return None
+    text = f"{holder.work.title}\n\n{holder.work.abstract}"  # the title says what its sentences are about
+    return quote(holder, text, Stance.NEUTRAL).model_copy(update={"passage": text})
 
 
 def _of_all(claims: Sequence[Claim], abstracts: Sequence[Evidence]) -> Claim:

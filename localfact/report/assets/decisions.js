@@ -22,10 +22,11 @@ class Review {
 
     // A reviewer who gave a claim no label of its own may have marked an error in it, or called the whole answer true.
     const errors = marked.flatMap(({ key }) => on(key)).filter(({ label }) => label === "false");
-    const approvals = on(WHOLE).filter(({ label }) => label === "true");
+    // One with no time was given where only a chat's last turn was shown.
+    const approvals = ({ turn }) => on(WHOLE).filter(({ label, time }) => label === "true" && (time || !turn));
     const decided = (item) => {
       const labels = on(item.key);
-      for (const one of [...errors.filter((error) => item.verdict !== MARKED && overlap(error, item)), ...approvals]) {
+      for (const one of [...errors.filter((error) => item.verdict !== MARKED && overlap(error, item)), ...approvals(item)]) {
         if (labels.some(({ label, reviewer }) => label && reviewer === one.reviewer)) continue;
         labels.push({ label: one.label, reviewer: one.reviewer, time: one.time, impliedBy: one.on });
       }

@@ -7,6 +7,8 @@ const BY_OUTCOME = { true: "right", false: "wrong" };
 const before = ({ verdict }) => BY_VERDICT[verdict] ?? "undecided";
 const after = (item) => (item.outcome ? BY_OUTCOME[item.outcome] ?? "undecided" : before(item));
 const isFact = (claim) => claim.category !== "consistency";
+const isIncomplete = ({ error, claims }) => error || claims.some(({ cause }) => cause === "not_checked");
+const isTelling = ({ verdict, cause }) => verdict === "refuted" || cause === "not_in_catalogue"; // its reason
 const clipped = (text) => (lengthOf(text) > LONGEST_FINDING ? `${Array.from(text).slice(0, LONGEST_FINDING).join("")}…` : text);
 
 /** As `percent` in wording.py. */
@@ -52,7 +54,7 @@ function errorsOf(response, areSeveralReviewers) {
     const text = item.text ? `“${clipped(item.text)}”` : "The answer as a whole";
     const comments = item.labels.filter(({ comment }) => comment).map((one) => `${reviewerOf(one)}: ${clipped(one.comment)}`);
     const names = item.labels.filter(({ label }) => label === "false").map(reviewerOf);
-    const origin = joined([response.model, placeOf(item)]), why = comments.length ? comments : [item.verdict === "refuted" && clipped(item.reason)];
+    const origin = joined([response.model, placeOf(item)]), why = comments.length ? comments : [isTelling(item) && clipped(item.reason)];
     return element("li", {}, element("b", {}, element("bdi", {}, titleOf(response))), origin.length > 0 && [" (", origin, ")"], " ",
       element("bdi", {}, text), " ", element("span.quiet", {}, joined([...why, areSeveralReviewers && `confirmed by ${names.join(", ")}`])),
       !wasFlagged && [" · ", element("b", {}, "missed by the checker")]);
@@ -71,7 +73,8 @@ function showSignOff() {
   const disputes = checked.flatMap((one) => reviewOf(one).disputed).length;
   byId("coverage").textContent = `The checker flagged ${count(flagged.length, "claim")}: ${number("false")} confirmed wrong, ${number("true")} overruled, `
     + `${number("unsure")} unsure, ${number("disputed")} disputed, ${number(undefined)} not reviewed. `
-    + `Responses reviewed: ${figure(checked.filter((one) => reviewOf(one).isFinished).length)} of ${figure(checked.length)}. Open disagreements: ${figure(disputes)}.`;
+    + `Responses reviewed: ${figure(checked.filter((one) => reviewOf(one).isFinished).length)} of ${figure(checked.length)}. Open disagreements: ${figure(disputes)}. `
+    + `Not checked in full: ${count(checked.filter(isIncomplete).length, "response")}.`;
 
   const distinct = [...copies.values()].map(([first]) => ({ ...first, claims: claimsOf(first.key) }));
   const given = distinct.flatMap((response) => labels.of(response)).filter(({ label }) => label);

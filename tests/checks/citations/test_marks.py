@@ -128,4 +128,6 @@ def test_a_sentence_is_judged_once_and_by_the_paper_that_it_cites(tmp_path, shel
     claims = FactChecker(tmp_path / "held").check(body + NUMBERED).claims
     said = [(one.category, one.verdict, len(one.details.get("cites", ()))) for one in claims if one.start < 85]
     assert said == [("scientific", "unverified", 1), ("scientific", "supported", 2)]
+    quoted = claims[1].evidence[0]
+    assert quoted.text in quoted.passage and papers.PREPRINTS[0]["title"][:7] in quoted.passage != quoted.text
     assert [one.text for one in claims if one.details.get("form") == "mark"] == ["[7]"]
