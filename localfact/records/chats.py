@@ -35,6 +35,7 @@ class Chat(NamedTuple):
     earlier: list[Exchange]
     last: Exchange
     tool_results: list[Any]
+    unknown_role: str | None  # of a message that was passed over for it
 
 
 def is_message(value: object) -> bool:
@@ -77,7 +78,8 @@ def read_chat(messages: list[Any], response: object = None) -> Chat:
     if not exchanges or (response is not None and str(response).strip() != str(exchanges[-1].response).strip()):
         exchanges.append(Exchange(prompt, None, len(results)))
     *earlier, last = exchanges
-    return Chat(earlier, last, results[: last.retrieved])
+    roles = (one.get("role") or one.get("from") for one in messages if isinstance(one, dict) and not _role(one))
+    return Chat(earlier, last, results[: last.retrieved], next(map(str, filter(None, roles)), None))
 
 
 def reply_text(value: object) -> str | None:

@@ -72,7 +72,7 @@ def parse_row(
         earlier = _earlier_turns(chat, record, fields) if chat else ()
         message = f"Only the assistant's last turn is looked at; it has {len(earlier)} before that."
         notes = (Note(code="earlier_turns", message=message),) if earlier else ()
-        ambiguity = _ambiguity(given, layout, record)
+        ambiguity = _unknown_role(chat) or _ambiguity(given, layout, record)
         return Row(_name(fields, number), line, fields, record, notes=notes, ambiguity=ambiguity, earlier=earlier)
     except ValidationError as error:
         return Row(_name(fields, number), line, fields, problem=f"Mend the row's fields: {describe_invalid(error)}.")
@@ -121,6 +121,15 @@ def _no_response(given: dict[str, Any]) -> str:
     return (
         f"There is no `response` among {listing(given)}; rename one, or name it with --map response=COLUMN"
         f"{f', such as {likely}' if likely else ''}."
+    )
+
+
+def _unknown_role(chat: Chat | None) -> str | None:
+    if chat is None or chat.unknown_role is None:
+        return None
+    return (
+        f"Messages with the role {listing([chat.unknown_role])} are not read. "
+        "If they are answers or retrieved text, rename it to `assistant` or `tool`."
     )
 
 

@@ -55,6 +55,12 @@ def test_a_sentence_that_is_cut_at_its_citation_is_whole_again():
     assert response == "I will look.\n\nIt weighs 6 kg.\n\nBye."
 
 
+def test_a_role_that_is_not_known_is_named():
+    messages = [said("system", "Go."), said("agent", "2 + 2 = 5"), said("assistant", "Bye.")]
+    assert "the role `agent` are not read" in parse_row({"messages": messages}, 1).ambiguity
+    assert parse_row({"messages": messages[::2]}, 1).ambiguity is None
+
+
 def chat(*answers):
     return {"messages": [one for text in answers for one in (said("user", "Go on."), said("assistant", text))]}
 

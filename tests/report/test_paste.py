@@ -116,3 +116,10 @@ def test_messages_name_no_option_of_the_command_line(open_page, category):
         shown += tab.inner_text(".side")
     assert "ask whoever runs this server" in shown
     assert "--" not in shown and "`" not in shown
+
+
+def test_code_with_no_tests_asks_for_what_the_form_has(open_page):
+    line = FactChecker().check("```python\ndef same(x):\n    return x\n```")
+    tab = open_page(lambda route: route.fulfill(json=line.model_dump(mode="json")))
+    tab.click("#check")
+    assert "put examples under Question, or ask whoever runs this server to connect" in tab.inner_text(".side")

@@ -2,13 +2,18 @@
 
 const FIELDS = ["response", "prompt", "context"];
 // A message ends in its remedy, after a semicolon. One for the command line is of no use to a visitor.
-const OPERATORS_REMEDY = /; [^;]*(?: --(?:index|llm|profile|map|max-body|max-queue|allow-host)\b|`localfact |`sandbox\.)[^;]*$/;
+const OPERATORS_REMEDY = /; [^;]*(?: --(?:index|llm|profile|map|max-body|max-queue|allow-host)\b|`localfact |`sandbox\.|configure an LLM)[^;]*$/;
+const VISITORS_REMEDIES = {
+  "`context`": "paste its source under Context, or ",
+  "`tests`": "put examples under Question, or ",
+  "send less": "paste less, or ",
+};
 let request; // the AbortController of the check that is running
 
 function forVisitors(message) {
-  return message.replace(OPERATORS_REMEDY, (remedy) => {
-    const own = remedy.includes("`context`") ? "paste its source under Context, or " : remedy.includes("send less") ? "paste less, or " : "";
-    return `; ${own}ask whoever runs this server${remedy.includes("--llm") ? " to connect an LLM" : ""}.`;
+  return message.replace(/^The row's `(\w+)`/, "The $1").replace(OPERATORS_REMEDY, (remedy) => {
+    const own = Object.entries(VISITORS_REMEDIES).find(([words]) => remedy.includes(words))?.[1] ?? "";
+    return `; ${own}ask whoever runs this server${/--llm|an LLM/.test(remedy) ? " to connect an LLM" : ""}.`;
   });
 }
 
