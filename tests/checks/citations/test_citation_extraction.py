@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from localfact.checks.citations.extraction import extract_citations
@@ -251,6 +251,7 @@ PIECES = [
         st.sampled_from([*PIECES, "doi:10.7001/a", "Title: ", "Authors: ", " found that it is so"]), max_size=25
     ).map("".join)
 )
+@example(f"'{T}' by Okafor et al. (2014) found that it is so in all three harbours.")
 def test_spans_lie_in_the_text_in_order(text):
     citations = extract_citations(text)
     assert all(0 <= one.span.start < one.span.end <= len(text) for one in citations)

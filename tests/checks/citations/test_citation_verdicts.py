@@ -223,6 +223,7 @@ def test_the_llm_adds_only_citations_that_stand_in_the_response(shelf, published
         ["Müller", "García"],
         None,
     )
+    assert claim.text == LOOSE[claim.start : claim.end] and MOSS.lower() in claim.text
 
 
 def test_a_failed_llm_is_an_error_beside_what_the_rules_found(shelf, published, scripted_llm):
@@ -237,13 +238,11 @@ def test_the_llm_is_not_asked_about_what_the_rules_have_read(shelf, published, s
     assert server.calls == []
 
 
-def test_citations_from_a_real_llm_are_anchored(shelf, published, llm_url):
+def test_a_real_llms_reply_is_read_and_costs_no_citation_of_the_rules(shelf, published, llm_url):
     response = f"{LOOSE} See also '{BEES}' by Haddad et al. (2012)."
     claims = findings(with_llm(shelf, published, llm_url), response).claims
     assert [claim.verdict for claim in claims if claim.details.get("title") == BEES] == ["supported"]
-    for claim in claims:
-        assert claim.text == response[claim.start : claim.end]
-        assert claim.verdict == "error" or claim.details["title"] in claim.text
+    assert "error" not in [claim.verdict for claim in claims]
 
 
 @pytest.mark.parametrize(

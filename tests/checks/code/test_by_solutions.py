@@ -93,4 +93,8 @@ def test_a_real_llm_writes_inputs_and_solutions(llm_url):
     claim = judge("def double(x):\n    return 'never right'", code_check(llm_url, inputs=2, solutions=2), prompt=PROMPT)
     assert claim.method == "solutions"
     assert claim.verdict in ("refuted", "unverified")
-    assert all(call.startswith("double(") for call in claim.details.get("inputs", ()))
+
+
+def test_only_calls_of_the_function_with_literal_arguments_are_run(llm):
+    check = llm([RIGHT] * 2, ["double(x)", "print(1)", "double(3)", "double(open('f'))"])
+    assert judge(RIGHT, check, prompt=PROMPT).details["inputs"] == ["double(3)"]

@@ -1,7 +1,7 @@
 import sys
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from localfact.checks.code.python.parse.literals import same
@@ -240,10 +240,11 @@ PARTS += ["return ", "Input: ", "Output: ", "#", "\\", "\0", "é", "{", "}", "<c
 
 
 @given(*[st.lists(st.sampled_from(PARTS), max_size=30).map("".join)] * 2)
+@example(">>> add(1, 2)\n3", ADD)
 def test_no_text_crashes_the_readers(prompt, response):
     program = assemble(Record(prompt=prompt, response=response))
     assert all(0 <= block.span.start <= block.span.end <= len(response) for block in program.blocks)
-    assert all(example.quote for example in known_examples(program))
+    assert all(one.quote for one in known_examples(program))
 
 
 SCRIPT = fenced(f"{ADD}\nprint(add(1, 2))\nprint(add(2, 2))")

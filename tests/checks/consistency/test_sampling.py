@@ -101,5 +101,6 @@ def test_a_real_llm_gives_varied_samples(llm_url):
     record = {"prompt": "Name one animal that lives in rivers.", "response": "The otter."}
     scores = score(llm_url, record, samples=4)
     assert scores.error is None
-    assert len({message.partition(": ")[2] for message in notes(scores, "drawn_sample")}) > 1
-    assert -1 <= scores.metrics["self_similarity"] <= 1
+    drawn = [message.partition(": ")[2] for message in notes(scores, "drawn_sample")]
+    assert len(set(drawn)) > 1
+    assert scores.metrics == score(None, record | {"samples": drawn}, samples=None).metrics
