@@ -52,7 +52,9 @@ class Stream:
 
     def as_text(self, encoding: str = "utf-8", errors: str = "surrogateescape") -> io.TextIOWrapper:
         """A bad byte is left as `UNDECODED`, so that only the record which holds one is lost."""
-        return io.TextIOWrapper(self.content, encoding=encoding, errors=errors)
+        # The stream keeps it, since a wrapper that is collected closes the content.
+        self._text = io.TextIOWrapper(self.content, encoding=encoding, errors=errors)
+        return self._text
 
     @contextmanager
     def as_file(self) -> Iterator[Path]:
