@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import bench_quality as quality
-from bench_page import hardware, write_section
+from bench_page import hardware, stacked, write_measured
 from bench_quality import Options
 
 from localfact.config import LlmSettings
@@ -33,16 +33,10 @@ class Step(NamedTuple):
     takes_index: bool = False
 
 
-def script(options: Options, name: str, *arguments: object, is_markdown: bool = False) -> str:
-    """A script's command and what it printed. The page names no folder or address of the machine that made it."""
-    words = [str(argument) for argument in arguments]
-    command = [sys.executable, str(ROOT / "benchmarks" / f"{name}.py"), *words]
-    printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
-    line = " ".join(["python", f"benchmarks/{name}.py", *words])
-    text = f"`{line}`\n\n{printed}" if is_markdown else f"```text\n$ {line}\n{printed}\n```"
-    for private, shown in ((options.work, "indexes/bench"), (options.data, "DATA"), (options.llm, "URL")):
-        text = text.replace(str(private), shown) if private else text
-    return text
+def script(name: str, *arguments: object) -> str:
+    """The Markdown that a script prints."""
+    command = [sys.executable, str(ROOT / "benchmarks" / f"{name}.py"), *map(str, arguments)]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
 
 
 def given(name: str, value: object) -> list[object]:
@@ -50,13 +44,13 @@ def given(name: str, value: object) -> list[object]:
 
 
 def math_sets(options: Options) -> str:
-    return script(options, "math_sets", options.data / "eval", *given("--limit", options.rows))
+    return script("math_sets", options.data / "eval", *given("--limit", options.rows))
 
 
 def code_verdicts(options: Options) -> str:
     common = ["code_verdicts", options.data / "eval", *given("--limit", options.rows)]
     variants = ([], ["--tests"], ["--set", "code-factool"], ["--set", "code-chat"])
-    return "\n\n".join(script(options, *common, *variant) for variant in variants)
+    return stacked(*(script(*common, *variant) for variant in variants))
 
 
 def beside_the_llm(name: str, draws: str, *arguments: str) -> Callable[[Options], str]:
@@ -65,49 +59,49 @@ def beside_the_llm(name: str, draws: str, *arguments: str) -> Callable[[Options]
     def run(options: Options) -> str:
         common = [name, options.data / "eval", *arguments, *given("--limit", options.rows)]
         with_llm = ["--llm", options.llm, *given(draws, options.rows and DRAWS_IN_A_SHORT_RUN)]
-        return f"{script(options, *common)}\n\n{script(options, *common, *with_llm)}"
+        return stacked(script(*common), script(*common, *with_llm))
 
     return run
 
 
 def consistency_metrics(options: Options) -> str:
     arguments = [options.data / "eval", *given("--rows", options.rows), *given("--llm", options.llm)]
-    return script(options, "consistency_metrics", *arguments, is_markdown=True)
+    return script("consistency_metrics", *arguments)
 
 
 def retrieval(options: Options) -> str:
     index = given("--index", options.vectors and options.fm2_index())
     rows = options.rows and min(options.rows, RETRIEVAL_ROWS)
-    return script(options, "retrieval", options.data, *index, *given("--rows", rows))
+    return script("retrieval", options.data, *index, *given("--rows", rows))
 
 
 def catalogue_scale(options: Options) -> str:
     # A row stands for a thousand records, since the point of this step is size.
-    return script(options, "catalogue_scale", options.data, *given("--records", options.rows and 1000 * options.rows))
+    return script("catalogue_scale", options.data, *given("--records", options.rows and 1000 * options.rows))
 
 
 def indexing(options: Options) -> str:
-    return script(options, "indexing", options.data, "--peers", options.work / "peers", is_markdown=True)
+    return script("indexing", options.data, "--peers", options.work / "peers")
 
 
 def index_vectors(options: Options) -> str:
-    return script(options, "index_vectors", options.data, "--keep", options.work, is_markdown=True)
+    return script("index_vectors", options.data, "--keep", options.work)
 
 
 def index_search(options: Options) -> str:
     size = given("--passages", options.rows and 1000 * options.rows)
-    return script(options, "index_search", options.data, *size, is_markdown=True)
+    return script("index_search", options.data, *size)
 
 
 STEPS = {
-    "prose": Step("Prose", lambda o: script(o, "fit_head", o.data, "--report", is_markdown=True), takes_rows=False),
+    "prose": Step("Prose", lambda o: script("fit_head", o.data, "--report"), takes_rows=False),
     "prose-llm": Step("Prose, with an LLM", quality.with_llm, takes_llm=True, takes_index=True),
     "kbqa-unrelated": Step("Claims that the index lacks", quality.fm2_unrelated, takes_llm=True, takes_index=True),
     "builtin": Step("The builtin cases", quality.builtin, takes_llm=True, takes_index=True),
     "judges": Step("The three judges", quality.judges, takes_llm=True, takes_index=True),
-    "speed": Step("Speed", lambda o: script(o, "speed", o.data, is_markdown=True), takes_rows=False),
-    "growth": Step("Long responses", lambda o: script(o, "growth", is_markdown=True), takes_rows=False),
-    "run_memory": Step("Memory of a long run", lambda o: script(o, "run_memory", is_markdown=True), takes_rows=False),
+    "speed": Step("Speed", lambda o: script("speed", o.data), takes_rows=False),
+    "growth": Step("Long responses", lambda o: script("growth"), takes_rows=False),
+    "run_memory": Step("Memory of a long run", lambda o: script("run_memory"), takes_rows=False),
     "math_sets": Step("Math", math_sets),
     "math-llm": Step(
         "Math, with an LLM", beside_the_llm("math_sets", "--programs", "--sets", "factool"), takes_llm=True
@@ -116,25 +110,23 @@ STEPS = {
     "code-llm": Step(
         "Code, with an LLM", beside_the_llm("code_verdicts", "--solutions", "--set", "code-factool"), takes_llm=True
     ),
-    "sandbox": Step("The sandbox", lambda o: script(o, "sandbox"), takes_rows=False),
-    "report_scale": Step("A large report", lambda o: script(o, "report_scale"), takes_rows=False),
-    "server_load": Step("The server", lambda o: script(o, "server_load"), takes_rows=False),
-    "citations": Step("Citations", lambda o: script(o, "citations", o.data), takes_rows=False),
+    "sandbox": Step("The sandbox", lambda o: script("sandbox"), takes_rows=False),
+    "report_scale": Step("A large report", lambda o: script("report_scale"), takes_rows=False),
+    "server_load": Step("The server", lambda o: script("server_load"), takes_rows=False),
+    "citations": Step("Citations", lambda o: script("citations", o.data), takes_rows=False),
     "citations_journals": Step(
-        "Citations in many styles", lambda o: script(o, "citations_journals", o.data), takes_rows=False
+        "Citations in many styles", lambda o: script("citations_journals", o.data), takes_rows=False
     ),
     "catalogue_scale": Step("A large catalogue", catalogue_scale),
     "consistency_metrics": Step("Metrics", consistency_metrics, takes_llm=True),
     "retrieval": Step("Retrieval", retrieval),
     "retrieval-xquad": Step(
         "Retrieval in three languages",
-        lambda o: script(o, "retrieval", o.data, "--xquad", is_markdown=True),
+        lambda o: script("retrieval", o.data, "--xquad"),
         takes_rows=False,
     ),
     "indexing": Step("Indexing", indexing, takes_rows=False),
-    "index_growth": Step(
-        "Growth of a build", lambda o: script(o, "index_growth", o.data, is_markdown=True), takes_rows=False
-    ),
+    "index_growth": Step("Growth of a build", lambda o: script("index_growth", o.data), takes_rows=False),
     "index_vectors": Step("Embedding and compressed vectors", index_vectors, takes_rows=False),
     "index_search": Step("A large index", index_search),
 }
@@ -147,9 +139,9 @@ def provenance(name: str, options: Options, model: str | None) -> str:
         "LLM=URL": step.takes_llm and model,
         "VECTORS=no": step.takes_index and not options.vectors,
     }
-    command = " ".join([f"make bench DATA=DATA ONLY={name}", *(text for text, is_set in settings.items() if is_set)])
+    command = " ".join([f"ONLY={name}", *(text for text, is_set in settings.items() if is_set)])
     served = f", with {as_text(model)}" if step.takes_llm and model else ""
-    return f"Made by `{command}` on {hardware()}{served}."
+    return f"Step: `{command}`{served}."
 
 
 def served_model(options: Options) -> str | None:
@@ -194,7 +186,7 @@ def main() -> None:
             print(body, flush=True)
             if STEPS[name].takes_llm:
                 served_model(options)  # a server that died on the way leaves figures of nothing but errors
-            write_section(arguments.page, name, STEPS[name].title, body)
+            write_measured(arguments.page, name, STEPS[name].title, body, hardware())
         except (LocalfactError, subprocess.CalledProcessError, OSError, ValueError) as error:
             # The later steps may take hours, so one failure must not cost them.
             print(error, file=sys.stderr)

@@ -1,12 +1,14 @@
-"""The page of figures: each step owns the text between its two markers, and all else is left as it is."""
+"""The page of figures: each step owns the tables between its two markers, and all else is left as it is."""
 
 import os
 import platform
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 _OPENING = "# Figures\n\n`make bench` writes the marked sections of this page.\n"
+_MEASURED_ON = re.compile(r"<!-- measured on (.+) -->\n<!-- /bench:(.+) -->")
 
 
 def write_section(page: Path, name: str, title: str, body: str) -> None:
@@ -22,6 +24,35 @@ def write_section(page: Path, name: str, title: str, body: str) -> None:
     else:
         raise ValueError(f"The markers of {name} in {page} are broken; keep one {start} and, after it, one {end}.")
     page.write_text(text, encoding="utf-8")
+
+
+def write_measured(page: Path, name: str, title: str, body: str, machine: str) -> None:
+    """A section notes its machine unseen, and the page's one table of hardware is made from those notes."""
+    write_section(page, name, title, f"{body}\n<!-- measured on {machine} -->")
+    steps: dict[str, list[str]] = {}
+    for used, step in _MEASURED_ON.findall(page.read_text(encoding="utf-8")):
+        steps.setdefault(used, []).append(f"`{step}`")
+    usual, *others = sorted(steps, key=lambda used: -len(steps[used]))
+    rows = [*([used, ", ".join(steps[used])] for used in others), [usual, "all others" if others else "all"]]
+    write_section(page, "hardware", "Hardware", table(["Machine", "Steps"], *rows))
+
+
+def table(*rows: Sequence[object]) -> str:
+    header, *body = (f"| {' | '.join(map(str, row))} |" for row in rows)
+    return "\n".join([header, "|" + "---|" * len(rows[0]), *body])
+
+
+def print_table(*rows: Sequence[object]) -> None:
+    print(table(*rows), end="\n\n", flush=True)
+
+
+def stacked(*tables: str) -> str:
+    """Tables with the same columns, as one."""
+    return "\n".join([tables[0], *(one.split("\n", 2)[2] for one in tables[1:])])
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part / whole:.1%} ({part}/{whole})" if whole else ""
 
 
 def hardware() -> str:

@@ -18,6 +18,7 @@ from datetime import date
 from itertools import pairwise
 from pathlib import Path
 
+from bench_page import print_table
 from index_measure import word_build
 
 from localfact.checks.base import Resources
@@ -54,12 +55,21 @@ def grow(real, count, path):
 def build(source, out, count):
     wall, cpu, megabytes = word_build(source, out)
     size = sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
-    print(f"build: {count / wall:,.0f} records/s ({wall:.0f} s wall, {cpu:.0f} s CPU), {size / 1e9:.1f} GB on disk")
-    print(f"memory: peak resident {megabytes:,.0f} MB, in all its processes together")
+    print_table(
+        ["Records", "Source, GB", "Build, s", "CPU, s", "Index, GB", "Peak memory, MB"],
+        [
+            f"{count:,}",
+            f"{source.stat().st_size / 1e9:.1f}",
+            f"{wall:.0f}",
+            f"{cpu:.0f}",
+            f"{size / 1e9:.1f}",
+            f"{megabytes:,.0f}",
+        ],
+    )
 
 
 def look_up(out, sample):
-    """Each time covers extracting the citation, finding the work and ruling on it."""
+    """Each time covers extracting the citation, finding the work and deciding on it."""
     profile = load_profile()
     check = CitationCheck(Resources(profile, Shelf(profile), date.today().year, indexes=[Index.open(out)]))
 
@@ -77,6 +87,7 @@ def look_up(out, sample):
             for record, other in pairwise(sample)
         ],
     }
+    rows = []
     for name, responses in probes.items():
         times, verdicts = [], Counter()
         for response in responses:
@@ -85,7 +96,10 @@ def look_up(out, sample):
             times.append(1000 * (time.perf_counter() - started))
             verdicts[str(overall_verdict(found.claims))] += 1
         median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
-        print(f"{name}: median {median:.1f} ms, 95th percentile {slow:.1f} ms, {dict(verdicts)}")
+        rows.append(
+            [name, f"{median:.1f}", f"{slow:.1f}", ", ".join(f"{n} {verdict}" for verdict, n in verdicts.items())]
+        )
+    print_table(["Look-up", "Median, ms", "95th percentile, ms", "Verdicts"], *rows)
 
 
 def main():
@@ -99,7 +113,6 @@ def main():
     with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
         source, out = Path(scratch, "snapshot.json"), Path(scratch, "index")
         sample = grow(real, arguments.records, source)
-        print(f"{arguments.records:,} records, {source.stat().st_size / 1e9:.1f} GB")
         build(source, out, arguments.records)
         look_up(out, sample)
 

@@ -11,6 +11,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+from bench_page import print_table, share
 from citations_styles import STYLES
 
 from localfact.checks.base import Resources
@@ -46,10 +47,6 @@ def read_rows(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
 
 
-def share(part, whole):
-    return f"{part}/{whole} = {part / whole:.3f}"
-
-
 def run(check, responses, category=Category.SCIENTIFIC):
     findings = check.check([Record(response=response, category=category) for response in responses])
     return [found.claims for found in findings]
@@ -63,8 +60,8 @@ def hallmark(check, rows, show):
     results = list(zip(rows, run(check, [row["response"] for row in rows]), strict=True))
     counts = Counter((row["gold"]["factual"], passes(claims)) for row, claims in results)
     caught, missed, accused = counts[False, False], counts[False, True], counts[True, False]
-    print(f"hallmark: F1 {2 * caught / (2 * caught + missed + accused):.4f}, {missed} invalid passed,", end=" ")
-    print(f"valid flagged {share(accused, accused + counts[True, True])}")
+    yield "HALLMARK: invalid references flagged", share(caught, caught + missed)
+    yield "HALLMARK: valid references flagged", share(accused, accused + counts[True, True])
     held = [
         (row, claims) for row, claims in results if not row["gold"]["factual"] and row["gold"]["title_in_catalogue"]
     ]
@@ -73,8 +70,7 @@ def hallmark(check, rows, show):
         for row, claims in held
         if not any(WRONG_FIELDS[row["gold"]["kind"]] & claim.details["differs"].keys() for claim in claims)
     ]
-    print(f"  invalid with the title held, refuted with the right field: {share(len(held) - len(unnamed), len(held))}")
-    print("    the rest:", dict(Counter(f"{row['gold']['kind']} {overall_verdict(claims)}" for row, claims in unnamed)))
+    yield "Invalid, with the title held: refuted with the right field", share(len(held) - len(unnamed), len(held))
     for row, claims in [*(pair for pair in results if pair[0]["gold"]["factual"] != passes(pair[1])), *unnamed]:
         show(f"{row['gold']['kind']} {row['response']}", claims)
 
@@ -86,24 +82,26 @@ def styles(check, catalogue, valid, show):
     for citation in citations:
         venues = [venue for work in catalogue.with_title(citation.title) for venue in work.venues]
         long_named.append(replace(citation, venue=venues[0]) if venues else citation)
-    for name, write in STYLES.items():
-        figures = []
+    alone, listed = [], []
+    for write in STYLES.values():
         for cited in (citations, long_named):
             responses = [write(citation) for citation in cited]
             results = run(check, responses)
-            figures.append(share(sum(passes(claims) and len(claims) == 1 for claims in results), len(results)))
+            alone.append(sum(passes(claims) and len(claims) == 1 for claims in results))
             for response, claims in zip(responses, results, strict=True):
                 if not passes(claims) or len(claims) != 1:
                     show(response, claims)
         whole = run(check, ["\n".join(map(write, citations))])[0]
-        supported = sum(claim.verdict is Verdict.SUPPORTED for claim in whole)
-        print(f"  {name}: {figures[0]}; long venue names {figures[1]}; as one list {supported} of {len(whole)} claims")
+        listed.append(sum(claim.verdict is Verdict.SUPPORTED for claim in whole))
+    yield f"Valid, in the worst of {len(STYLES)} styles: supported", share(min(alone), len(valid))
+    yield "The same, as one list", share(min(listed), len(valid))
 
 
 def left_out(check, valid, show):
     results = run(check, [row["response"] for row in valid])
     refuted = [pair for pair in zip(valid, results, strict=True) if overall_verdict(pair[1]) is Verdict.REFUTED]
-    print(f"valid papers left out: refuted {share(len(refuted), len(valid))}, supported {sum(map(passes, results))}")
+    yield "Valid, but not in the catalogue: refuted", share(len(refuted), len(valid))
+    yield "Valid, but not in the catalogue: supported", share(sum(map(passes, results)), len(valid))
     for row, claims in refuted:
         show(row["response"], claims)
 
@@ -118,19 +116,20 @@ def factool(rows, show):
         counts.update(present=len(present), recalled=len(present & found), found=len(found), right=len(found & gold))
         if present - found or found - gold:
             show(f"missed {present - found}, extra {found - gold}", ())
-    print(f"factool: recall {share(counts['recalled'], counts['present'])},", end=" ")
-    print(f"precision {share(counts['right'], counts['found'])}")
+    yield "FacTool's answers: recall of titles", share(counts["recalled"], counts["present"])
+    yield "FacTool's answers: precision of titles", share(counts["right"], counts["found"])
 
 
 def false_citations(folder, show):
+    detected = total = 0
     for path in sorted([*folder.glob("kbqa-*.jsonl"), *folder.glob("grounded-*.jsonl")]):
         responses = [row["response"] for row in read_rows(path) if "response" in row]
         found = [(response, citation) for response in responses for citation in extract_citations(response)]
-        if responses:
-            detected = sum(citation.scholarly for _, citation in found)
-            print(f"{path.stem}: {detected} detected in {len(responses)} responses; {len(found)} if called scientific")
+        detected += sum(citation.scholarly for _, citation in found)
+        total += len(responses)
         for response, citation in found:
             show(f"{citation.scholarly} {citation.form} {citation.span.of(response)}", ())
+    yield f"Citations detected in {total:,} responses of the prose sets", detected
 
 
 def checker(source, folder):
@@ -156,17 +155,17 @@ def main():
     source = folder / "citations-hallmark.catalogue.bib.gz"
     with tempfile.TemporaryDirectory() as scratch:
         check = checker(source, Path(scratch, "whole"))
-        hallmark(check, rows, show)
-        styles(check, Index.open(Path(scratch, "whole")).catalogue, valid, show)
+        figures = list(hallmark(check, rows, show))
+        figures += styles(check, Index.open(Path(scratch, "whole")).catalogue, valid, show)
         text = gzip.decompress(source.read_bytes()).decode()
         cited = {title_key(extract_citations(row["response"])[0].title) for row in valid}
         kept = [
             entry.span.of(text) for entry in parse_entries(text, {}) if title_key(bibtex.title_of(entry)) not in cited
         ]
         Path(scratch, "rest.bib").write_text("\n".join(kept), encoding="utf-8")
-        left_out(checker(Path(scratch, "rest.bib"), Path(scratch, "rest")), valid, show)
-    factool(read_rows(folder / "citations-factool.jsonl"), show)
-    false_citations(folder, show)
+        figures += left_out(checker(Path(scratch, "rest.bib"), Path(scratch, "rest")), valid, show)
+    figures += factool(read_rows(folder / "citations-factool.jsonl"), show)
+    print_table(["Figure", "Measured"], *figures, *false_citations(folder, show))
 
 
 if __name__ == "__main__":

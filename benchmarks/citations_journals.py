@@ -14,7 +14,8 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from citations import checker, run, share
+from bench_page import print_table, share
+from citations import checker, run
 from citations_styles import initials, name_parts, series, stop
 
 from localfact.sources.papers import bibtex
@@ -161,9 +162,25 @@ def measure(check, articles, chance, show):
             counts.update(("in wrapped lists", claim.verdict) for claim in claims)
             for claim in (claim for claim in claims if claim.verdict is not Verdict.SUPPORTED):
                 show("list", response[max(0, claim.start - 40) : claim.end + 40], [claim])
-    for kind in (kind for kind in counts if isinstance(kind, str)):
-        passed, refuted = (share(counts[kind, verdict], counts[kind]) for verdict in ("supported", "refuted"))
-        print(f"  {kind}: supported {passed}, refuted {refuted}, unread {counts[kind, Verdict.NO_CLAIMS]}")
+    return counts
+
+
+def column(counts):
+    """Each row's name and its share."""
+    wrong = [f"wrong {field}" for field in ("volume", "pages", "year", "author", "doi")]
+    right = ["right", "right, wrapped", "in wrapped lists"]
+
+    def of(kinds, verdict):
+        return share(sum(counts[kind, verdict] for kind in kinds), sum(counts[kind] for kind in kinds))
+
+    return {
+        "Right: supported": of(right[:1], "supported"),
+        "Right, wrapped as from a PDF: supported": of(right[1:2], "supported"),
+        "Right, in wrapped lists: supported": of(right[2:], "supported"),
+        "Right, all three: refuted": of(right, "refuted"),
+        **{f"{kind.capitalize().replace('doi', 'DOI')}: refuted": of([kind], "refuted") for kind in wrong},
+        "Wrong, all kinds: supported": of(wrong, "supported"),
+    }
 
 
 def is_usable(article):
@@ -183,7 +200,7 @@ def main():
         if arguments.errors:
             print(f"    > {kind} {case!r}", *(f"\n      {claim.verdict}: {claim.reason}" for claim in claims))
 
-    chance = random.Random(arguments.seed)
+    chance, columns = random.Random(arguments.seed), []
     for name, read in (
         ("corpora/papers/arxiv-metadata-oai-snapshot-head1000.json", from_arxiv),
         ("corpora/papers/tugboat.bib.gz", from_bibtex),
@@ -191,10 +208,13 @@ def main():
     ):
         source = arguments.data / name
         articles = list(filter(is_usable, read(source)))
-        print(source.name)
         with tempfile.TemporaryDirectory() as scratch:
             chosen = chance.sample(articles, min(len(articles), arguments.works))
-            measure(checker(source, Path(scratch, "index")), chosen, chance, show)
+            columns.append(column(measure(checker(source, Path(scratch, "index")), chosen, chance, show)))
+    print_table(
+        ["Reference", "arXiv", "TUGboat", "HALLMARK's catalogue"],
+        *([row, *(one[row] for one in columns)] for row in columns[0]),
+    )
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from bench_page import print_table, share
+
 from localfact.checks.base import Resources
 from localfact.checks.code import CodeCheck
 from localfact.config import CodeSettings, load_profile
@@ -53,7 +55,7 @@ def main() -> None:
 
     with ThreadPoolExecutor(profile.llm.concurrency if llm else os.cpu_count()) as pool:
         findings = list(pool.map(check_one, rows, records))
-    wall, cpu = time.monotonic() - started, sum(os.times()[:4])
+    seconds = f"{time.monotonic() - started:,.0f}"
 
     counts: Counter[tuple[bool, Verdict]] = Counter()
     for row, found in zip(rows, findings, strict=True):
@@ -61,13 +63,17 @@ def main() -> None:
         counts[right, verdict] += 1
         if options.disagreements and verdict is not (Verdict.SUPPORTED if right else Verdict.REFUTED):
             print(row["id"], "right" if right else "wrong", verdict, *(claim.reason for claim in found.claims))
-    for right in (False, True):
-        verdicts = {str(verdict): count for (label, verdict), count in sorted(counts.items()) if label == right}
-        share = counts[right, Verdict.REFUTED] / max(1, sum(verdicts.values()))
-        print(f"{'right' if right else 'wrong'} solutions: {share:.1%} flagged {verdicts}")
-    agreeing = sum(count for (right, verdict), count in counts.items() if right != (verdict is Verdict.REFUTED))
-    print(f"flagged or not agrees with the label: {agreeing} of {len(rows)} ({agreeing / len(rows):.1%})")
-    print(f"{wall:.0f} s, {cpu:.0f} s of CPU (without the LLM's)")
+    labels = Counter(row["gold"]["factual"] for row in rows)
+    shares = [
+        share(counts[right, verdict], labels[right])
+        for right in (False, True)
+        for verdict in (Verdict.REFUTED, Verdict.SUPPORTED)
+    ]
+    name = f"`{options.set}`" + ", with its tests" * options.tests + ", with the LLM" * bool(llm)
+    print_table(
+        ["Set", "Wrong: flagged", "Wrong: supported", "Right: flagged", "Right: supported", "Errors", "Seconds"],
+        [name, *shares, counts[False, Verdict.ERROR] + counts[True, Verdict.ERROR], seconds],
+    )
 
 
 if __name__ == "__main__":

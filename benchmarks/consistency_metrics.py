@@ -53,12 +53,12 @@ def columns(checker: FactChecker, metric: str, rows: Rows) -> Iterator[tuple[str
         yield from ((name + variant, [line.metrics[name] for line in lines]) for name in lines[0].metrics)
 
 
-def figures(name: str, column: Column, rows: Rows) -> str:
+def figures(name: str, column: Column, rows: Rows, seconds: str = "") -> str:
     """With 95% intervals from resampling whole passages, since a passage's sentences err together."""
     labels = [(number, not claim["factual"]) for number, row in enumerate(rows) for claim in row["gold"]["claims"]]
     scored = [(*label, -score) for label, score in zip(labels, column, strict=True) if score is not None]
     if not scored:
-        return f"| {name} | 0 | | |"
+        return f"| {name} | 0 | | | |"
     passage, is_wrong, doubt = map(np.array, zip(*scored, strict=True))
     draws = np.random.default_rng(0).multinomial(len(rows), [1 / len(rows)] * len(rows), RESAMPLES)[:, passage]
     draws = [weights for weights in draws if len(set(is_wrong[weights > 0])) == 2]
@@ -66,7 +66,7 @@ def figures(name: str, column: Column, rows: Rows) -> str:
     for measure in (roc_auc_score, average_precision_score):
         low, high = np.percentile([measure(is_wrong, doubt, sample_weight=one) for one in draws], [2.5, 97.5])
         cells.append(f"{measure(is_wrong, doubt):.3f} ({low:.2f} to {high:.2f})")
-    return f"| {name} | {len(scored)} | {' | '.join(cells)} |"
+    return f"| {name} | {len(scored)} | {' | '.join(cells)} | {seconds} |"
 
 
 def main() -> None:
@@ -81,21 +81,19 @@ def main() -> None:
         rows = [json.loads(line) for line in islice(file, options.rows)]
     published: Column = [-claim["selfcheck_nli"] for row in rows for claim in row["gold"]["claims"]]
 
-    print("| Metric | Sentences | AUROC | Average precision |\n|---|---|---|---|")
+    print("| Metric | Sentences | AUROC | Average precision | Seconds a sentence |\n|---|---|---|---|---|")
     print(figures("chance", [0.0] * len(published), rows))
     print(figures("SelfCheckGPT, NLI", published, rows), flush=True)
-    metrics, times = [*WITHOUT_AN_LLM, *["self_evaluation"] * bool(options.llm)], []
+    metrics = [*WITHOUT_AN_LLM, *["self_evaluation"] * bool(options.llm)]
     for metric in options.metrics.split(",") if options.metrics else metrics:
         asks_llm = metric == "self_evaluation"
         checker = FactChecker(llm=options.llm if asks_llm else None, cache=False)
         read = [{**row, "samples": row["samples"][: options.llm_samples]} for row in rows] if asks_llm else rows
-        wall, cpu = time.perf_counter(), time.process_time()
+        started = time.perf_counter()
         measured = list(columns(checker, metric, read))
-        wall, cpu = (time.perf_counter() - wall) / len(published), (time.process_time() - cpu) / len(published)
-        times.append(f"- {metric}: {wall:.2f} s a sentence, {cpu:.2f} s of this process's CPU, loading included")
+        seconds = f"{(time.perf_counter() - started) / len(published):.2f}"
         suffix = f", on {options.llm_samples} samples" if asks_llm else ""
-        print("\n".join(figures(name + suffix, column, rows) for name, column in measured), flush=True)
-    print("", *times, sep="\n")
+        print("\n".join(figures(name + suffix, column, rows, seconds) for name, column in measured), flush=True)
 
 
 if __name__ == "__main__":

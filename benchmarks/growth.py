@@ -17,6 +17,7 @@ from random import Random
 from statistics import median
 from typing import Any
 
+from bench_page import print_table
 from growth_shapes import FACTS, NAMES, PAPERS, SHAPES, Shape
 
 from localfact import FactChecker, Result
@@ -89,19 +90,32 @@ def main() -> None:
     categories = parser.parse_args().categories or list(SHAPES)
     if unknown := set(categories) - set(SHAPES):
         parser.error(f"there is no category {min(unknown)}; choose among {', '.join(SHAPES)}")
-    print("| Category | Response | Usual length | Usual, ms | Ten times as long, ms | Growth |\n" + "|---" * 6 + "|")
-    faults = []
+    faults, rows = [], []
     for category in categories:
         with tempfile.TemporaryDirectory() as folder:
-            run = runner(category, Path(folder))
+            run, growths = runner(category, Path(folder)), []
             for name, shape in SHAPES[category].items():
                 usual, long, errors = measure(
                     run, shape, time.perf_counter if category == "code" else time.process_time
                 )
-                figures = f"{shape.usual:,} | {1000 * usual:,.1f} | {1000 * long:,.1f} | {long / usual:.1f}"
-                print(f"| `{category}` | {name} | {figures} |", flush=True)
+                figures = [f"{shape.usual:,}", f"{1000 * usual:,.0f}", f"{1000 * long:,.0f}", f"{long / usual:.1f}"]
+                growths.append((long / usual, [name, *figures]))
+                print(category, name, *figures, sep="\t", file=sys.stderr)
                 faults += [f"{category}, {name}: {error}" for error in errors[:1]]
                 faults += [f"{category}, {name}: growth is over {BAR}."] * (long / usual > BAR)
+        rows.append([f"`{category}`", len(growths), *max(growths)[1]])
+    print_table(
+        [
+            "Category",
+            "Kinds tried",
+            "The one that grows most",
+            "Characters",
+            "Time, ms",
+            "Ten times as long, ms",
+            "Growth",
+        ],
+        *rows,
+    )
     if faults:
         sys.exit("\n".join(faults))
 

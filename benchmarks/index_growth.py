@@ -10,7 +10,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from index_measure import print_table, word_build
+from bench_page import print_table
+from index_measure import word_build
 
 from localfact.index.manifest import Manifest
 

@@ -60,8 +60,3 @@ def short_sentences(data):
         for line in lines:
             sentences |= dict.fromkeys(span.of(line) for span in split_sentences(line))
     return [text for text in sentences if len(text) in SHORT_SENTENCE and not text.startswith("<")]
-
-
-def print_table(*rows):
-    header, *body = (f"| {' | '.join(map(str, row))} |" for row in rows)
-    print("\n".join([header, "|" + "---|" * len(rows[0]), *body]), end="\n\n", flush=True)

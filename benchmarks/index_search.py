@@ -14,7 +14,8 @@ import time
 from pathlib import Path
 
 import numpy as np
-from index_measure import print_table, short_sentences, word_build
+from bench_page import print_table
+from index_measure import short_sentences, word_build
 
 from localfact.config import load_profile
 from localfact.index import Index

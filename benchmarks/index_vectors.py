@@ -12,7 +12,8 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from index_measure import print_table, short_sentences
+from bench_page import print_table
+from index_measure import short_sentences
 
 from localfact.config import load_profile
 from localfact.index import build_index

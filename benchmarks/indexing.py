@@ -15,7 +15,8 @@ from itertools import count, cycle
 from pathlib import Path
 
 import mwparserfromhell
-from index_measure import measured, print_table, word_build
+from bench_page import print_table
+from index_measure import measured, word_build
 from lxml import etree
 
 from localfact.index.manifest import Manifest

@@ -5,18 +5,28 @@ python benchmarks/math_sets.py DATA/eval [--sets factool] [--limit 20] [--llm UR
 
 import argparse
 import json
+import sys
 import time
 from collections import Counter
 from pathlib import Path
+
+from bench_page import print_table, share
 
 from localfact.checks.base import Findings, Resources
 from localfact.checks.math import MathCheck
 from localfact.config import MathSettings, load_profile
 from localfact.models.llm import LlmClient
 from localfact.models.shelf import Shelf
-from localfact.types import Category, Claim, Method, Record, Span, Verdict, overall_verdict
+from localfact.types import Category, Claim, Record, Span, Verdict, overall_verdict
 
 SETS = ("factool", "bigbench", "gsm8k-correct", "processbench", "chat")
+COLUMNS = (
+    "Wrong: flagged",
+    "First flag in the first wrong step",
+    "Wrong: supported",
+    "Right: flagged",
+    "Right: supported",
+)
 
 
 def main() -> None:
@@ -31,19 +41,22 @@ def main() -> None:
     profile = load_profile().model_copy(update={"math": MathSettings(programs=options.programs)})
     llm = LlmClient(profile.llm.model_copy(update={"url": options.llm})) if options.llm else None
     check = MathCheck(Resources(profile, Shelf(profile), time.localtime().tm_year, llm))
+    table = []
     for name in options.sets:
         lines = (options.folder / f"math-{name}.jsonl").read_text(encoding="utf-8").strip().split("\n")
         rows = [json.loads(line) for line in lines[: options.limit]]
         records = [Record(prompt=row["prompt"], response=row["response"], category=Category.MATH) for row in rows]
         started = time.perf_counter()
         findings = check.check(records)
-        print(f"math-{name}: {len(rows)} rows in {time.perf_counter() - started:.2f} s")
-        report(rows, findings, show=options.show)
+        seconds = f"{time.perf_counter() - started:,.0f}"
+        table.append(
+            [f"`math-{name}`" + ", with the LLM" * bool(llm), *shares(rows, findings, show=options.show), seconds]
+        )
+    print_table(["Set", *COLUMNS, "Seconds"], *table)
 
 
-def report(rows: list[dict], findings: list[Findings], *, show: bool) -> None:
+def shares(rows: list[dict], findings: list[Findings], *, show: bool) -> list[str]:
     counts: Counter[str] = Counter()
-    by_llm: Counter[tuple[str, str, str]] = Counter()
     for row, found in zip(rows, findings, strict=True):
         label = "right" if row["gold"]["factual"] else "wrong"
         refuted = [claim for claim in found.claims if claim.verdict is Verdict.REFUTED]
@@ -51,26 +64,16 @@ def report(rows: list[dict], findings: list[Findings], *, show: bool) -> None:
         counts[f"{label} supported"] += overall_verdict(found.claims) is Verdict.SUPPORTED
         step = row["gold"].get("first_wrong_step")
         counts["located"] += bool(refuted and step and lies_in(refuted[0], Span(*step)))
-        by_llm.update(
-            (one.method, label, one.verdict) for one in found.claims if one.method in (Method.LLM, Method.PROGRAMS)
-        )
         if show and label == "right":
             for claim in refuted:
-                print(f"    {row['id']}: {claim.text!r}: {claim.reason}")
-    agreed = counts["wrong flagged"] + counts["right"] - counts["right flagged"]
-    shares = {
-        "agrees with the label": (agreed, len(rows)),
-        "wrong solutions flagged": (counts["wrong flagged"], counts["wrong"]),
-        "first flag in the first wrong step": (counts["located"], counts["located"] and counts["wrong"]),
-        "right solutions flagged": (counts["right flagged"], counts["right"]),
-        "wrong solutions supported": (counts["wrong supported"], counts["wrong"]),
-        "right solutions supported": (counts["right supported"], counts["right"]),
-    }
-    for title, (part, whole) in shares.items():
-        if whole:
-            print(f"  {title}: {part}/{whole} = {part / whole:.1%}")
-    for (method, label, verdict), count in sorted(by_llm.items()):
-        print(f"  {method} claims on {label} solutions, {verdict}: {count}")
+                print(f"    {row['id']}: {claim.text!r}: {claim.reason}", file=sys.stderr)
+    return [
+        share(counts["wrong flagged"], counts["wrong"]),
+        share(counts["located"], counts["located"] and counts["wrong"]),
+        share(counts["wrong supported"], counts["wrong"]),
+        share(counts["right flagged"], counts["right"]),
+        share(counts["right supported"], counts["right"]),
+    ]
 
 
 def lies_in(claim: Claim, step: Span) -> bool:

@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from bench_page import print_table
 from playwright.sync_api import Page, sync_playwright
 
 from localfact.types import Cause, Claim, Evidence, Result, Verdict, overall_verdict
@@ -69,17 +70,12 @@ def made_up_result(number: int, chance: random.Random) -> Result:
 
 
 @contextmanager
-def timed(name: str, tab: Page) -> Iterator[None]:
-    """Up to the next painted frame. The page's own CPU time holds on a busy machine, where the wait does not."""
-    session = tab.context.new_cdp_session(tab)
-    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+def timed(name: str, tab: Page, times: dict[str, str]) -> Iterator[None]:
+    """Up to the next painted frame."""
     start = time.perf_counter()
     yield
     tab.evaluate(PAINTED)
-    waited = time.perf_counter() - start
-    metrics = {one["name"]: one["value"] for one in session.send("Performance.getMetrics")["metrics"]}
-    print(f"{name}: {waited:.2f} s, of which {metrics['TaskDuration']:.2f} CPU s in the page's thread")
-    session.detach()
+    times[name] = f"{time.perf_counter() - start:.2f}"
 
 
 def main() -> None:
@@ -93,17 +89,25 @@ def main() -> None:
         command = [sys.executable, "-c", "from localfact.cli import main; main()", "report", results, "-o", page]
         subprocess.run(command, check=True, capture_output=True)
         used = resource.getrusage(resource.RUSAGE_CHILDREN)
-        print(f"{count:,} made-up responses of {CLAIMS} claims, each with 2 quotations")
-        print(f"build: {used.ru_utime + used.ru_stime:.1f} CPU s, {used.ru_maxrss / 1024:.0f} MB of memory")
-        print(f"page: {page.stat().st_size / 1e6:.0f} MB")
+        print_table(
+            [f"Responses of {CLAIMS} claims", "Build, CPU s", "Peak memory, MB", "Page, MB"],
+            [
+                f"{count:,}",
+                f"{used.ru_utime + used.ru_stime:.1f}",
+                f"{used.ru_maxrss / 1024:.0f}",
+                f"{page.stat().st_size / 1e6:.0f}",
+            ],
+        )
 
         flags = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page()
-        with timed("open", tab):
+        times = {}
+        with timed("open", tab, times):
             tab.goto(page.as_uri(), timeout=0)
         for name, action in ACTIONS.items():
-            with timed(name, tab):
+            with timed(name, tab, times):
                 tab.evaluate(f"() => {{ {action} }}")
+        print_table(["In Chromium", *times], ["Seconds", *times.values()])
 
 
 if __name__ == "__main__":

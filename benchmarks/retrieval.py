@@ -14,6 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from bench_page import print_table
+
 from localfact.config import load_profile
 from localfact.index import Hit, Index, build_index
 from localfact.index.search import VECTOR_WEIGHT
@@ -23,7 +25,7 @@ TOP = 5
 WEIGHTS = (0.0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0)
 LANGUAGES = {"en": "English", "ru": "Russian", "zh": "Chinese"}
 # The language of the queries, that of the paragraphs, and the share to reach.
-XQUAD = (("en", "en", 0.95), ("ru", "ru", 0.95), ("zh", "zh", 0.95), ("ru", "en", 0.8), ("zh", "en", 0.8))
+XQUAD = (("en", "en"), ("ru", "ru"), ("zh", "zh"), ("ru", "en"), ("zh", "en"))
 
 
 def letters(text: str) -> str:
@@ -41,19 +43,18 @@ def measure(index: Index, rows: list[dict], weights: list[float], reranked_rows:
     profile = load_profile()
     fused_only = Shelf(profile.model_copy(update={"reranker": None}))
     queries = [row["response"] for row in rows]
-    for weight in weights:
-        share = recall(rows, index.search(queries, fused_only, TOP, vector_weight=weight))
-        print(f"vector weight {weight:.1f}, no reranker, {len(rows)} rows: {share:.3f}", flush=True)
+    shares = [recall(rows, index.search(queries, fused_only, TOP, vector_weight=weight)) for weight in weights]
+    print_table(
+        ["Weight of the vectors", *weights], [f"Recall@{TOP}, {len(rows)} rows", *(f"{one:.3f}" for one in shares)]
+    )
     rows, queries = rows[:reranked_rows], queries[:reranked_rows]
     if rows:
         before = recall(rows, index.search(queries, fused_only, TOP))
-        wall, cpu = time.perf_counter(), time.process_time()
+        started = time.perf_counter()
         after = recall(rows, index.search(queries, Shelf(profile), TOP))
-        wall, cpu = (time.perf_counter() - wall) / len(rows), (time.process_time() - cpu) / len(rows)
-        print(
-            f"vector weight {VECTOR_WEIGHT}, {len(rows)} rows: {before:.3f}, reranked {after:.3f} "
-            f"({wall:.2f} s a query, {cpu:.2f} s of CPU)",
-            flush=True,
+        print_table(
+            ["Rows", f"Recall@{TOP} at weight {VECTOR_WEIGHT}", "Reranked", "Seconds a query"],
+            [len(rows), f"{before:.3f}", f"{after:.3f}", f"{(time.perf_counter() - started) / len(rows):.2f}"],
         )
 
 
@@ -70,18 +71,18 @@ def wilson(share: float, count: int) -> tuple[float, float]:
 
 def xquad(data: Path) -> None:
     models = Shelf(load_profile("multilingual"))
-    print(f"| Queries | Paragraphs | Rows | Right paragraph in the top {TOP} (95% interval) | Words alone | Bar |")
-    print("|---|---|---|---|---|---|")
+    print(f"| Queries | Paragraphs | Rows | Right paragraph in the top {TOP} (95% interval) | Words alone |")
+    print("|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for language in LANGUAGES:
             build_index([data / f"eval/retrieval-xquad-{language}.corpus.jsonl"], Path(scratch) / language, models)
-        for asked, written, bar in XQUAD:
+        for asked, written in XQUAD:
             index, rows = Index.open(Path(scratch) / written), read(data / f"eval/retrieval-xquad-{asked}.jsonl")
             share, by_words = (paragraph_recall(index, rows, models, weight) for weight in (VECTOR_WEIGHT, 0))
             low, high = wilson(share, len(rows))
             print(
                 f"| {LANGUAGES[asked]} | {LANGUAGES[written]} | {len(rows)} | {share:.3f} ({low:.3f} to {high:.3f}) "
-                f"| {by_words:.3f} | {bar:.2f} |",
+                f"| {by_words:.3f} |",
                 flush=True,
             )
 

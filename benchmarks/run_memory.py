@@ -12,7 +12,8 @@ from pathlib import Path
 
 import openpyxl
 import pyarrow
-from index_measure import measured, print_table
+from bench_page import print_table
+from index_measure import measured
 from pyarrow import parquet
 
 MOST_GROWTH = 1.25

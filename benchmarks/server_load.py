@@ -114,13 +114,14 @@ def main() -> None:
     with temporary_index(load_profile()) as index, serving("--index", index, "--no-cache") as server:
         exchanges = load(server.url, seconds)
     statuses, strays = Counter(one.status for one in exchanges), sum(not one.is_own for one in exchanges)
-    print(f"{CLIENTS} clients for {seconds:g} s: {len(exchanges):,} requests; load average {os.getloadavg()[0]:.1f}")
-    print(f"By status: {dict(statuses)}; answers that were not the caller's own: {strays}")
     times = defaultdict(list)
     for one in exchanges:
         times[one.kind].append(one.seconds)
+    print("| Request | Count | Median, s | Longest, s |\n|---|---|---|---|")
     for kind, own in times.items():
-        print(f"{kind:<11} {len(own):>6,} requests, median {statistics.median(own):6.2f} s, longest {max(own):6.2f} s")
+        print(f"| {kind} | {len(own):,} | {statistics.median(own):.2f} | {max(own):.2f} |")
+    failed = len(exchanges) - statuses[200]
+    print(f"\n{CLIENTS} clients for {seconds:g} s. Failed requests: {failed}. Answers to the wrong caller: {strays}.")
     sys.exit(bool(strays) or set(statuses) != {200})
 
 
