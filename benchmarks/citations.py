@@ -16,7 +16,7 @@ from citations_styles import STYLES
 
 from localfact.checks.base import Resources
 from localfact.checks.citations import CitationCheck
-from localfact.checks.citations.extraction import extract_citations
+from localfact.checks.citations.extract.by_rule import extract_citations
 from localfact.config import load_profile
 from localfact.index import Index, build_index
 from localfact.index.catalogue.titles import title_key

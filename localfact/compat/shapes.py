@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from localfact.checks.citations.fields import join_names
+from localfact.checks.citations.match.fields import join_names
 from localfact.records import Row, parse_row
 from localfact.types import Category, Cause, Claim, Result, Verdict
 

@@ -1,4 +1,4 @@
-"""The stages in order: extract, look up, rule, and judge what is said of each paper against its abstract."""
+"""The stages in order: `extract`, `match`, `verdicts`, and judging what is said of each paper against its abstract."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -6,13 +6,13 @@ from functools import lru_cache
 
 from localfact.checks.base import Findings, Resources, failed_claim, locate, unchecked_claim
 from localfact.checks.citations.citation import Citation
-from localfact.checks.citations.entries import list_headings
-from localfact.checks.citations.extraction import extract_citations
-from localfact.checks.citations.fields import Fit
-from localfact.checks.citations.llm_extraction import Extraction, extend_by_llm
-from localfact.checks.citations.marks import find_marks
-from localfact.checks.citations.matching import Library, Match
-from localfact.checks.citations.statements import Statement, find_statements
+from localfact.checks.citations.extract.by_llm import Extraction, extend_by_llm
+from localfact.checks.citations.extract.by_rule import extract_citations
+from localfact.checks.citations.extract.list_entries import list_headings
+from localfact.checks.citations.extract.marks import find_marks
+from localfact.checks.citations.extract.statements import Statement, find_statements
+from localfact.checks.citations.match.fields import Agreement
+from localfact.checks.citations.match.lookup import Catalogues, Match
 from localfact.checks.citations.verdicts import is_retracted, make_claim, mark_with_no_entry, quote
 from localfact.checks.prose import judge_against
 from localfact.types import Category, Claim, Evidence, Method, Note, Record, Role, Span, Stance, Verdict
@@ -64,7 +64,7 @@ class CitationCheck:
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
         catalogues = [(index.name, index.catalogue) for index in resources.indexes]
-        self._library = Library([(name, catalogue) for name, catalogue in catalogues if catalogue is not None])
+        self._library = Catalogues([(name, catalogue) for name, catalogue in catalogues if catalogue is not None])
         # A response is read to route it, and again to check it.
         self._read = lru_cache(_REMEMBERED_RESPONSES)(extract_citations)
         self._look_up = lru_cache(_REMEMBERED_CITATIONS)(self._library.match)
@@ -143,7 +143,7 @@ class CitationCheck:
                 bare = self._match(
                     Citation(Span(0, len(text)), "prose", title=text.strip(" .\"'“”«»《》") or None), draft
                 )
-                matches = [bare] if bare.versions and not bare.named(Fit.DIFFERS) else []
+                matches = [bare] if bare.versions and not bare.named(Agreement.DIFFERS) else []
             claims = [self._claim(text, span, match) for match in matches]
             nothing = unchecked_claim(text, span, Category.SCIENTIFIC, "No citation can be read in this claim.")
             draft.claims.append(min(claims, key=lambda claim: list(Verdict).index(claim.verdict), default=nothing))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from localfact.checks.citations.numbering import Numbering
+from localfact.checks.citations.parts.numbering import Numbering
 from localfact.types import Span
 
 

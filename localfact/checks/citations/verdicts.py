@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 from localfact.checks.base import new_claim
 from localfact.checks.citations.citation import Citation
-from localfact.checks.citations.fields import Field, Fit, join_names, show_authors
-from localfact.checks.citations.marks import Mark
-from localfact.checks.citations.matching import COVERED_VENUE, Held, Library, Match
+from localfact.checks.citations.extract.marks import Mark
+from localfact.checks.citations.match.fields import Agreement, Field, join_names, show_authors
+from localfact.checks.citations.match.lookup import COVERED_VENUE, Catalogues, CatalogueWork, Match
 from localfact.index.catalogue.venues import venue_key
 from localfact.sources.papers import Kind, Work
 from localfact.sources.papers.identifiers import arxiv_month
@@ -23,7 +23,7 @@ _COVERED_ARXIV = 20_000
 _LABELS = {"doi": "DOI", "arxiv": "arXiv id"}
 
 
-class _Ruling(NamedTuple):
+class _Decision(NamedTuple):
     verdict: Verdict
     score: float | None
     reason: str
@@ -31,10 +31,10 @@ class _Ruling(NamedTuple):
     method: Method = Method.CATALOGUE
 
 
-def make_claim(text: str, span: Span | None, match: Match, library: Library, year: int) -> Claim:
+def make_claim(text: str, span: Span | None, match: Match, library: Catalogues, year: int) -> Claim:
     citation = match.citation
     differences = _with_impossibilities(match, year)
-    ruling = _rule(match, differences, library)
+    decision = _decide(match, differences, library)
     retracted = is_retracted(match)
     details: dict[str, Any] = {
         "title": citation.title,
@@ -48,24 +48,24 @@ def make_claim(text: str, span: Span | None, match: Match, library: Library, yea
         "form": citation.form,
         "found": _as_cited(match.versions[0].work) if match.versions else None,
         "differs": _as_json(differences),
-        "doubtful": _as_json(match.named(Fit.DOUBTFUL)),
-        "unchecked": [field.name for field in match.named(Fit.UNCHECKED)],
+        "doubtful": _as_json(match.named(Agreement.DOUBTFUL)),
+        "unchecked": [field.name for field in match.named(Agreement.UNCHECKED)],
         "searched": [index for index, _ in library.catalogues] if citation.names_a_work else [],
         "nearest": [held.work.title for held in match.nearest],
         "retracted": retracted,
     }
-    reason = ruling.reason + (" The catalogue records this work as retracted or withdrawn." if retracted else "")
+    reason = decision.reason + (" The catalogue records this work as retracted or withdrawn." if retracted else "")
     return new_claim(
         text,
         span,
         Category.SCIENTIFIC,
-        ruling.verdict,
-        ruling.method,
+        decision.verdict,
+        decision.method,
         reason,
-        score=ruling.score,
-        cause=ruling.cause,
+        score=decision.score,
+        cause=decision.cause,
         correction=format_work(match.versions[0].work) if differences and match.versions else None,
-        evidence=_evidence(match, ruling.verdict, library),
+        evidence=_evidence(match, decision.verdict, library),
         details=details,
     )
 
@@ -116,11 +116,11 @@ def _with_impossibilities(match: Match, year: int) -> list[Field]:
         impossible["year"] = (str(citation.year), f"that is in the future, as it is now {year}")
     if citation.arxiv and (fault := _arxiv_fault(citation.arxiv, year)):
         impossible["arxiv"] = (citation.arxiv, fault)
-    differences = [field for field in match.named(Fit.DIFFERS) if field.name not in impossible]
+    differences = [field for field in match.named(Agreement.DIFFERS) if field.name not in impossible]
     for name, (cited, remark) in impossible.items():
-        compared = fields.get(name, Field(name, Fit.UNCHECKED))
-        if compared.fit is not Fit.AGREES:  # a journal's issue may be dated next year
-            differences.append(Field(name, Fit.DIFFERS, cited, compared.actual, remark))
+        compared = fields.get(name, Field(name, Agreement.UNCHECKED))
+        if compared.fit is not Agreement.AGREES:  # a journal's issue may be dated next year
+            differences.append(Field(name, Agreement.DIFFERS, cited, compared.actual, remark))
     return differences
 
 
@@ -136,43 +136,46 @@ def _arxiv_fault(identifier: str, year: int) -> str | None:
     return None
 
 
-def _rule(match: Match, differences: list[Field], library: Library) -> _Ruling:
+def _decide(match: Match, differences: list[Field], library: Catalogues) -> _Decision:
     citation = match.citation
     if citation.problem:
         reason = f"This BibTeX entry cannot be read: {citation.problem}; mend it and check again."
-        return _Ruling(Verdict.ERROR, None, reason, method=Method.NONE)
+        return _Decision(Verdict.ERROR, None, reason, method=Method.NONE)
     if differences:
         lead = "The work exists, but the citation gets it wrong. " if match.versions else ""
         method = Method.CATALOGUE if match.versions or match.fields else Method.COMPARISON
-        return _Ruling(Verdict.REFUTED, _REFUTED_SCORE, lead + " ".join(map(_describe, differences)), method=method)
+        return _Decision(Verdict.REFUTED, _REFUTED_SCORE, lead + " ".join(map(_describe, differences)), method=method)
     if not library.catalogues:
         reason = (
             "No index holds a catalogue of papers; build one with `localfact index build` and name it with --index."
         )
-        return _Ruling(Verdict.UNVERIFIED, UNDECIDED_SCORE, reason, Cause.NOT_CHECKED, Method.NONE)
+        return _Decision(Verdict.UNVERIFIED, UNDECIDED_SCORE, reason, Cause.NOT_CHECKED, Method.NONE)
     if not citation.names_a_work:
         reason = "It gives no title or identifier that can be read, so there is nothing to look up."
         if citation.unread:
             reason = "It looks like a reference, but cannot be read, and no title that is held stands out in it."
         elif citation.authors and citation.form != "reference":
             reason = "An author and a year with no title or identifier cannot be confirmed: a namesake would fit too."
-        return _Ruling(Verdict.UNVERIFIED, UNDECIDED_SCORE, reason, Cause.NO_EVIDENCE, Method.NONE)
+        return _Decision(Verdict.UNVERIFIED, UNDECIDED_SCORE, reason, Cause.NO_EVIDENCE, Method.NONE)
     if not match.versions:
         return _absent(match, library)
-    if doubts := match.named(Fit.DOUBTFUL):
+    if doubts := match.named(Agreement.DOUBTFUL):
         reason = "The work exists, but the citation cannot be confirmed. " + " ".join(map(_describe, doubts))
-        return _Ruling(Verdict.UNVERIFIED, _DOUBTFUL_SCORE, reason, Cause.NOT_IN_CATALOGUE)
-    agreed, unchecked = (_listed(match.named(fit)) for fit in (Fit.AGREES, Fit.UNCHECKED))
+        return _Decision(Verdict.UNVERIFIED, _DOUBTFUL_SCORE, reason, Cause.NOT_IN_CATALOGUE)
+    agreed, unchecked = (_listed(match.named(fit)) for fit in (Agreement.AGREES, Agreement.UNCHECKED))
     reason = f"The work is in {match.versions[0].index}, with the same {agreed}."
     if unchecked:
-        return _Ruling(Verdict.SUPPORTED, _PARTLY_CHECKED_SCORE, f"{reason} Not checked: {unchecked}.")
-    return _Ruling(Verdict.SUPPORTED, _SUPPORTED_SCORE, reason)
+        return _Decision(Verdict.SUPPORTED, _PARTLY_CHECKED_SCORE, f"{reason} Not checked: {unchecked}.")
+    return _Decision(Verdict.SUPPORTED, _SUPPORTED_SCORE, reason)
 
 
-def _absent(match: Match, library: Library) -> _Ruling:
+def _absent(match: Match, library: Catalogues) -> _Decision:
     citation = match.citation
     sought = _listed(
-        [Field(name, Fit.UNCHECKED) for name in ["title"] * bool(citation.title) + list(dict(citation.identifiers))],
+        [
+            Field(name, Agreement.UNCHECKED)
+            for name in ["title"] * bool(citation.title) + list(dict(citation.identifiers))
+        ],
         "or",
     )
     searched = ", ".join(f"{index} ({len(catalogue):,} works)" for index, catalogue in library.catalogues)
@@ -188,7 +191,7 @@ def _absent(match: Match, library: Library) -> _Ruling:
     if match.nearest:
         reason += f" The nearest title is '{match.nearest[0].work.title}'."
     score = round(_ABSENT_SCORE - coverage * (_ABSENT_SCORE - _ABSENT_THOUGH_COVERED_SCORE), 3)
-    return _Ruling(Verdict.UNVERIFIED, score, reason, Cause.NOT_IN_CATALOGUE)
+    return _Decision(Verdict.UNVERIFIED, score, reason, Cause.NOT_IN_CATALOGUE)
 
 
 def _cited_volume(citation: Citation) -> tuple[str, int | None]:
@@ -219,12 +222,12 @@ def _as_json(fields: list[Field]) -> dict[str, dict[str, str | None]]:
     return {field.name: {"cited": field.cited, "actual": field.actual or None} for field in fields}
 
 
-def _evidence(match: Match, verdict: Verdict, library: Library) -> tuple[Evidence, ...]:
+def _evidence(match: Match, verdict: Verdict, library: Catalogues) -> tuple[Evidence, ...]:
     stance = stance_of(verdict)
     evidence = [quote(held, format_work(held.work), stance) for held in match.versions]
     for held in match.overruled:
         worst = max(field.fit for field in library.compare(match.citation, [held.work]))
-        own_stance = {Fit.DIFFERS: Stance.REFUTES, Fit.DOUBTFUL: Stance.NEUTRAL}.get(worst, Stance.SUPPORTS)
+        own_stance = {Agreement.DIFFERS: Stance.REFUTES, Agreement.DOUBTFUL: Stance.NEUTRAL}.get(worst, Stance.SUPPORTS)
         evidence.append(quote(held, format_work(held.work), own_stance))
     for place, held in enumerate(match.nearest):
         owns_identifier = place < len(match.fields)
@@ -232,6 +235,6 @@ def _evidence(match: Match, verdict: Verdict, library: Library) -> tuple[Evidenc
     return tuple(evidence)
 
 
-def quote(held: Held, text: str, stance: Stance) -> Evidence:
+def quote(held: CatalogueWork, text: str, stance: Stance) -> Evidence:
     work = held.work
     return Evidence(text=text, stance=stance, title=work.title, source=work.source, index=held.index, date=work.date)

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from localfact.checks.citations.extraction import extract_citations
-from localfact.checks.citations.marks import find_marks
-from localfact.checks.citations.statements import find_statements
+from localfact.checks.citations.extract.by_rule import extract_citations
+from localfact.checks.citations.extract.marks import find_marks
+from localfact.checks.citations.extract.statements import find_statements
 from localfact.text.names import parse_name
 
 T = "Tidal mixing in shallow estuaries"

@@ -3,9 +3,9 @@
 import pytest
 
 from localfact import FactChecker
-from localfact.checks.citations.extraction import extract_citations
-from localfact.checks.citations.marks import find_marks
-from localfact.checks.citations.statements import find_statements
+from localfact.checks.citations.extract.by_rule import extract_citations
+from localfact.checks.citations.extract.marks import find_marks
+from localfact.checks.citations.extract.statements import find_statements
 from tests.support import papers
 from tests.support.papers import findings
 

@@ -7,7 +7,7 @@ import pytest
 from localfact.index.catalogue.venues import same_venue
 from tests.support.papers import check_over, findings, index_of
 
-PEAT = "Peat Depth Measured by Hand-Held Radar in Upland Bogs"
+PEAT = "Peat Depth Measured by Hand-CatalogueWork Radar in Upland Bogs"
 EELS = "Why Eels Avoid Lighted Weirs on Autumn Nights"
 SILT = "Silt Loads of Braided Rivers after Forest Fires"
 CATALOGUE = rf"""

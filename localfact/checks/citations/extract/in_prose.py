@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from localfact.checks.citations.bylines import (
+from localfact.checks.citations.citation import Citation
+from localfact.checks.citations.parts.bylines import (
     BYLINE,
     ET_AL,
     HAN_BYLINE,
@@ -19,9 +20,8 @@ from localfact.checks.citations.bylines import (
     split_byline,
     with_and,
 )
-from localfact.checks.citations.citation import Citation
-from localfact.checks.citations.numbering import NUMBERING, read_numbering
-from localfact.checks.citations.people import SHORTENED
+from localfact.checks.citations.parts.given_names import SHORTENED
+from localfact.checks.citations.parts.numbering import NUMBERING, read_numbering
 from localfact.index.catalogue.venues import names_a_venue
 from localfact.sources.papers.identifiers import find_identifiers, identifiers_in, without_identifiers
 from localfact.text.names import is_group

@@ -8,18 +8,18 @@ import regex
 from rapidfuzz.distance import OSA
 
 from localfact.checks.citations.citation import Citation
-from localfact.checks.citations.fields import (
+from localfact.checks.citations.extract.reference_styles import around_known_titles
+from localfact.checks.citations.match.fields import (
+    Agreement,
     Field,
-    Fit,
     compare_authors,
     compare_identifier,
     compare_venue,
     compare_year,
     pair_names,
 )
-from localfact.checks.citations.places import compare_numbering
-from localfact.checks.citations.references import around_known_titles
-from localfact.checks.citations.revisions import excused, may_be_earlier
+from localfact.checks.citations.match.preprint_versions import excused, may_be_earlier
+from localfact.checks.citations.match.volume_and_pages import compare_numbering
 from localfact.index.catalogue import Catalogue
 from localfact.index.catalogue.titles import FUNCTION_WORDS, main_titles, title_key, title_similarity, title_words
 from localfact.index.catalogue.venues import same_venue
@@ -50,7 +50,7 @@ _MANY_DOIS = 1000
 
 
 @dataclass(frozen=True)
-class Held:
+class CatalogueWork:
     index: str
     work: Work
 
@@ -60,20 +60,20 @@ class Match:
     """A citation beside the work that it means, or beside the nearest titles when there is none."""
 
     citation: Citation
-    versions: tuple[Held, ...] = ()  # the deciding records, the cited version first
-    overruled: tuple[Held, ...] = ()  # the same versions in indexes named later
+    versions: tuple[CatalogueWork, ...] = ()  # the deciding records, the cited version first
+    overruled: tuple[CatalogueWork, ...] = ()  # the same versions in indexes named later
     fields: tuple[Field, ...] = ()
-    nearest: tuple[Held, ...] = ()
+    nearest: tuple[CatalogueWork, ...] = ()
 
-    def named(self, fit: Fit) -> list[Field]:
+    def named(self, fit: Agreement) -> list[Field]:
         return [field for field in self.fields if field.fit is fit]
 
     @property
     def misfit(self) -> tuple[bool, int, int]:
-        return not self.versions, len(self.named(Fit.DIFFERS)), len(self.named(Fit.DOUBTFUL))
+        return not self.versions, len(self.named(Agreement.DIFFERS)), len(self.named(Agreement.DOUBTFUL))
 
 
-class Library:
+class Catalogues:
     """The catalogues in the order in which their indexes were named."""
 
     def __init__(self, catalogues: Sequence[tuple[str, Catalogue]]) -> None:
@@ -91,7 +91,7 @@ class Library:
         if exact:
             return min(exact, key=lambda match: match.misfit)
         near = [
-            (Held(index, work), similarity)
+            (CatalogueWork(index, work), similarity)
             for index, catalogue in self.catalogues
             for work, similarity in (
                 catalogue.search(citation.title, authors=citation.authors) if citation.title else ()
@@ -120,7 +120,9 @@ class Library:
         fields = []
         if citation.title:
             agrees = any(_has_title(citation.title, work) for work in works)
-            fields.append(Field("title", Fit.AGREES if agrees else Fit.DIFFERS, citation.title, works[0].title))
+            fields.append(
+                Field("title", Agreement.AGREES if agrees else Agreement.DIFFERS, citation.title, works[0].title)
+            )
         if citation.authors:
             fields.append(compare_authors(citation, works, self._is_person))
         venue = compare_venue(citation, works) if citation.venue else None
@@ -128,20 +130,22 @@ class Library:
             fields.append(compare_year(citation, works, venue))
         fields += [venue] if venue else []
         fields += compare_numbering(citation, works) if any(citation.numbering) else []
-        other_version = venue is not None and venue.fit is Fit.DOUBTFUL
+        other_version = venue is not None and venue.fit is Agreement.DOUBTFUL
         for kind, value in citation.identifiers:
             owners = [held.work for held in self._owners(kind, value)]
             holders = works if any(work.dois if kind == "doi" else work.arxiv for work in works) else [*works, *others]
             field = compare_identifier(kind, value, holders, owners, lambda prefix: self._is_foreign(prefix, works))
-            is_other = other_version and kind == "doi" and not owners and field.fit is Fit.DIFFERS
-            fields.append(replace(field, fit=Fit.DOUBTFUL) if is_other else field)
+            is_other = other_version and kind == "doi" and not owners and field.fit is Agreement.DIFFERS
+            fields.append(replace(field, fit=Agreement.DOUBTFUL) if is_other else field)
         fields = [_unless_far(excused(field, citation, works), citation) for field in fields]
         if citation.unread:
-            fields.append(Field("text", Fit.DOUBTFUL, remark="only its identifier could be read"))
-        return (*fields, *(Field(name, Fit.UNCHECKED) for name in citation.other_fields))
+            fields.append(Field("text", Agreement.DOUBTFUL, remark="only its identifier could be read"))
+        return (*fields, *(Field(name, Agreement.UNCHECKED) for name in citation.other_fields))
 
-    def _owners(self, kind: str, value: str) -> list[Held]:
-        return [Held(index, work) for index, one in self.catalogues for work in one.with_identifier(kind, value)]
+    def _owners(self, kind: str, value: str) -> list[CatalogueWork]:
+        return [
+            CatalogueWork(index, work) for index, one in self.catalogues for work in one.with_identifier(kind, value)
+        ]
 
     def _without_added_hyphens(self, citation: Citation) -> Citation:
         """A hyphen that ends a line may be the DOI's own, or the typesetter's."""
@@ -158,8 +162,8 @@ class Library:
         surplus = [sum(one.surplus_as_name(word) for _, one in self.catalogues) for word in title_words(name)]
         return bool(surplus) and surplus[0] > 0 and surplus[-1] >= 0
 
-    def _titled(self, title: str, authors: Sequence[str]) -> list[Held]:
-        return [Held(index, work) for index, one in self.catalogues for work in one.with_title(title, authors)]
+    def _titled(self, title: str, authors: Sequence[str]) -> list[CatalogueWork]:
+        return [CatalogueWork(index, work) for index, one in self.catalogues for work in one.with_title(title, authors)]
 
     def _by_title(self, citation: Citation) -> Match | None:
         titled = self._titled(citation.title, citation.authors) if citation.title else []
@@ -180,13 +184,15 @@ class Library:
             if (
                 citation.title is None
                 or title_similarity(citation.title, held.work.title) >= _SAME_IDENTIFIER_SIMILARITY
-                or (citation.authors and compare_authors(citation, [held.work], self._is_person).fit is Fit.AGREES)
+                or (
+                    citation.authors and compare_authors(citation, [held.work], self._is_person).fit is Agreement.AGREES
+                )
                 or (may_be_earlier(citation, held.work) and _shares_authors(citation, held.work))
             ):
                 return self._against(citation, held)
         return None
 
-    def _near_miss(self, citation: Citation, nearest: Iterable[Held]) -> Match | None:
+    def _near_miss(self, citation: Citation, nearest: Iterable[CatalogueWork]) -> Match | None:
         """People write sequels, so even the same authors and year do not make a similar title a garbled one."""
         title = citation.title or ""
         for held in nearest if citation.authors else ():
@@ -195,14 +201,16 @@ class Library:
                 continue
             match = self._against(citation, held)
             fits = {field.name: field.fit for field in match.fields}
-            dated = fits.get("year", Fit.UNCHECKED) is Fit.AGREES or (
+            dated = fits.get("year", Agreement.UNCHECKED) is Agreement.AGREES or (
                 citation.year is None and len(citation.authors) > 1
             )
             if (
-                fits["authors"] is Fit.AGREES
+                fits["authors"] is Agreement.AGREES
                 and dated
-                and all(fits[name] <= Fit.UNCHECKED for name in fits.keys() - {"title"})
-                and (_is_slip(title, held.work.title) or fits.get("pages") is Fit.AGREES or self._is_covered(match))
+                and all(fits[name] <= Agreement.UNCHECKED for name in fits.keys() - {"title"})
+                and (
+                    _is_slip(title, held.work.title) or fits.get("pages") is Agreement.AGREES or self._is_covered(match)
+                )
             ):
                 return match
         return None
@@ -211,7 +219,7 @@ class Library:
         """Whether the cited venue's year is held, so that a sequel there would be held too."""
         work = match.versions[0].work
         return (
-            Field("venue", Fit.AGREES) in match.fields
+            Field("venue", Agreement.AGREES) in match.fields
             and work.kind is not Kind.PREPRINT
             and any(
                 catalogue.count(venue, match.citation.year) >= COVERED_VENUE
@@ -221,7 +229,7 @@ class Library:
             )
         )
 
-    def _against(self, citation: Citation, anchor: Held) -> Match:
+    def _against(self, citation: Citation, anchor: CatalogueWork) -> Match:
         work = anchor.work
         related = [
             *self._titled(work.title, work.authors),
@@ -230,8 +238,8 @@ class Library:
         related += self._owners("arxiv", work.arxiv) if work.arxiv else []
         order = [index for index, _ in self.catalogues]
         records = [held for held in dict.fromkeys([anchor, *related]) if held == anchor or _same_work(work, held.work)]
-        versions: list[Held] = []
-        overruled: list[Held] = []
+        versions: list[CatalogueWork] = []
+        overruled: list[CatalogueWork] = []
         for held in sorted(records, key=lambda held: order.index(held.index)):
             decided = any(held.index != other.index and _same_version(held.work, other.work) for other in versions)
             (overruled if decided else versions).append(held)
@@ -254,8 +262,10 @@ def _has_title(title: str, work: Work) -> bool:
 
 
 def _unless_far(field: Field, citation: Citation) -> Field:
-    if field.fit is Fit.DIFFERS and field.name in citation.far_fields:
-        return replace(field, fit=Fit.DOUBTFUL, remark="it stands far from the title, and may be something else's")
+    if field.fit is Agreement.DIFFERS and field.name in citation.far_fields:
+        return replace(
+            field, fit=Agreement.DOUBTFUL, remark="it stands far from the title, and may be something else's"
+        )
     return field
 
 
@@ -295,11 +305,11 @@ def _is_no_namesake(match: Match, ambiguous: bool) -> bool:
     """With no author in common, the rest must show that this work is meant and not another of the same title."""
     fits = {field.name: field.fit for field in match.fields}
     words = _telling_words(match.citation)
-    weight = len(words) + (fits.get("year") is Fit.AGREES) + 2 * (fits.get("venue") is Fit.AGREES)
-    if max(fits.values()) <= Fit.UNCHECKED:
+    weight = len(words) + (fits.get("year") is Agreement.AGREES) + 2 * (fits.get("venue") is Agreement.AGREES)
+    if max(fits.values()) <= Agreement.UNCHECKED:
         return weight > 1 or not match.citation.authors
     if ambiguous:
-        return len(words) >= _DISTINCTIVE_WORDS and fits.get("year") is Fit.AGREES
+        return len(words) >= _DISTINCTIVE_WORDS and fits.get("year") is Agreement.AGREES
     return len(words) > 1 and weight >= _DISTINCTIVE_WORDS
 
 
@@ -340,5 +350,5 @@ def _same_version(one: Work, other: Work) -> bool:
 
 
 def _distance(citation: Citation, work: Work) -> tuple[bool, bool, bool]:
-    at_venue = citation.venue is not None and compare_venue(citation, [work]).fit is Fit.AGREES
+    at_venue = citation.venue is not None and compare_venue(citation, [work]).fit is Agreement.AGREES
     return not at_venue, citation.year not in work.years, work.kind is Kind.PREPRINT

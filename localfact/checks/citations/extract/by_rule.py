@@ -7,16 +7,22 @@ from dataclasses import replace
 
 import regex
 
-from localfact.checks.citations.bylines import BYLINE, ET_AL, HAN_BYLINE, REPORTS, YEAR, split_byline
 from localfact.checks.citations.citation import Citation
-from localfact.checks.citations.entries import begins_with_authors, find_entries
-from localfact.checks.citations.labelled import find_in_tables, find_labelled, find_ris, find_stacked, with_later_lines
-from localfact.checks.citations.numbering import Numbering
-from localfact.checks.citations.people import name_likeness
-from localfact.checks.citations.prose import find_in_prose
-from localfact.checks.citations.references import find_references
-from localfact.checks.citations.surroundings import with_far_fields
-from localfact.checks.citations.wrapping import Unwrapped
+from localfact.checks.citations.extract.distant_fields import with_distant_fields
+from localfact.checks.citations.extract.in_prose import find_in_prose
+from localfact.checks.citations.extract.labelled_fields import (
+    find_in_tables,
+    find_labelled,
+    find_ris,
+    find_stacked,
+    with_later_lines,
+)
+from localfact.checks.citations.extract.line_wrapping import Unwrapped
+from localfact.checks.citations.extract.list_entries import begins_with_authors, find_entries
+from localfact.checks.citations.extract.reference_styles import find_references
+from localfact.checks.citations.parts.bylines import BYLINE, ET_AL, HAN_BYLINE, REPORTS, YEAR, split_byline
+from localfact.checks.citations.parts.given_names import name_likeness
+from localfact.checks.citations.parts.numbering import Numbering
 from localfact.sources.papers import bibtex
 from localfact.sources.papers.bibtex_syntax import Entry, mended, parse_entries, with_crossrefs
 from localfact.sources.papers.identifiers import find_identifiers, identifiers_in
@@ -88,7 +94,7 @@ def _find_in_wrapped_prose(text: str) -> Iterator[Citation]:
     for place, citation in enumerate(found):
         earliest = found[place - 1].span.end if place else 0
         limit = found[place + 1].span.start if place + 1 < len(found) else len(joined.text)
-        whole = with_far_fields(joined.text, citation, earliest, limit)
+        whole = with_distant_fields(joined.text, citation, earliest, limit)
         yield replace(whole, span=joined.original(citation.span))
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import regex
 
-from localfact.checks.citations.bylines import AND, ET_AL, YEAR, has_initials, is_byline
-from localfact.checks.citations.numbering import NUMBERING
-from localfact.checks.citations.wrapping import is_quoting
+from localfact.checks.citations.extract.line_wrapping import is_quoting
+from localfact.checks.citations.parts.bylines import AND, ET_AL, YEAR, has_initials, is_byline
+from localfact.checks.citations.parts.numbering import NUMBERING
 from localfact.sources.papers.identifiers import find_identifiers
 from localfact.text.sentences import trim
 from localfact.types import Span

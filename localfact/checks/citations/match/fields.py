@@ -6,9 +6,9 @@ from enum import IntEnum
 
 import regex
 
-from localfact.checks.citations.bylines import has_initials, is_organisation, is_well_known
 from localfact.checks.citations.citation import Citation
-from localfact.checks.citations.people import name_likeness
+from localfact.checks.citations.parts.bylines import has_initials, is_organisation, is_well_known
+from localfact.checks.citations.parts.given_names import name_likeness
 from localfact.index.catalogue.titles import title_key, title_words
 from localfact.index.catalogue.venues import is_series, looks_like_journal, same_venue
 from localfact.sources.papers import Kind, Work
@@ -38,7 +38,7 @@ _COINED_NAME = regex.compile(r"(?!Ma?c|D[eiu]\p{Lu}|L[ae]\p{Lu}|Van|Fitz|O')\p{L
 _MOST_SHOWN_AUTHORS = 12
 
 
-class Fit(IntEnum):
+class Agreement(IntEnum):
     AGREES = 0
     UNCHECKED = 1  # the catalogue lacks it
     DOUBTFUL = 2  # it does not agree, but there may be an innocent reason
@@ -48,7 +48,7 @@ class Fit(IntEnum):
 @dataclass(frozen=True)
 class Field:
     name: str
-    fit: Fit
+    fit: Agreement
     cited: str = ""
     actual: str = ""
     remark: str = ""
@@ -82,47 +82,51 @@ def pair_names(cited: Sequence[str], held: Sequence[str]) -> dict[int, tuple[int
 def compare_authors(citation: Citation, versions: Sequence[Work], is_person: Callable[[str], bool]) -> Field:
     is_corporate = _is_corporate(citation, is_person)
     fields = [_compare_byline(citation, work, is_corporate) for work in versions if work.authors]
-    return min(fields, key=lambda field: field.fit, default=Field("authors", Fit.UNCHECKED))
+    return min(fields, key=lambda field: field.fit, default=Field("authors", Agreement.UNCHECKED))
 
 
 def _compare_byline(citation: Citation, work: Work, is_corporate: bool) -> Field:
-    def field(fit: Fit, remark: str = "") -> Field:
+    def field(fit: Agreement, remark: str = "") -> Field:
         cited = show_authors(citation.authors, citation.more_authors)
         return Field("authors", fit, cited, show_authors(work.authors, work.more_authors), remark)
 
     pairs = pair_names(citation.authors, work.authors)
     if not pairs and _credits_no_person(citation, work):
-        return field(Fit.UNCHECKED)
+        return field(Agreement.UNCHECKED)
     if _squeezed(citation.authors) == _squeezed(work.authors):  # however an organisation's name was split
-        return field(Fit.AGREES)
+        return field(Agreement.AGREES)
     if not pairs and is_corporate and not (work.more_authors and any(map(is_group, citation.authors))):
-        return field(Fit.DOUBTFUL, "this may be an organisation, which the catalogue cannot confirm")
+        return field(Agreement.DOUBTFUL, "this may be an organisation, which the catalogue cannot confirm")
     matched = {place for place, _ in pairs.values()}
     strangers = [name for place, name in enumerate(citation.authors) if place not in pairs and not is_group(name)]
     missing = [name for place, name in enumerate(work.authors) if place not in matched and not is_organisation(name)]
     as_group = any(map(is_group, citation.authors))
     if not pairs and (not strangers or all(map(is_group, work.authors))):
         if strangers and not (as_group or citation.more_authors):
-            return field(Fit.DOUBTFUL, "the catalogue names only a group")
+            return field(Agreement.DOUBTFUL, "the catalogue names only a group")
         both_groups = as_group and all(map(is_group, work.authors))
-        return field(Fit.DOUBTFUL, "a group's name is cited otherwise") if both_groups else field(Fit.UNCHECKED)
+        return (
+            field(Agreement.DOUBTFUL, "a group's name is cited otherwise")
+            if both_groups
+            else field(Agreement.UNCHECKED)
+        )
     if strangers and main_script(" ".join(strangers)) != main_script(" ".join(work.authors)):
-        return field(Fit.DOUBTFUL, "the names are in another script")
+        return field(Agreement.DOUBTFUL, "the names are in another script")
     if strangers and work.more_authors and not missing:
-        return field(Fit.UNCHECKED)
+        return field(Agreement.UNCHECKED)
     if strangers and pairs and all(map(is_organisation, strangers)):
-        return field(Fit.DOUBTFUL, f"the catalogue does not name {show_authors(strangers, False)}")
+        return field(Agreement.DOUBTFUL, f"the catalogue does not name {show_authors(strangers, False)}")
     if strangers:
-        return field(Fit.DIFFERS, f"not among its authors: {show_authors(strangers, False)}" if pairs else "")
+        return field(Agreement.DIFFERS, f"not among its authors: {show_authors(strangers, False)}" if pairs else "")
     if missing and not citation.more_authors and not as_group:
-        return field(Fit.DIFFERS, f"left out with no 'et al.': {show_authors(missing, False)}")
+        return field(Agreement.DIFFERS, f"left out with no 'et al.': {show_authors(missing, False)}")
     unsure = [citation.authors[place] for place, (_, fit) in pairs.items() if fit is Likeness.DOUBTFUL]
     if unsure:
-        fit = Fit.DIFFERS if len(unsure) > max(1, len(pairs) / 10) else Fit.DOUBTFUL
+        fit = Agreement.DIFFERS if len(unsure) > max(1, len(pairs) / 10) else Agreement.DOUBTFUL
         return field(fit, f"spelled otherwise: {join_names(unsure)}")
     if citation.more_authors and work.authors[0] in missing:
-        return field(Fit.DOUBTFUL, "the first author is not named")
-    return field(Fit.AGREES)
+        return field(Agreement.DOUBTFUL, "the first author is not named")
+    return field(Agreement.AGREES)
 
 
 def _credits_no_person(citation: Citation, work: Work) -> bool:
@@ -167,22 +171,23 @@ def compare_venue(citation: Citation, versions: Sequence[Work]) -> Field:
     actual = "; ".join(dict.fromkeys(work.venues[0] for work in held))
     if is_preprint_venue(cited):
         return Field(
-            "venue", Fit.AGREES if any(w.kind is Kind.PREPRINT or w.arxiv for w in versions) else Fit.UNCHECKED
+            "venue",
+            Agreement.AGREES if any(w.kind is Kind.PREPRINT or w.arxiv for w in versions) else Agreement.UNCHECKED,
         )
     answers = [same_venue(cited, venue) for work in printings(held) for venue in work.venues]
     # A publisher, a series or a translated title may stand beside it.
     parts = set(map(title_key, _FULL_STOP.split(cited)))
     if any(answers) or any(title_key(venue) in parts for work in held for venue in work.venues):
-        return Field("venue", Fit.AGREES)
+        return Field("venue", Agreement.AGREES)
     if is_series(cited) or all(is_series(venue) for work in held for venue in work.venues):
-        return Field("venue", Fit.UNCHECKED)
+        return Field("venue", Agreement.UNCHECKED)
     # arXiv's journal references are free text.
     untidy = any(work.kind is Kind.PREPRINT and not _TIDY_JOURNAL_REFERENCE.match(work.venues[0]) for work in held)
     if None in answers or untidy:
-        return Field("venue", Fit.DOUBTFUL, cited, actual, "they may be two names of one venue")
+        return Field("venue", Agreement.DOUBTFUL, cited, actual, "they may be two names of one venue")
     if _may_be_journal_version(citation, held):
-        return Field("venue", Fit.DOUBTFUL, cited, actual, "it may be a later journal version")
-    return Field("venue", Fit.DIFFERS, cited, actual)
+        return Field("venue", Agreement.DOUBTFUL, cited, actual, "it may be a later journal version")
+    return Field("venue", Agreement.DIFFERS, cited, actual)
 
 
 def _may_be_journal_version(citation: Citation, held: Sequence[Work]) -> bool:
@@ -196,32 +201,32 @@ def compare_year(citation: Citation, versions: Sequence[Work], venue: Field | No
     years = sorted({year for work in versions for year in work.years})
     cited = citation.year or 0
     if not years or cited in years:
-        return Field("year", Fit.AGREES if years else Fit.UNCHECKED)
+        return Field("year", Agreement.AGREES if years else Agreement.UNCHECKED)
 
-    def field(fit: Fit, remark: str = "") -> Field:
+    def field(fit: Agreement, remark: str = "") -> Field:
         return Field("year", fit, str(cited), " or ".join(map(str, years)), remark)
 
     dated = {(work.venues[0], work.years[0]) for work in versions if work.venues and work.years}
     if len(dated) > len(dict(dated)):
-        return field(Fit.DOUBTFUL, "the title recurs in this venue, like a column's")
+        return field(Agreement.DOUBTFUL, "the title recurs in this venue, like a column's")
     preprint_held = any(work.kind is Kind.PREPRINT for work in versions)
     publication_held = any(work.kind is not Kind.PREPRINT or (work.venues and len(work.years) > 1) for work in versions)
     cites_preprint = is_preprint_venue(citation.venue or "") or (citation.arxiv is not None and venue is None)
     if not preprint_held and 0 < years[0] - cited <= _PUBLICATION_DELAY:
         if cites_preprint:
-            return field(Fit.UNCHECKED)
+            return field(Agreement.UNCHECKED)
         if years[0] - cited == 1 and (venue is None or any(work.kind is Kind.JOURNAL for work in versions)):
-            return field(Fit.DOUBTFUL, "it may be the year of a preprint or an early online version")
+            return field(Agreement.DOUBTFUL, "it may be the year of a preprint or an early online version")
     if not publication_held and not cites_preprint and 0 < cited - years[0] <= _PUBLICATION_DELAY:
-        if venue is not None and venue.fit is Fit.UNCHECKED:
-            return field(Fit.UNCHECKED)
+        if venue is not None and venue.fit is Agreement.UNCHECKED:
+            return field(Agreement.UNCHECKED)
         if cited - years[0] < _PUBLICATION_DELAY and not any(work.venues for work in versions):
-            return field(Fit.DOUBTFUL, "only the preprint is held, and it may have been published then")
-    if venue and venue.fit is Fit.DOUBTFUL and 0 < cited - years[-1] <= _PUBLICATION_DELAY:
-        return field(Fit.DOUBTFUL)
+            return field(Agreement.DOUBTFUL, "only the preprint is held, and it may have been published then")
+    if venue and venue.fit is Agreement.DOUBTFUL and 0 < cited - years[-1] <= _PUBLICATION_DELAY:
+        return field(Agreement.DOUBTFUL)
     if cited - years[-1] == 1 and any(w.kind is Kind.JOURNAL and w.source.startswith("openalex:") for w in versions):
-        return field(Fit.DOUBTFUL, "OpenAlex gives the year online, and print may have followed")
-    return field(Fit.DIFFERS)
+        return field(Agreement.DOUBTFUL, "OpenAlex gives the year online, and print may have followed")
+    return field(Agreement.DIFFERS)
 
 
 def compare_identifier(
@@ -231,20 +236,20 @@ def compare_identifier(
     own = [one for work in versions for one in (work.dois if kind == "doi" else filter(None, [work.arxiv]))]
     actual = ", ".join(dict.fromkeys(own))
     if value in own:
-        return Field(kind, Fit.AGREES)
+        return Field(kind, Agreement.AGREES)
     if owners:
-        return Field(kind, Fit.DIFFERS, value, actual, f"it belongs to '{owners[0].title}'")
+        return Field(kind, Agreement.DIFFERS, value, actual, f"it belongs to '{owners[0].title}'")
     if kind == "arxiv":
-        return Field(kind, Fit.DIFFERS if own else Fit.UNCHECKED, value, actual)
+        return Field(kind, Agreement.DIFFERS if own else Agreement.UNCHECKED, value, actual)
     prefix = value.partition("/")[0]
     if own:
         prefixes = {doi.partition("/")[0] for doi in own}
         is_second = prefix in _SECOND_DOI_PREFIXES or prefixes <= set(_SECOND_DOI_PREFIXES)
         if is_second and (prefix not in prefixes or prefix == _ZENODO):
-            return Field(kind, Fit.DOUBTFUL, value, actual, "it may be another version's")
-        return Field(kind, Fit.DIFFERS, value, actual)
+            return Field(kind, Agreement.DOUBTFUL, value, actual, "it may be another version's")
+        return Field(kind, Agreement.DIFFERS, value, actual)
     if prefix not in _SECOND_DOI_PREFIXES and is_foreign(prefix):
-        return Field(kind, Fit.DOUBTFUL, value, actual, f"no other work of this venue has the prefix {prefix}")
+        return Field(kind, Agreement.DOUBTFUL, value, actual, f"no other work of this venue has the prefix {prefix}")
     if prefix not in _SECOND_DOI_PREFIXES and all(work.kind is Kind.PREPRINT for work in versions):
-        return Field(kind, Fit.DOUBTFUL, value, actual, "only the preprint is held, with no DOI")
-    return Field(kind, Fit.UNCHECKED)
+        return Field(kind, Agreement.DOUBTFUL, value, actual, "only the preprint is held, with no DOI")
+    return Field(kind, Agreement.UNCHECKED)

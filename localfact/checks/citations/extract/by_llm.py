@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 import regex
 from pydantic import BaseModel, Field
 
-from localfact.checks.citations.bylines import BYLINE, YEAR, split_byline
 from localfact.checks.citations.citation import Citation
-from localfact.checks.citations.extraction import completed, without
-from localfact.checks.citations.surroundings import with_far_fields
+from localfact.checks.citations.extract.by_rule import completed, without
+from localfact.checks.citations.extract.distant_fields import with_distant_fields
+from localfact.checks.citations.parts.bylines import BYLINE, YEAR, split_byline
 from localfact.models.llm import Failure, LlmClient, Request
 from localfact.text.sentences import split_sentences
 from localfact.types import Span
@@ -66,7 +66,7 @@ def _add(citations: list[Citation], text: str, part: Span, replies: Sequence[_Ci
             others = [other for other in known if not other.span.overlaps(citation.span)]
             earliest = max((one.span.end for one in others if one.span < citation.span), default=0)
             limit = min((one.span.start for one in others if one.span > citation.span), default=len(words))
-            whole = completed(words, with_far_fields(words, citation, earliest, limit))
+            whole = completed(words, with_distant_fields(words, citation, earliest, limit))
             known = sorted([*others, whole], key=lambda one: one.span)
     citations[first:last] = [_moved(one, part.start) for one in known]
 

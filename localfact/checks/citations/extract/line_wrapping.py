@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 
 import regex
 
-from localfact.checks.citations.people import SHORTENED
+from localfact.checks.citations.parts.given_names import SHORTENED
 from localfact.types import Span
 
 # After a long line, and before one that begins with no marker or label.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import regex
 
-from localfact.checks.citations.people import SHORTENED, with_initials
+from localfact.checks.citations.parts.given_names import SHORTENED, with_initials
 from localfact.text.names import PARTICLES, is_group, is_initials
 
 YEAR = r"(?<![\d./–-])(?:1[6-9]|2[01])\d\d(?!\d|[–-]\d{3}|[./]\d)"

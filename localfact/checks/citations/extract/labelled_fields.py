@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import regex
 
-from localfact.checks.citations.bylines import BYLINE, YEAR, split_byline
 from localfact.checks.citations.citation import Citation
-from localfact.checks.citations.fields import join_names
-from localfact.checks.citations.numbering import Numbering
-from localfact.checks.citations.references import split_venue
+from localfact.checks.citations.extract.reference_styles import split_venue
+from localfact.checks.citations.match.fields import join_names
+from localfact.checks.citations.parts.bylines import BYLINE, YEAR, split_byline
+from localfact.checks.citations.parts.numbering import Numbering
 from localfact.index.catalogue.venues import names_a_venue
 from localfact.sources.papers.identifiers import identifiers_in
 from localfact.text.sentences import trim

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 
 from localfact.checks.citations.citation import Citation
-from localfact.checks.citations.marks import Mark
+from localfact.checks.citations.extract.marks import Mark
 from localfact.sources.documents.wrapping import Joiner, runs_on
 from localfact.text.sentences import split_sentences, trim
 from localfact.text.verbs import looks_finite

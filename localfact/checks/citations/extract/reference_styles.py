@@ -7,7 +7,17 @@ from itertools import accumulate, pairwise
 
 import regex
 
-from localfact.checks.citations.bylines import (
+from localfact.checks.citations.citation import Citation
+from localfact.checks.citations.extract.list_entries import (
+    LONGEST_ENTRY,
+    SAME_AUTHORS,
+    SCHOLARLY_VENUE,
+    begins_with_authors,
+    is_in_the_middle,
+    last_line,
+    split_lines,
+)
+from localfact.checks.citations.parts.bylines import (
     AND,
     EDITORS,
     ET_AL,
@@ -20,18 +30,8 @@ from localfact.checks.citations.bylines import (
     split_byline,
     with_and,
 )
-from localfact.checks.citations.citation import Citation
-from localfact.checks.citations.entries import (
-    LONGEST_ENTRY,
-    SAME_AUTHORS,
-    SCHOLARLY_VENUE,
-    begins_with_authors,
-    is_in_the_middle,
-    last_line,
-    split_lines,
-)
-from localfact.checks.citations.numbering import NUMBERING, Numbering, read_numbering
-from localfact.checks.citations.people import SHORTENED
+from localfact.checks.citations.parts.given_names import SHORTENED
+from localfact.checks.citations.parts.numbering import NUMBERING, Numbering, read_numbering
 from localfact.index.catalogue.titles import title_key
 from localfact.index.catalogue.venues import names_a_venue
 from localfact.sources.papers.identifiers import find_identifiers, identifiers_in

@@ -6,7 +6,7 @@ from dataclasses import replace
 import regex
 
 from localfact.checks.citations.citation import Citation
-from localfact.checks.citations.fields import Field, Fit, pair_names
+from localfact.checks.citations.match.fields import Agreement, Field, pair_names
 from localfact.sources.papers import Kind, Work
 from localfact.sources.papers.bibtex import is_preprint_venue
 
@@ -22,13 +22,17 @@ def may_be_earlier(citation: Citation, work: Work) -> bool:
 
 def excused(field: Field, citation: Citation, versions: Sequence[Work]) -> Field:
     """Doubt in place of a difference that a version which is not held would explain."""
-    if field.fit is not Fit.DIFFERS:
+    if field.fit is not Agreement.DIFFERS:
         return field
     for work in versions:
         if may_be_earlier(citation, work) and _may_have_changed(field.name, citation, work):
-            return replace(field, fit=Fit.DOUBTFUL, remark="an earlier version, which is not held, may have had it so")
+            return replace(
+                field, fit=Agreement.DOUBTFUL, remark="an earlier version, which is not held, may have had it so"
+            )
     if field.name == "title" and _cites_a_publication(citation) and all(w.kind is Kind.PREPRINT for w in versions):
-        return replace(field, fit=Fit.DOUBTFUL, remark="only the preprint is held, and a journal may change a title")
+        return replace(
+            field, fit=Agreement.DOUBTFUL, remark="only the preprint is held, and a journal may change a title"
+        )
     return field
 
 

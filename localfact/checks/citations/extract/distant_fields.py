@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import regex
 
-from localfact.checks.citations.bylines import BYLINE, YEAR, split_byline
 from localfact.checks.citations.citation import Citation
-from localfact.checks.citations.numbering import NUMBERING, read_numbering
-from localfact.checks.citations.prose import (
+from localfact.checks.citations.extract.in_prose import (
     APPEARED,
     CLAUSE_END,
     NAMED_VENUE,
     OF_SOMETHING_ELSE,
     SENTENCE_END,
 )
+from localfact.checks.citations.parts.bylines import BYLINE, YEAR, split_byline
+from localfact.checks.citations.parts.numbering import NUMBERING, read_numbering
 from localfact.index.catalogue.venues import names_a_venue
 from localfact.sources.papers.identifiers import identifiers_in, without_identifiers
 
@@ -51,7 +51,7 @@ _FARTHEST = 1000
 _MOST_SENTENCES = 4
 
 
-def with_far_fields(text: str, citation: Citation, earliest: int, limit: int) -> Citation:
+def with_distant_fields(text: str, citation: Citation, earliest: int, limit: int) -> Citation:
     """`earliest` and `limit` are where its neighbours end and begin. Such a field is checked, but never refutes."""
     start, end = citation.span
     stop = SENTENCE_END.search(text, max(0, start - _FARTHEST), start)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import regex
 
-from localfact.checks.citations.bylines import YEAR
 from localfact.checks.citations.citation import Citation
-from localfact.checks.citations.entries import Line, split_lines
-from localfact.checks.citations.extraction import candidate_mentions, points_to, without
-from localfact.checks.citations.people import name_likeness
-from localfact.checks.citations.wrapping import Unwrapped
+from localfact.checks.citations.extract.by_rule import candidate_mentions, points_to, without
+from localfact.checks.citations.extract.line_wrapping import Unwrapped
+from localfact.checks.citations.extract.list_entries import Line, split_lines
+from localfact.checks.citations.parts.bylines import YEAR
+from localfact.checks.citations.parts.given_names import name_likeness
 from localfact.text.names import Likeness
 from localfact.types import Span
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
-from localfact.checks.citations.bylines import YEAR
 from localfact.checks.citations.citation import Citation
-from localfact.checks.citations.fields import Field, Fit, compare_venue, printings
-from localfact.checks.citations.numbering import Numbering, numbers_in, read_numbering, same_number, same_pages
+from localfact.checks.citations.match.fields import Agreement, Field, compare_venue, printings
+from localfact.checks.citations.parts.bylines import YEAR
+from localfact.checks.citations.parts.numbering import Numbering, numbers_in, read_numbering, same_number, same_pages
 from localfact.sources.papers import Kind, Work
 from localfact.sources.papers.bibtex import is_preprint_venue
 from localfact.sources.papers.identifiers import without_identifiers
@@ -28,13 +28,17 @@ def _numbering_of(work: Work) -> Numbering:
 def compare_numbering(citation: Citation, versions: Sequence[Work]) -> list[Field]:
     """Only with the versions at the cited venue: another's numbers are bound to differ."""
     venue = citation.venue
-    there = [work for work in printings(versions) if not venue or compare_venue(citation, [work]).fit <= Fit.UNCHECKED]
+    there = [
+        work for work in printings(versions) if not venue or compare_venue(citation, [work]).fit <= Agreement.UNCHECKED
+    ]
     choices = [(work, list(_compare(citation, work))) for work in there if not is_preprint_venue(venue or "")]
-    choices = [(work, fields) for work, fields in choices if any(field.fit is not Fit.UNCHECKED for field in fields)]
+    choices = [
+        (work, fields) for work, fields in choices if any(field.fit is not Agreement.UNCHECKED for field in fields)
+    ]
     # Where a title recurs, as a column's does, one instalment must not lend its year to another's pages.
     of_the_year = [fields for work, fields in choices if work.kind is Kind.JOURNAL and citation.year in work.years]
     telling = of_the_year or [fields for _, fields in choices]
-    unchecked = [Field(name, Fit.UNCHECKED) for name, cited in citation.numbering._asdict().items() if cited]
+    unchecked = [Field(name, Agreement.UNCHECKED) for name, cited in citation.numbering._asdict().items() if cited]
     return min(telling, key=lambda fields: sorted((field.fit for field in fields), reverse=True), default=unchecked)
 
 
@@ -47,26 +51,28 @@ def _compare(citation: Citation, work: Work) -> Iterator[Field]:
         stands_in_name = set(numbers_in(cited)) <= set(in_name)
         is_by_edition = work.kind is Kind.OTHER and (stands_in_name or len(cited) != len(actual))
         if name == "volume" and not actual and regex.fullmatch(YEAR, cited) and _is_off(int(cited), work.years):
-            yield Field(name, Fit.DOUBTFUL, cited, remark="it may be a year, and is none of the work's")
+            yield Field(name, Agreement.DOUBTFUL, cited, remark="it may be a year, and is none of the work's")
             continue
         if not numbers_in(cited) or not numbers_in(actual):
-            yield Field(name, Fit.AGREES if cited == actual else Fit.UNCHECKED)
+            yield Field(name, Agreement.AGREES if cited == actual else Agreement.UNCHECKED)
             continue
         same = same_pages(cited, actual) if name == "pages" else same_number(cited, actual)
         if name == "volume" and not same and _is_by_date(cited, actual, work):
             same = True
         if same or (stands_in_name and is_free_text and not _TIDY.fullmatch(work.venues[0])):
-            yield Field(name, Fit.AGREES)
+            yield Field(name, Agreement.AGREES)
         elif same is None:
-            yield Field(name, Fit.DOUBTFUL, cited, actual, "they may be a part of it, or counted otherwise")
+            yield Field(name, Agreement.DOUBTFUL, cited, actual, "they may be a part of it, or counted otherwise")
         elif is_free_text and (stands_in_name or not _TIDY.fullmatch(work.venues[0])):
-            yield Field(name, Fit.DOUBTFUL, cited, work.venues[0], "the catalogue has only this free text")
+            yield Field(name, Agreement.DOUBTFUL, cited, work.venues[0], "the catalogue has only this free text")
         elif name != "pages" and (is_by_edition or cited in map(str, work.years)):
-            yield Field(name, Fit.DOUBTFUL, cited, actual, "the venue may be numbered in two ways")
+            yield Field(name, Agreement.DOUBTFUL, cited, actual, "the venue may be numbered in two ways")
         elif numbers_in(actual)[0] in _unplaced_numbers(citation):
-            yield Field(name, Fit.DOUBTFUL, cited, actual, "that number stands in it too, so it may have been misread")
+            yield Field(
+                name, Agreement.DOUBTFUL, cited, actual, "that number stands in it too, so it may have been misread"
+            )
         else:
-            yield Field(name, Fit.DIFFERS, cited, actual)
+            yield Field(name, Agreement.DIFFERS, cited, actual)
 
 
 def _unplaced_numbers(citation: Citation) -> set[int]:

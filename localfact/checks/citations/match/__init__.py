@@ -1,0 +1,1 @@
+"""Finding the cited work in the catalogues, and comparing each field with it."""
