@@ -1,3 +1,4 @@
+import gzip
 import re
 import shlex
 from pathlib import Path
@@ -6,7 +7,8 @@ import pytest
 from typer.main import get_command
 
 from localfact.cli import app
-from tests.support.dumps import dump, page
+from localfact.sources import formats
+from tests.support.dumps import dump, page, read, write
 
 ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text(encoding="utf-8")
@@ -38,6 +40,17 @@ def test_the_readmes_gpu_commands_parse(words):
     while hasattr(command, "commands"):
         command = command.commands[words.pop(0)]
     assert command.make_context("localfact", words).params["profile"] == "gpu-24gb"
+
+
+def test_the_reader_that_the_architecture_shows_reads_a_packed_windows_file(tmp_path, monkeypatch):
+    section = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").partition("## Adding a reader")[2]
+    exec(re.search(r"```python\n(.*?)```", section, re.DOTALL)[1], memos := {})
+    monkeypatch.setattr(
+        formats, "_DUMPS", (*formats._DUMPS, formats._Format("memos", memos["recognises"], memos["read"]))
+    )
+    content = '#memos\r\nTides\tThe tide turns.\r\n{"a": 1}\r\n'.encode("utf-16")
+    (memo,), (warning,) = read(write(tmp_path / "memos.gz", gzip.compress(content)))
+    assert (memo.title, memo.blocks[0].lines, "line 3" in warning) == ("Tides", ["The tide turns."], True)
 
 
 def anchors(path):

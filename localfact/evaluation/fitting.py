@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, get_args
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 from localfact.errors import LocalfactError
 from localfact.evaluation.bootstrap import Floats
@@ -32,7 +33,6 @@ FEWEST_OF_A_CLASS = 15
 
 _COST_OF_A_WRONG_VERDICT = 4  # in right verdicts: one is given where it is right four times in five
 _FLATTEST_SLOPE = 0.01
-_NEWTON_STEPS = 50
 
 
 class _Labelled(NamedTuple):
@@ -162,25 +162,20 @@ def _by(judge: Judge, items: Sequence[_Labelled]) -> list[_Labelled]:
 
 
 def _curve(items: Sequence[_Labelled]) -> Curve | None:
-    """Platt's fit. His softened targets keep the slope finite when the scores part the classes."""
+    """Platt scaling. Its softened targets keep the slope finite when the scores part the classes."""
     if not items:
         return None
     right = np.array([one.factual for one in items])
     targets = np.where(right, (right.sum() + 1) / (right.sum() + 2), 1 / ((~right).sum() + 2))
     logits = np.array([logit(one.score) for one in items])
-    inputs = np.stack([logits - logits.mean(), np.ones(len(items))], axis=1)
-
-    def loss(weights: Floats) -> float:
-        return float(np.sum(np.logaddexp(0, inputs @ weights) - targets * (inputs @ weights)))
-
-    weights = flat = np.array([0.0, logit(float(targets.mean()))])
-    for _ in range(_NEWTON_STEPS):
-        odds = (1 + np.tanh(inputs @ weights / 2)) / 2
-        curvature = inputs.T @ (inputs * (odds * (1 - odds))[:, None]) + 1e-9 * np.eye(2)
-        step = np.linalg.solve(curvature, inputs.T @ (odds - targets))
-        weights = min((weights - step / 2**halvings for halvings in range(8)), key=loss)
-    # Scores that tell nothing, or the opposite, all get about the share of right ones.
-    slope, level = weights if weights[0] >= _FLATTEST_SLOPE else (_FLATTEST_SLOPE, flat[1])
+    # A soft target is one row of each class, weighted.
+    inputs = np.tile(logits - logits.mean(), 2)[:, None]
+    model = LogisticRegression(C=np.inf, tol=1e-10, max_iter=1000).fit(
+        inputs, np.repeat([1, 0], len(items)), sample_weight=np.concatenate([targets, 1 - targets])
+    )
+    slope, level = model.coef_.item(), model.intercept_.item()
+    if slope < _FLATTEST_SLOPE:  # scores that tell nothing, or the opposite, all get about the share of right ones
+        slope, level = _FLATTEST_SLOPE, logit(float(targets.mean()))
     return Curve(slope=round(slope, 6), intercept=round(level - slope * logits.mean(), 6), labels=len(items))
 
 

@@ -64,12 +64,12 @@ def create_app(service: Service, access: Access) -> FastAPI:
         app.include_router(router, dependencies=guards, responses=failures())
     app.add_exception_handler(RequestValidationError, _explain)
     app.add_exception_handler(HTTPException, _explain)
-    app.add_middleware(_Door, access=access)
+    app.add_middleware(_Middleware, access=access)
     complete_document(app, has_key=access.key is not None)
     return app
 
 
-class _Door:
+class _Middleware:
     """What holds for every request, whatever its route."""
 
     def __init__(self, app: ASGIApp, access: Access) -> None:

@@ -48,8 +48,8 @@ _DUMPS = (  # the first that recognises a file reads it
     _Format("openalex", openalex.recognises, openalex.read),
     _Format("crossref", crossref.recognises, crossref.read),
     _Format("bibtex", bibtex.recognises, bibtex.read),
-    _Format("json-lines", jsonl.recognises, jsonl.read),
 )
+_ANY_JSON_LINES = _Format("json-lines", jsonl.recognises, jsonl.read)
 _BY_SUFFIX = {
     **dict.fromkeys([".txt", ".text", ".rst"], ("text", text.read)),
     **dict.fromkeys([".md", ".markdown", ".mdown", ".mkd", ".mdx"], ("markdown", pages.read_markdown)),
@@ -94,7 +94,7 @@ def start_reading(stream: Stream, problems: Problems, spread: Spread = one_by_on
 def _text(stream: Stream, problems: Problems, spread: Spread) -> Reading | None:
     head, named = stream.head, _BY_SUFFIX.get(stream.suffix)
     if not named or _DUMP_START.match(head):
-        for format_ in _DUMPS:
+        for format_ in (*_DUMPS, _ANY_JSON_LINES):
             if format_.recognises(head):
                 return format_.start(stream, problems, spread)
     # What stands in the place of a dump may be a web server's error page.

@@ -64,12 +64,12 @@ def with_gaps(line: str) -> str:
     if "_" in line:
         line = _PLACEHOLDER.sub(GAP, line)
     # A pronunciation in brackets is no loss, and leaves no hole.
-    if has_hollows := any(sign in line for sign in ("()", "( ", "(,", "(;", "(or", " )", ",)", ";)")):
+    if has_stray_punctuation := any(sign in line for sign in ("()", "( ", "(,", "(;", "(or", " )", ",)", ";)")):
         line = _EMPTY_BRACKETS.sub("", line)
     line = _HOLES.sub(rf"\g<0> {GAP}", line)
     if " ," in line or " ." in line or line.startswith(","):
         line = _AT_START.sub(rf"\g<0>{GAP}", _BEFORE_PUNCTUATION.sub(f" {GAP}", line))
-    return without_stray_punctuation(line) if has_hollows else line
+    return without_stray_punctuation(line) if has_stray_punctuation else line
 
 
 def _blocks(title: str, text: str, *, has_dotted_headings: bool) -> list[Block]:
