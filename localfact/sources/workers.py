@@ -1,6 +1,7 @@
 """Runs functions in other processes, one for each core.
 
 They are fresh interpreters: forking is unsafe among threads, and multiprocessing would run the caller's script again.
+loky's workers live on when their parent is killed.
 """
 
 import gc
