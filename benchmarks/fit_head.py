@@ -19,7 +19,7 @@ from head_fitting import fit
 
 from localfact import FactChecker
 from localfact.checks.base import Resources
-from localfact.checks.prose import head as heads
+from localfact.checks.prose.judges import head as heads
 from localfact.config import load_profile
 from localfact.evaluation.labels import Example
 from localfact.evaluation.runs import Run

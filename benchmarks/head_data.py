@@ -13,13 +13,13 @@ from bench_quality import Options
 from tokenizers import Encoding
 
 from localfact.checks.base import Resources
+from localfact.checks.prose.case import Case, premise
 from localfact.checks.prose.check import context_cases
-from localfact.checks.prose.reading import read_statements
+from localfact.checks.prose.claims.reading import read_statements
+from localfact.checks.prose.evidence.search import search
+from localfact.checks.prose.evidence.selection import worth_reading
+from localfact.checks.prose.judges.signals import Signals, claim_signals, word_signals
 from localfact.checks.prose.repairs import respelled
-from localfact.checks.prose.search import search
-from localfact.checks.prose.selection import worth_reading
-from localfact.checks.prose.signals import Signals, claim_signals, word_signals
-from localfact.checks.prose.statement import Case, premise
 from localfact.evaluation.labels import Example, with_gold_claims
 from localfact.index import Index
 from localfact.models.cache import CallCache

@@ -9,8 +9,8 @@ import numpy as np
 from head_data import LAYER, Labelled
 from sklearn.linear_model import LogisticRegression
 
-from localfact.checks.prose.head import Head, Linear, with_words
-from localfact.checks.prose.signals import Signals
+from localfact.checks.prose.judges.head import Head, Linear, with_words
+from localfact.checks.prose.judges.signals import Signals
 
 _PROBE_PENALTY = 1.0  # on standardised states, for each word
 _WEIGHT_OF_A_WRONG_WORD = 3.0

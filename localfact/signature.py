@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from localfact.checks.base import Resources
-from localfact.checks.prose.head import head_digest
+from localfact.checks.prose.judges.head import head_digest
 from localfact.config import Profile
 from localfact.index import Index
 from localfact.models import runtime, store

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from localfact import FactChecker, LocalfactError, Result
-from localfact.checks.prose import selection
+from localfact.checks.prose.evidence import selection
 
 CONTEXT = "The mill closed in 1931."
 

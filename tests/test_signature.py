@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from localfact import FactChecker, signature
-from localfact.checks.prose import head
+from localfact.checks.prose.judges import head
 from localfact.config import load_profile
 from localfact.index import Index
 from localfact.models import conversion, runtime, store

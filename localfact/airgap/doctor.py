@@ -18,7 +18,7 @@ from pydantic import create_model
 from localfact import examination, installation
 from localfact.airgap.installer.machine import vllm_problems
 from localfact.checks.base import Resources
-from localfact.checks.prose.head import head_of
+from localfact.checks.prose.judges.head import head_of
 from localfact.config import LlmSettings, ModelSpec, Profile, SandboxSettings
 from localfact.errors import LocalfactError
 from localfact.index import Index

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel
 
 from localfact.checks.base import Resources
-from localfact.checks.prose.reading import read_statements
-from localfact.checks.prose.statement import Statement
+from localfact.checks.prose.case import Statement
+from localfact.checks.prose.claims.reading import read_statements
 from localfact.metrics.agreement import samples_of
 from localfact.metrics.outcome import Measured, Missing, Outcome, Sentence
 from localfact.models.llm import Failure, LlmClient, Reply, Request

@@ -8,9 +8,9 @@ from localfact.checks.base import Findings, Resources, failed_claim, unchecked_c
 from localfact.checks.consistency.excerpts import find_excerpts, read_sample
 from localfact.checks.consistency.poll import Poll, hold
 from localfact.checks.consistency.sampling import Samples, gather_samples
-from localfact.checks.prose.extraction import Extraction
-from localfact.checks.prose.reading import read_statements, write_up
-from localfact.checks.prose.statement import UNREAD_SCRIPT, Statement
+from localfact.checks.prose.case import UNREAD_SCRIPT, Statement
+from localfact.checks.prose.claims.reading import read_statements, write_up
+from localfact.checks.prose.claims.statements import Extraction
 from localfact.types import Category, Claim, Method, Note, Record, Span
 
 _CAVEAT = Note(

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from localfact.checks.prose.extraction import extract
-from localfact.checks.prose.quotes import from_context
-from localfact.checks.prose.referents import Referents
-from localfact.checks.prose.selection import choose
-from localfact.checks.prose.statement import Quote, Statement, premise
+from localfact.checks.prose.case import Quote, Statement, premise
+from localfact.checks.prose.claims.referents import Referents
+from localfact.checks.prose.claims.statements import extract
+from localfact.checks.prose.evidence.quotes import from_context
+from localfact.checks.prose.evidence.selection import choose
 from localfact.models.shelf import Shelf
 from localfact.text.words import content_words
 from localfact.types import Evidence, Stance

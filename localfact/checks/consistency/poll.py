@@ -7,7 +7,7 @@ from statistics import fmean
 
 from localfact.checks.consistency.excerpts import Excerpt
 from localfact.checks.prose import repairs
-from localfact.checks.prose.statement import Statement
+from localfact.checks.prose.case import Statement
 from localfact.models.pairs import Entailment, Nli
 from localfact.types import Category, Cause, Claim, Evidence, Method, Stance, Verdict
 

@@ -5,16 +5,16 @@ from dataclasses import replace
 from itertools import islice
 
 from localfact.checks.base import Findings, Resources, unchecked_claim
-from localfact.checks.prose import quotes
-from localfact.checks.prose.clauses import split_clauses
-from localfact.checks.prose.extraction import extract
-from localfact.checks.prose.head import head_of
-from localfact.checks.prose.judging import evidence_of, rule, to_claim
-from localfact.checks.prose.llm_extraction import refine
-from localfact.checks.prose.reading import read_statements, write_up
-from localfact.checks.prose.search import Search, search
-from localfact.checks.prose.selection import choose
-from localfact.checks.prose.statement import Background, Case, Ruling, Statement
+from localfact.checks.prose.case import Background, Case, Ruling, Statement
+from localfact.checks.prose.claims.clauses import split_clauses
+from localfact.checks.prose.claims.llm import refine
+from localfact.checks.prose.claims.reading import read_statements, write_up
+from localfact.checks.prose.claims.statements import extract
+from localfact.checks.prose.decide import evidence_of, rule, to_claim
+from localfact.checks.prose.evidence import quotes
+from localfact.checks.prose.evidence.search import Search, search
+from localfact.checks.prose.evidence.selection import choose
+from localfact.checks.prose.judges.head import head_of
 from localfact.models.shelf import Shelf
 from localfact.types import Category, Cause, Claim, Note, Record, Span, Verdict
 

@@ -4,10 +4,16 @@ from dataclasses import replace
 from itertools import groupby
 
 from localfact.checks.prose import repairs
-from localfact.checks.prose.inquiry import BEYOND_DOUBT, NEAR_CERTAIN, Inquiry, Reading
+from localfact.checks.prose.case import Case, Quote, Ruling, premise
+from localfact.checks.prose.guards.subject import (
+    is_about_another,
+    is_own_page,
+    names_in,
+    speaks_of_subject,
+    subject_name,
+)
+from localfact.checks.prose.judges.inquiry import BEYOND_DOUBT, NEAR_CERTAIN, Inquiry, Reading
 from localfact.checks.prose.repairs import Repair
-from localfact.checks.prose.statement import Case, Quote, Ruling, premise
-from localfact.checks.prose.subjects import is_about_another, is_own_page, names_in, speaks_of_subject, subject_name
 from localfact.config import Thresholds
 from localfact.sources.lines import GAP
 from localfact.text.words import WORD, content_words, is_negated

@@ -8,8 +8,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from localfact.checks.prose.statement import Quote, premise
-from localfact.checks.prose.subjects import mentions, names_in
+from localfact.checks.prose.case import Quote, premise
+from localfact.checks.prose.guards.subject import mentions, names_in
 from localfact.text.dates import Date
 from localfact.text.quantities import COUNT, ORDINAL, Quantity
 from localfact.text.values import Comparison, Value, compare, with_hedge

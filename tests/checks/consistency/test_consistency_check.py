@@ -5,7 +5,7 @@ import pytest
 from localfact import FactChecker
 from localfact.checks.consistency.excerpts import Excerpt, read_sample
 from localfact.checks.consistency.poll import Poll, hold
-from localfact.checks.prose.statement import Statement
+from localfact.checks.prose.case import Statement
 from localfact.config import load_profile
 from localfact.models import store
 from localfact.models.pairs import Entailment

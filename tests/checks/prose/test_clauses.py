@@ -1,7 +1,7 @@
 import pytest
 
-from localfact.checks.prose.clauses import split_clauses
-from localfact.checks.prose.extraction import extract
+from localfact.checks.prose.claims.clauses import split_clauses
+from localfact.checks.prose.claims.statements import extract
 
 
 def clauses(response):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from localfact.checks.prose.extraction import extract
+from localfact.checks.prose.claims.statements import extract
 
 
 def claims(response, prompt=""):

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from localfact.checks.prose.quotes import blank_fields, from_context
-from localfact.checks.prose.signals import word_signals
-from localfact.checks.prose.statement import Background, premise
+from localfact.checks.prose.case import Background, premise
+from localfact.checks.prose.evidence.quotes import blank_fields, from_context
+from localfact.checks.prose.judges.signals import word_signals
 
 WEEK = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 SHOP = {"name": "Lund Cycles", "attributes": {"BikeRepair": True, "CarPark": False, "is_open": False, "Cafe": None}}

@@ -1,7 +1,7 @@
 import pytest
 
 from localfact import FactChecker, LocalfactError
-from localfact.checks.prose.head import head_of
+from localfact.checks.prose.judges.head import head_of
 from localfact.models import store
 
 NEWS = (

@@ -1,7 +1,7 @@
 import pytest
 
 from localfact import FactChecker
-from localfact.checks.prose.extraction import extract
+from localfact.checks.prose.claims.statements import extract
 from localfact.config import load_profile
 from localfact.errors import SetupError
 from localfact.models.shelf import Shelf

@@ -1,7 +1,7 @@
 import pytest
 
 from localfact import FactChecker
-from localfact.checks.prose.slips import find_slip
+from localfact.checks.prose.guards.wording import find_slip
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import partial
 
 from localfact.checks.prose import repairs
-from localfact.checks.prose.head import Head, head_of
-from localfact.checks.prose.inquiry import BEYOND_DOUBT, NEAR_CERTAIN, Inquiry, Reading, hold
+from localfact.checks.prose.case import Case, Quote, Ruling, premise, undecided, unread
+from localfact.checks.prose.evidence.selection import worth_reading
+from localfact.checks.prose.guards.subject import is_own_page, speaks_of_subject
+from localfact.checks.prose.guards.wording import find_slip
+from localfact.checks.prose.judges.head import Head, head_of
+from localfact.checks.prose.judges.inquiry import BEYOND_DOUBT, NEAR_CERTAIN, Inquiry, Reading, hold
 from localfact.checks.prose.refutation import refute, repaired
-from localfact.checks.prose.selection import worth_reading
-from localfact.checks.prose.slips import find_slip
-from localfact.checks.prose.statement import Case, Quote, Ruling, premise, undecided, unread
-from localfact.checks.prose.subjects import is_own_page, speaks_of_subject
 from localfact.config import Thresholds
 from localfact.models.pairs import Nli
 from localfact.models.shelf import Shelf

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, create_model
 
 from localfact.checks.prose import repairs
-from localfact.checks.prose.statement import Case, Ruling, premise, undecided
-from localfact.checks.prose.subjects import speaks_of_subject
+from localfact.checks.prose.case import Case, Ruling, premise, undecided
+from localfact.checks.prose.guards.subject import speaks_of_subject
 from localfact.config import Thresholds
 from localfact.models.llm import Failure, LlmClient, Reply, Request
 from localfact.text.scripts import main_script

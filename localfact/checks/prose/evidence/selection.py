@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from localfact.checks.prose.statement import Case, Quote, Statement, premise
-from localfact.checks.prose.subjects import subject_name
+from localfact.checks.prose.case import Case, Quote, Statement, premise
+from localfact.checks.prose.guards.subject import subject_name
 from localfact.models.embedder import Vectors
 from localfact.models.shelf import Shelf
 from localfact.text.values import compare, find_values

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from localfact.checks.prose.referents import split_subject
-from localfact.checks.prose.statement import Case, Quote, Statement, premise
+from localfact.checks.prose.case import Case, Quote, Statement, premise
+from localfact.checks.prose.claims.referents import split_subject
 from localfact.text.scripts import main_script
 from localfact.text.verbs import looks_finite
 from localfact.text.words import content_words, find_names

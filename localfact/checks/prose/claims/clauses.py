@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from localfact.checks.prose.referents import split_subject
-from localfact.checks.prose.statement import Statement
+from localfact.checks.prose.case import Statement
+from localfact.checks.prose.claims.referents import split_subject
 from localfact.text.verbs import AUXILIARIES, is_participle, looks_finite
 from localfact.text.words import content_words, is_negated
 from localfact.types import Span

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from localfact.checks.base import Resources
-from localfact.checks.prose import quotes as quoting
-from localfact.checks.prose.llm_judge import LlmJudge
-from localfact.checks.prose.nli_judge import NliJudge
-from localfact.checks.prose.selection import choose
-from localfact.checks.prose.statement import Background, Case, Ruling, Statement, undecided, unread, with_antecedents
+from localfact.checks.prose.case import Background, Case, Ruling, Statement, undecided, unread, with_antecedents
+from localfact.checks.prose.evidence import quotes as quoting
+from localfact.checks.prose.evidence.selection import choose
+from localfact.checks.prose.judges.entailment import NliJudge
+from localfact.checks.prose.judges.llm import LlmJudge
 from localfact.config import JudgeKind
 from localfact.types import Category, Claim, Evidence, Method, Span, stance_of
 

@@ -9,8 +9,8 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 
 from localfact.checks.prose import repairs
-from localfact.checks.prose.statement import Background, Case, Quote, premise, stems_of_label
-from localfact.checks.prose.subjects import is_own_page, speaks_of_subject
+from localfact.checks.prose.case import Background, Case, Quote, premise, stems_of_label
+from localfact.checks.prose.guards.subject import is_own_page, speaks_of_subject
 from localfact.models.calibration import logit
 from localfact.models.pairs import Entailment
 from localfact.text.values import compare

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from localfact.checks.prose.statement import Quote
+from localfact.checks.prose.case import Quote
 from localfact.models.pairs import Entailment, Inspection, Pair
 
 Outcome = TypeVar("Outcome")

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from pydantic import JsonValue
 
-from localfact.checks.prose import fields
+from localfact.checks.prose.case import Quote
+from localfact.checks.prose.claims.referents import PERSONAL_PRONOUNS, opening_pronoun
+from localfact.checks.prose.evidence import fields
+from localfact.checks.prose.guards.subject import names_in
 from localfact.checks.prose.layout import read_pieces
-from localfact.checks.prose.referents import PERSONAL_PRONOUNS, opening_pronoun
-from localfact.checks.prose.statement import Quote
-from localfact.checks.prose.subjects import names_in
 from localfact.index import Hit
 from localfact.text.sentences import split_sentences
 from localfact.types import Evidence, Span, Stance

@@ -7,10 +7,10 @@ from itertools import islice
 from pydantic import BaseModel, Field
 
 from localfact.checks.base import Resources
-from localfact.checks.prose import quotes
-from localfact.checks.prose.selection import choose_among_found
-from localfact.checks.prose.statement import Background, Case, Statement
-from localfact.checks.prose.subjects import on_topic, subject_name
+from localfact.checks.prose.case import Background, Case, Statement
+from localfact.checks.prose.evidence import quotes
+from localfact.checks.prose.evidence.selection import choose_among_found
+from localfact.checks.prose.guards.subject import on_topic, subject_name
 from localfact.index import Hit, Index
 from localfact.models.llm import Failure, Request
 from localfact.text.scripts import main_script

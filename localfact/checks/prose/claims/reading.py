@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from localfact.checks.base import Findings, locate, unchecked_claim
-from localfact.checks.prose.extraction import Extraction, extract
-from localfact.checks.prose.referents import Referents
-from localfact.checks.prose.statement import Statement
+from localfact.checks.prose.case import Statement
+from localfact.checks.prose.claims.referents import Referents
+from localfact.checks.prose.claims.statements import Extraction, extract
 from localfact.types import Category, Claim, Note, Record
 
 

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
-from localfact.checks.prose import answers
-from localfact.checks.prose.framing import asserted_part
+from localfact.checks.prose.case import Statement
+from localfact.checks.prose.claims import answers
+from localfact.checks.prose.claims.framing import asserted_part
+from localfact.checks.prose.claims.referents import Referents, has_verb, is_section_title
 from localfact.checks.prose.layout import Piece, read_pieces
-from localfact.checks.prose.referents import Referents, has_verb, is_section_title
-from localfact.checks.prose.statement import Statement
 from localfact.text.scripts import main_script
 from localfact.text.values import find_values
 from localfact.text.words import WORD

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from localfact.checks.prose.signals import Signals, Word, claim_signals, word_signals
-from localfact.checks.prose.statement import Case, Quote
+from localfact.checks.prose.case import Case, Quote
+from localfact.checks.prose.judges.signals import Signals, Word, claim_signals, word_signals
 from localfact.config import ModelSpec, NliSpec
 from localfact.errors import SetupError
 from localfact.models.calibration import logistic

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel, Field
 
+from localfact.checks.prose.case import Statement
+from localfact.checks.prose.claims.referents import opening_pronoun
 from localfact.checks.prose.layout import without_markup
-from localfact.checks.prose.referents import opening_pronoun
-from localfact.checks.prose.statement import Statement
 from localfact.models.llm import Failure, LlmClient, Request
 from localfact.text.values import compare
 from localfact.text.words import NEGATION, content_words, find_names, is_negated

@@ -1,0 +1,1 @@
+"""From a statement to the quotes that bear on it."""

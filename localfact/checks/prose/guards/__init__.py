@@ -1,0 +1,1 @@
+"""Exact checks that can object to a verdict."""
