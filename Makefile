@@ -16,6 +16,8 @@ demo: install
 	$(BIN)/localfact demo
 
 test: install
+	$(BIN)/localfact models pull --profile cpu-fast
+	$(BIN)/localfact models pull --config tests/support/two-labels.yaml
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 # Runs every LLM stage against a live server. RECORD=1 also rewrites the replies that `make test` replays.

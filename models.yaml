@@ -8,10 +8,11 @@ profiles:
     reranker: {name: cross-encoder/ms-marco-MiniLM-L6-v2, revision: 233902d25c440f23af6f7d6e94d2946bac0bee0a}
     nli:
       - &deberta
-        name: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli
-        revision: 6f5cf0a2b59cabb106aca4c287eed12e357e90eb
+        name: MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli
+        revision: b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7
         scripts: [Latin]
-        head: deberta-v3-base-mnli-fever-anli
+        head: deberta-v3-large-mnli-fever-anli-ling-wanli
+        bfloat16: true
     thresholds: {supported: 0.7, refuted: 0.7, cascade: 0.9}
     bertscore:
       - &roberta
@@ -21,6 +22,15 @@ profiles:
         layer: 10
         baselines: {Latin: en/roberta-base}
     suspect_below: {consistency: 0.5, self_evaluation: 0.5, self_similarity: 0.7, bertscore_f1: 0.83, chrf: 0.2}
+
+  cpu-fast:
+    extends: cpu
+    nli:
+      - name: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli
+        revision: 6f5cf0a2b59cabb106aca4c287eed12e357e90eb
+        scripts: [Latin]
+        head: deberta-v3-base-mnli-fever-anli
+        bfloat16: true
 
   multilingual:
     extends: cpu

@@ -1,72 +1,96 @@
-"""Fit the `cpu` profile's head, or with --report measure the prose checks with heads that never saw the rows.
+"""Fit a profile's head, or with --report measure the prose check with heads that never saw the rows.
 
-Usage: python benchmarks/fit_head.py DATA_FOLDER [--report]
+Usage: python benchmarks/fit_head.py DATA_FOLDER [--profile cpu-fast] [--report]
 
 The first run takes about half an hour on two cores. The model's states are then kept in indexes/bench/.
 """
 
 import argparse
 import hashlib
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from statistics import mean
 from unittest import mock
 
-import bench_quality as quality
-import head_data
-from head_data import FOLDS, KeptStates, fold_of
+from bench_quality import Options
+from head_data import FOLDS, WHOLE_ROWS, KeptStates, examples_of, fold_of, gather
 from head_fitting import fit
+from sklearn.metrics import roc_auc_score
 
 from localfact import FactChecker
-from localfact.checks.base import Resources
 from localfact.checks.prose.judges import head as heads
 from localfact.config import load_profile
 from localfact.evaluation.labels import Example
-from localfact.evaluation.runs import Run
+from localfact.evaluation.tables import table
 from localfact.models import store
 from localfact.models.cache import CallCache, calls_file
 from localfact.models.pairs import Nli
 from localfact.models.shelf import Shelf
+from localfact.types import Result
+
+LAYERS = {"cpu": (16, 20, 24), "cpu-fast": (8, 10, 12)}
+WORKED_OUT = ("derived", "table_cell")  # kinds of twin that take a calculation or a table, and are counted apart
+HEADER = ["Set", "Rows", "Head fitted on", "Wrong supported", "Right supported", "Right refuted", "AUROC"]
 
 
-def held_out(by_fold: Sequence[heads.Head], options: quality.Options) -> quality.Runner:
-    """The whole check, each row with the head that was fitted without its fold."""
+def checked(profile: str, examples: Sequence[Example], head_for: Callable[[Example], heads.Head]) -> list[Result]:
+    """The whole check, each row with its own head."""
+    checker, results = FactChecker(profile=profile), {}
+    for head in {id(head_for(one)): head_for(one) for one in examples}.values():
+        rows = {number: one.row for number, one in enumerate(examples) if head_for(one) is head}
+        with mock.patch.object(heads, "_load", return_value=head):
+            results |= zip(rows, checker.check_many(rows.values()), strict=True)
+    return [results[number] for number in range(len(examples))]
 
-    def run(name: str, examples: Sequence[Example], index: Path | None) -> list[Run]:
-        checker, results = FactChecker(index), [None] * len(examples)
-        for fold, head in enumerate(by_fold):
-            rows = {number: one.row for number, one in enumerate(examples) if fold_of(one) == fold}
-            with mock.patch.object(heads, "_load", return_value=head):
-                for number, result in zip(rows, checker.check_many(rows.values()), strict=True):
-                    results[number] = result
-        file = options.work / "results" / f"{name}-held-out.jsonl"
-        file.parent.mkdir(exist_ok=True)
-        file.write_text("".join(f"{result.model_dump_json()}\n" for result in results), encoding="utf-8")
-        return [Run("`cpu`, cross-validated", results)]
 
-    return run
+def figures(pairs: Sequence[tuple[Example, Result]], by_task: bool) -> list[str]:
+    def share(is_right: bool, verdict: str) -> str:
+        return f"{mean(result.verdict == verdict for one, result in pairs if one.gold.factual is is_right):.1%}"
+
+    def auroc(task: str | None) -> float:
+        own = [(one.gold.factual, result.score) for one, result in pairs if task in (None, one.row.fields["task"])]
+        return roc_auc_score([label for label, _ in own], [1.0 if score is None else score for _, score in own])
+
+    tasks = {one.row.fields["task"] for one, _ in pairs} if by_task else {None}
+    shares = [share(False, "supported"), share(True, "supported"), share(True, "refuted")]
+    return [*shares, f"{mean(map(auroc, tasks)):.3f}"]
+
+
+def lines(source: str, fitted_on: str, pairs: Sequence[tuple[Example, Result]]) -> list[list[str]]:
+    apart = {one.row.fields["gold"].get("pair") for one, _ in pairs if one.row.fields["gold"].get("kind") in WORKED_OUT}
+    parts: dict[str, list[tuple[Example, Result]]] = {f"`{source}`": []}
+    for pair in pairs:
+        is_apart = pair[0].row.fields["gold"].get("pair") in apart
+        parts.setdefault(f"`{source}`{', worked out' * is_apart}", []).append(pair)
+    return [[name, str(len(own)), fitted_on, *figures(own, source == "ragtruth")] for name, own in parts.items()]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
+    parser.add_argument("--profile", choices=LAYERS, default="cpu")
     parser.add_argument("--report", action="store_true")
     arguments = parser.parse_args()
-    options, profile = quality.Options(arguments.data, Path(__file__).parents[1] / "indexes/bench"), load_profile()
+    options = Options(arguments.data, Path(__file__).parents[1] / "indexes/bench")
+    profile, layers = load_profile(arguments.profile), LAYERS[arguments.profile]
     spec, model = profile.nli[0], store.identify(profile.nli[0])
-    states = KeptStates(Nli(spec).network, options.work / f"states-{hashlib.sha256(model.encode()).hexdigest()[:8]}")
-    resources = Resources(profile, Shelf(profile, CallCache(calls_file())), time.localtime().tm_year)
-    claims = head_data.gather(options, resources, states)
+    file = options.work / f"states-{hashlib.sha256(f'{model}{layers}'.encode()).hexdigest()[:8]}"
+    states, shelf = KeptStates(Nli(spec).network, layers, file), Shelf(profile, CallCache(calls_file()))
+    answers = [answer for source in WHOLE_ROWS for answer in gather(options, source, shelf, states)]
     if not arguments.report:
         file = heads.HEADS / f"{spec.head}.json"
-        file.write_text(fit(claims, model).model_dump_json(indent=1) + "\n", encoding="utf-8")
-        print(f"Fitted {file.name} to {len(claims)} claims.")
+        file.write_text(fit(answers, model, layers).model_dump_json() + "\n", encoding="utf-8")
+        print(f"Fitted {file.name} to {len(answers)} answers.")
         return
-    runner = held_out([fit([one for one in claims if one.fold != fold], model) for fold in range(FOLDS)], options)
-    with mock.patch.object(Nli, "network", states):
-        print(f"### `grounded-ragtruth`\n\n{quality.grounded(options, runner, head_data.WHOLE_RAGTRUTH_ROWS)}\n")
-        print(f"### `kbqa-fm2`\n\n{quality.fm2(options, runner, head_data.FM2_ROWS)}\n")
-        print(f"### `kbqa-factcheck`\n\n{quality.factcheck(options, runner)}")
+    by_fold, rows = [fit([one for one in answers if one.fold != fold], model, layers) for fold in range(FOLDS)], []
+    for source in [name for name in WHOLE_ROWS if name != "plain"]:
+        examples = examples_of(options, source)[: WHOLE_ROWS[source]]
+        without = fit([one for one in answers if one.source != source], model, layers)
+        for fitted_on, own in (("other documents", by_fold), ("other sets", [without] * FOLDS)):
+            with mock.patch.object(Nli, "network", states):
+                results = checked(arguments.profile, examples, lambda one, own=own: own[fold_of(one)])
+            rows += lines(source, fitted_on, list(zip(examples, results, strict=True)))
+    print(table(HEADER, rows))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """Profiles: which models to use and how to judge, read from models.yaml."""
 
 import os
-from enum import StrEnum
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -15,12 +14,6 @@ from localfact.types import Frozen, Metric, Role
 
 CONFIG_FORMAT = 1
 CONFIG_VARIABLE = "LOCALFACT_CONFIG"
-
-
-class JudgeKind(StrEnum):
-    NLI = "nli"
-    LLM = "llm"
-    CASCADE = "cascade"
 
 
 class ModelSpec(Frozen):
@@ -46,6 +39,16 @@ class ScriptedSpec(ModelSpec):
 
 class NliSpec(ScriptedSpec):
     head: str | None = None  # a shipped head that was fitted for these very weights
+    template: str | None = None  # for a classifier with two labels: the one text that it reads
+    bfloat16: bool = False  # it is measured to keep its verdicts in that precision
+
+    @model_validator(mode="after")
+    def _template_has_both_parts(self) -> Self:
+        if self.template is not None and (
+            self.head or "{evidence}" not in self.template or "{claim}" not in self.template
+        ):
+            raise ValueError("a `template` holds {evidence} and {claim}, and goes with no `head`")
+        return self
 
 
 class BertScoreSpec(ScriptedSpec):
@@ -112,7 +115,7 @@ class Profile(Frozen):
     nli: tuple[NliSpec, ...] = Field(min_length=1)
     bertscore: tuple[BertScoreSpec, ...] = ()
     indexes: tuple[str, ...] = ()  # the folders to search when the caller names none
-    judge: JudgeKind | None = None
+    judge: str | None = None
     thresholds: Thresholds = Thresholds()
     calibration: str | None = None  # the path of a file that `localfact eval --save-calibration` wrote
     year: int | None = Field(default=None, ge=1900, le=9999)  # taken for the current one

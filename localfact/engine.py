@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import islice
-from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,8 +14,9 @@ from typing import Any
 from localfact.checks.answers import NO_ANSWER, Answers
 from localfact.checks.base import Findings, Resources, failed_claim, failed_step, unchecked_claim
 from localfact.checks.parts import joined, parts_of
+from localfact.checks.prose.judges import JUDGES
 from localfact.checks.routing import CHECKS, category_by_fields, merge, route
-from localfact.config import JudgeKind, Profile, load_profile
+from localfact.config import Profile, load_profile
 from localfact.errors import LocalfactError, SetupError
 from localfact.examination import roles_of
 from localfact.flow import Flow
@@ -181,9 +181,6 @@ class FactChecker:
         claims = [claim for found in findings.values() for claim in found.claims]
         if row.record and len(findings) > 1:
             claims = merge(row.record, claims)
-        identify = attrgetter("category", "text", "start")
-        kept = set(map(identify, claims))
-        whole = [found for found in findings.values() if kept.issuperset(map(identify, found.claims))]
         claims = [*map(answers.placed, claims), *_unanswered(answers, findings)]
         categories = {*findings, *(claim.category for claim in claims if not findings)}
         notes = (*row.notes, *(note for found in findings.values() for note in found.notes))
@@ -192,7 +189,6 @@ class FactChecker:
         verdict = overall_verdict(claims)
         verdict = Verdict.ERROR if problem and verdict is not Verdict.REFUTED else verdict
         scores = [claim.score for claim in claims if claim.score is not None]
-        scores += [found.score for found in whole if found.score is not None and scores]
         return Result(
             id=row.id,
             category=Category.MIXED if len(categories) > 1 else next(iter(categories), None),
@@ -236,12 +232,12 @@ def _with_samples(profile: Profile, count: int | None, *, replay: bool) -> Profi
 
 def _with_llm(profile: Profile, url: str | None, model: str | None, judge: str | None, *, replay: bool) -> Profile:
     profile = profile.with_llm(url, model)
-    judge = judge or profile.judge or (JudgeKind.LLM if profile.llm.url or replay else JudgeKind.NLI)
-    if judge not in list(JudgeKind):
-        raise LocalfactError(f"There is no judge '{judge}'; choose one of {', '.join(JudgeKind)}.")
-    if not (profile.llm.url or replay) and (judge != JudgeKind.NLI or model):
+    judge = judge or profile.judge or ("llm" if profile.llm.url or replay else "nli")
+    if judge not in JUDGES:
+        raise LocalfactError(f"There is no judge '{judge}'; choose one of {', '.join(JUDGES)}.")
+    if not (profile.llm.url or replay) and (JUDGES[judge].needs_llm or model):
         raise LocalfactError(f"{'--llm-model' if model else f'The judge {judge}'} needs an LLM; name one with --llm.")
-    return profile.model_copy(update={"judge": JudgeKind(judge)})
+    return profile.model_copy(update={"judge": judge})
 
 
 def _explain(error: Exception) -> str:

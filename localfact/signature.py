@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from localfact.checks.base import Resources
+from localfact.checks.prose.decide import RECIPE
 from localfact.checks.prose.judges.head import head_digest
 from localfact.config import Profile
 from localfact.index import Index
@@ -22,6 +23,7 @@ from localfact.types import Metric, Role
 _PACKAGE = Path(__file__).parent
 # These only carry records in and results out. Anything else, also a package that is added later, counts.
 _NOT_DECIDING = {"cli", "server", "compat", "report", "evaluation", "airgap", "installation.py"}
+_DECIDING_FILES = (".py", ".js", ".json")
 _LIBRARIES = (
     "faiss-cpu lark mpmath numpy onnxruntime pydantic pyflakes pylatexenc pyrefly pyyaml rapidfuzz regex "
     "sentence-transformers sqlglot sympy tantivy tokenizers torch transformers tree-sitter tree-sitter-javascript "
@@ -41,17 +43,21 @@ def describe_checking(resources: Resources) -> dict[str, Any]:
     profile, llm = resources.profile, resources.llm
     roles = {role: role in resources.roles for role in Role}
     embedder, reranker = store.identify(profile.embedder), profile.reranker and store.identify(profile.reranker)
-    nli = [{"model": store.identify(one), "scripts": one.scripts, "head": head_digest(one)} for one in profile.nli]
+    nli = [
+        {"model": store.identify(one), "scripts": one.scripts, "head": head_digest(one), "template": one.template}
+        for one in profile.nli
+    ]
     setup = {
         "version": version("localfact"),
         "code": code_digest(),
         "libraries": {"python": ".".join(platform.python_version_tuple()[:2]), **_versions(_LIBRARIES)},
         "year": resources.year,
+        "judging": RECIPE,
         "models": {"embedder": embedder, "reranker": reranker, "nli": nli},
         "runtimes": {
-            "embedder": runtime_of(embedder, Job.EMBED),
-            "reranker": reranker and runtime_of(reranker, Job.CLASSIFY),
-            "nli": [runtime_of(str(one["model"]), Job.CLASSIFY) for one in nli],
+            "embedder": runtime_of(profile.embedder, Job.EMBED),
+            "reranker": profile.reranker and runtime_of(profile.reranker, Job.CLASSIFY),
+            "nli": [runtime_of(one, Job.CLASSIFY) for one in profile.nli],
         },
         "llm": llm
         and {**llm.served.model_dump(), "seed": profile.llm.seed, "prompts": prompts_digest(), "roles": roles},
@@ -110,6 +116,6 @@ def code_digest() -> str:
 @cache
 def _code_digest(package: Path) -> str:
     """The same for a checkout on any system and for its wheel."""
-    files = sorted(path.relative_to(package).parts for path in package.rglob("*") if path.suffix in (".py", ".js"))
+    files = sorted(path.relative_to(package).parts for path in package.rglob("*") if path.suffix in _DECIDING_FILES)
     deciding = [parts for parts in files if parts[0] not in _NOT_DECIDING and not parts[-1].startswith(".")]
     return sign([(parts, package.joinpath(*parts).read_text(encoding="utf-8")) for parts in deciding])

@@ -29,7 +29,9 @@ def test_the_readmes_examples_run_and_print_what_it_shows(run_cli, tmp_path, mon
     statuses, printed, _ = zip(*(run_cli(*command) for command in readme_commands(on_a_gpu=False)), strict=True)
     assert set(statuses) == {0}
     [shown] = re.findall(r"```text\n(.*?)```", README, re.DOTALL)
-    assert printed[0].split() == shown.split()
+    score = re.compile(r"\d\.\d\d")  # its last digit depends on the CPU's precision
+    assert score.sub("", printed[0]).split() == score.sub("", shown).split()
+    assert [*map(float, score.findall(printed[0]))] == pytest.approx([*map(float, score.findall(shown))], abs=0.02)
     assert "6 * 7 = 44" in Path("review.html").read_text(encoding="utf-8")
     assert any("refuted" in text and "1970" in text for text in printed)
 

@@ -30,7 +30,6 @@ class Resources:
 class Findings:
     claims: Sequence[Claim] = ()
     notes: Sequence[Note] = ()
-    score: float | None = None  # the probability that all the claims hold, where it is less than their lowest
 
 
 class Check(Protocol):

@@ -5,8 +5,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from localfact.config import JudgeKind
-
 ProfileOption = Annotated[str | None, Option("--profile", metavar="P", help="A profile; the default is cpu.")]
 ConfigOption = Annotated[
     Path | None, Option("--config", metavar="F", help="Your own models.yaml; the default is $LOCALFACT_CONFIG.")
@@ -27,7 +25,10 @@ LimitOption = Annotated[int | None, Option("--limit", min=1, metavar="N", help="
 IndexOption = Annotated[
     list[Path] | None, Option("--index", metavar="DIR", help="An index to search; may be repeated.")
 ]
-JudgeOption = Annotated[JudgeKind | None, Option("--judge", help="Who judges prose: llm with an LLM, else nli.")]
+JudgeOption = Annotated[
+    str | None,
+    Option("--judge", metavar="NAME", help="Who judges prose: nli, llm (the default with an LLM) or cascade."),
+]
 FailUnderOption = Annotated[
     list[str] | None,
     Option("--fail-under", metavar="claims=X|responses=X", help="Exit with 1 when factuality is below X."),

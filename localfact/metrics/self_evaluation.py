@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from localfact.checks.base import Resources
 from localfact.checks.prose.case import Statement
-from localfact.checks.prose.claims.reading import read_statements
+from localfact.checks.prose.claims.statements import read_statements
 from localfact.metrics.agreement import samples_of
 from localfact.metrics.outcome import Measured, Missing, Outcome, Sentence
 from localfact.models.llm import Failure, LlmClient, Reply, Request
@@ -41,7 +41,7 @@ def self_evaluation(resources: Resources, records: Sequence[Record]) -> list[Out
         [
             _Query(record.prompt if len(record.prompt) <= _LONGEST_QUESTION else "", sample, text)
             for sample in samples_of(record)
-            for text in (record.response, *(sentence.text for sentence in own))
+            for text in (record.response, *(sentence.alone.with_lead for sentence in own))
         ]
         for record, own in zip(records, sentences, strict=True)
     ]

@@ -2,6 +2,7 @@
 
 import json
 import math
+import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -9,11 +10,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, FiniteFloat, ValidationError, model_validator
 
 from localfact.errors import SetupError, describe_invalid
-from localfact.text.values import compare
-from localfact.text.words import content_words, find_names
 from localfact.types import (
-    NOT_IN_CONTEXT_SCORE,
-    UNDECIDED_SCORE,
     Category,
     Cause,
     Claim,
@@ -42,11 +39,8 @@ _REASONS = {
     Verdict.REFUTED: "By the calibration, the judge's score means that the evidence contradicts the claim.",
     Verdict.UNVERIFIED: "By the calibration, the judge's score does not settle the claim.",
 }
-# What a claim scores, in an index and in a context, when the judge's opinion was set aside.
-_SCORES_OF_SILENCE = (UNDECIDED_SCORE, NOT_IN_CONTEXT_SCORE)
 _SMALLEST_SCORE = 5e-5  # half the step that scores are rounded to
 _BEFORE = "uncalibrated"  # the key in a claim's details that keeps what was changed
-_REFIT = "fit it again with `localfact eval --save-calibration`"
 
 
 def logit(score: float) -> float:
@@ -105,6 +99,10 @@ class Calibration(Frozen):
     @classmethod
     def load(cls, path: Path, setup: Mapping[str, Any]) -> Self:
         """Refuses a file that was fitted for other models, prompts or thresholds than those of `setup`."""
+        refit = (
+            f"fit it again with `localfact eval LABELLED --save-calibration {shlex.quote(str(path))} --overwrite`, "
+            "given this run's options"
+        )
         try:
             content = json.loads(path.read_bytes())
             version = content.get("format") if isinstance(content, dict) else None
@@ -114,12 +112,12 @@ class Calibration(Frozen):
         except OSError as error:
             raise SetupError(f"Cannot read {path} ({error.strerror}); check the profile's `calibration`.") from None
         except ValidationError as error:
-            raise SetupError(f"{path} is no calibration ({describe_invalid(error)}); {_REFIT}.") from None
+            raise SetupError(f"{path} is no calibration ({describe_invalid(error)}); {refit}.") from None
         except (ValueError, RecursionError):
-            raise SetupError(f"{path} is not JSON; {_REFIT}.") from None
+            raise SetupError(f"{path} is not JSON; {refit}.") from None
         if changes := list(differences(calibration.fitted_for, identity(setup))):
             raise SetupError(
-                f"{path} was fitted for another judge ({changes[0]}); {_REFIT}, or take it out of the profile."
+                f"{path} was fitted for another judge ({changes[0]}); {refit}, or take it out of the profile."
             )
         return calibration
 
@@ -170,6 +168,7 @@ def identity(setup: Mapping[str, Any]) -> dict[str, Any]:
     """Of FactChecker.describe(), what gives a score its meaning. Indexes may change under a calibration."""
     llm, settings = setup.get("llm"), setup.get("settings", {})
     return {
+        "judging": setup.get("judging"),
         "judge": settings.get("judge"),
         "llm": llm and {key: value for key, value in llm.items() if key not in ("window", "seed", "serve")},
         "models": setup.get("models"),
@@ -189,29 +188,15 @@ def reachable_verdicts(claim: Claim) -> set[Verdict]:
     is_disputed = claim.cause is Cause.CONFLICTING or not stances <= {stance_of(claim.verdict), Stance.NEUTRAL}
     if not judge_of(claim) or claim.method not in (Method.NLI, Method.LLM) or is_disputed:
         return {claim.verdict}
-    reachable = {claim.verdict, Verdict.UNVERIFIED}
-    source = " ".join(f"{evidence.title or ''} {evidence.text}" for evidence in claim.evidence)
-    text = str(claim.details.get("read_as", claim.text))
-    if not source or (claim.verdict is Verdict.UNVERIFIED and not _was_weighed(claim, text, source)):
-        return reachable
-    if all(comparison.match for comparison in compare(text, source)):
-        reachable.add(Verdict.SUPPORTED)
+    # The guards bar the same verdicts here as they did at the profile's own thresholds.
+    barred = {objection["to"] for objection in claim.details.get("objections", ())}
     # A low score alone may only mean that the evidence is silent.
     odds = claim.details.get(f"{claim.method}_probabilities")
-    if odds and odds["refuted"] > odds["unverified"]:
-        reachable.add(Verdict.REFUTED)
-    return reachable
-
-
-def _was_weighed(claim: Claim, text: str, source: str) -> bool:
-    """Whether an undecided claim's nearest evidence is on its subject, and its score the judge's word on that."""
-    if claim.score in _SCORES_OF_SILENCE or claim.details.get("off_subject"):
-        return False
-    if claim.category is Category.GROUNDED:
-        return True
-    names, stated = find_names(text), content_words(source).keys()
-    subject = content_words(names[0].of(text) if names else text).keys()
-    return subject <= stated if names else 2 * len(subject & stated) >= len(subject)
+    is_opposed = bool(odds and odds["refuted"] > odds["unverified"])
+    is_contradicted = bool(odds and odds["refuted"] > 0.5)
+    open_to = {Verdict.SUPPORTED: not is_contradicted, Verdict.REFUTED: is_opposed}
+    moves = {verdict for verdict, is_open in open_to.items() if is_open and claim.evidence and verdict not in barred}
+    return {claim.verdict, Verdict.UNVERIFIED, *moves}
 
 
 def _decide(claim: Claim, score: float, cuts: Cuts) -> Verdict:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers import Encoding
 
+from localfact.config import NliSpec
 from localfact.errors import SetupError
 from localfact.models.network import Digest, Floats, Job, split_to_fit
 from localfact.models.small_model import SmallModel
@@ -18,6 +20,7 @@ from localfact.types import Span
 Pair = tuple[str, str]
 
 _SPECIAL_TOKENS = 4
+_SLOT = re.compile(r"\{evidence\}|\{claim\}")
 
 
 class _CrossEncoder(SmallModel):
@@ -44,8 +47,8 @@ class _CrossEncoder(SmallModel):
             text = text.replace(token, f" {token[1:]}")
         return text
 
-    def _pieces(self, pair: Pair, long_side: int) -> list[list[Pair]]:
-        tokenizer, room = self.network.tokenizer, self.network.traits.window - _SPECIAL_TOKENS
+    def _pieces(self, pair: Pair, long_side: int, reserved: int = 0) -> list[list[Pair]]:
+        tokenizer, room = self.network.tokenizer, self.network.traits.window - _SPECIAL_TOKENS - reserved
         if sum(len(text.encode()) + 1 for text in pair) < room:
             return [[pair]]
         grid = []
@@ -76,14 +79,14 @@ class Entailment(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Probe:
-    """A linear read-out of one layer's states."""
+    """A linear read-out of some layers' states, side by side."""
 
-    layer: int
+    layers: tuple[int, ...]
     weights: Floats
 
     @cached_property
     def digest(self) -> str:
-        return f"{self.layer}:{hashlib.sha256(self.weights.tobytes()).hexdigest()}"
+        return f"{self.layers}:{hashlib.sha256(self.weights.tobytes()).hexdigest()}"
 
 
 class Inspection(NamedTuple):
@@ -95,6 +98,26 @@ class Inspection(NamedTuple):
 
 
 class Nli(_CrossEncoder):
+    spec: NliSpec
+
+    def classify(self, pairs: Sequence[Pair]) -> list[float]:
+        """By a classifier with two labels, the probability that each (evidence, claim) is supported."""
+        return [float(output) for output in self._recall(f"classify {self.spec.template}", pairs, self._classify)]
+
+    def _classify(self, pairs: Sequence[Pair]) -> list[bytes]:
+        labels, template, tokenizer = self.network.traits.labels, self.spec.template or "", self.network.tokenizer
+        if len(labels) != 2:
+            raise SetupError(f"{self.spec} has {len(labels)} labels, but a `template` is for a classifier with two.")
+        passing = labels.index("entailment") if "entailment" in labels else 1
+        reserved = len(tokenizer.encode(template, add_special_tokens=False))
+        grids = [self._pieces((self._as_text(first), self._as_text(second)), 0, reserved) for first, second in pairs]
+        distinct = list(dict.fromkeys(piece for grid in grids for row in grid for piece in row))
+        # In one pass, so that braces in checked text stay text.
+        texts = [_SLOT.sub(lambda slot, own=piece: own[slot[0] == "{claim}"], template) for piece in distinct]  # type: ignore[misc]
+        shares = self.network.run(list(map(tokenizer.encode, texts)), lambda _, arrays: _softmax(arrays[0])[passing])
+        share = dict(zip(distinct, shares, strict=True))
+        return [repr(min(max(map(share.__getitem__, row)) for row in grid)).encode() for grid in grids]
+
     def judge(self, pairs: Sequence[Pair]) -> list[Entailment]:
         """Whether each (premise, hypothesis) follows. Either may be longer than the model's window."""
         return [one.odds for one in self.inspect(pairs, None)]
@@ -109,21 +132,27 @@ class Nli(_CrossEncoder):
     def _inspect(self, pairs: Sequence[Pair], probe: Probe | None) -> list[bytes]:
         labels = self.network.traits.labels
         if set(labels) != set(Entailment._fields):
-            raise SetupError(f"{self.spec} is no NLI model; name one with the labels {', '.join(Entailment._fields)}.")
+            wanted = f"name one with the labels {', '.join(Entailment._fields)}, or give a classifier its `template`"
+            raise SetupError(f"{self.spec} is no NLI model; {wanted}.")
 
         def digest(text: Encoding, arrays: list[Floats]) -> Inspection:
-            weights = np.exp(arrays[0].astype(float) - arrays[0].max())
-            odds = Entailment(**dict(zip(labels, (weights / weights.sum()).tolist(), strict=True)))
+            odds = Entailment(**dict(zip(labels, _softmax(arrays[0]), strict=True)))
             if probe is None:
                 return Inspection(odds, [], [])
             own = [position for position, side in enumerate(text.sequence_ids) if side == 1]
-            offsets, readings = text.offsets, (arrays[1][own].astype(float) * probe.weights).sum(axis=1)
+            states = np.concatenate([one[own] for one in arrays[1:]], axis=1)
+            offsets, readings = text.offsets, (states.astype(float) * probe.weights).sum(axis=1)
             return Inspection(odds, [Span(*offsets[position]) for position in own], readings.round(4).tolist())
 
-        grids = self._read(pairs, digest, (probe.layer,) if probe else (), long_side=0)
+        grids = self._read(pairs, digest, probe.layers if probe else (), long_side=0)
         return [
             json.dumps(_weakest(grid, self._as_text(pair[1]))).encode() for pair, grid in zip(pairs, grids, strict=True)
         ]
+
+
+def _softmax(logits: Floats) -> list[float]:
+    weights = np.exp(logits.astype(float) - logits.max())
+    return list((weights / weights.sum()).tolist())
 
 
 def _weakest(grid: list[list[tuple[Pair, Inspection]]], hypothesis: str) -> Inspection:

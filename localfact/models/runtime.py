@@ -7,7 +7,9 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from localfact.config import ModelSpec
+from numpy._core._multiarray_umath import __cpu_features__
+
+from localfact.config import ModelSpec, NliSpec
 from localfact.errors import SetupError, first_line
 from localfact.models import store
 
@@ -25,6 +27,12 @@ def device() -> str:
     import torch
 
     return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def in_bfloat16(spec: ModelSpec) -> bool:
+    """Without the processor's own instructions, that precision is slower than float32."""
+    is_wanted = isinstance(spec, NliSpec) and spec.bfloat16
+    return is_wanted and device() == "cpu" and bool(__cpu_features__.get("AVX512BF16"))
 
 
 def cores() -> int:

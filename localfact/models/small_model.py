@@ -32,11 +32,13 @@ def load_once(key: Hashable, load: Callable[[], _Loaded]) -> _Loaded:
         return cast(_Loaded, _loaded[key])
 
 
-def runtime_of(identity: str, job: Job) -> str:
-    """What does the arithmetic of the model that `store.identify` names. Each gives slightly other numbers."""
+def runtime_of(spec: ModelSpec, job: Job) -> str:
+    """What does the model's arithmetic. Each gives slightly other numbers."""
+    if runtime.in_bfloat16(spec):
+        return f"torch {runtime.library_version('torch')} cpu bfloat16"
     if runtime.device() != "cpu":
         return f"torch {runtime.library_version('torch')} {runtime.device()} float16"
-    library = "onnxruntime" if is_convertible(identity, job) else "torch"
+    library = "onnxruntime" if is_convertible(store.identify(spec), job) else "torch"
     return f"{library} {runtime.library_version(library)} cpu float32"
 
 
@@ -49,11 +51,11 @@ class SmallModel:
         self.spec = spec
         self._cache = cache or CallCache()
         self._identity = store.identify(spec)
-        self._runtime = runtime_of(self._identity, self.job)
+        self._runtime = runtime_of(spec, self.job)
 
     @property
     def network(self) -> Network:
-        return load_once((self.job, self._identity), self._load)
+        return load_once((self.job, self._identity, runtime.in_bfloat16(self.spec)), self._load)
 
     def prepare(self) -> None:
         """Do now what would make the first use slow."""
@@ -67,6 +69,10 @@ class SmallModel:
         return self._cache.recall(f"{_RECIPE} {self._identity} {self._runtime} {question}", inputs, pooled)
 
     def _load(self) -> Network:
+        if runtime.in_bfloat16(self.spec):
+            from localfact.models.bfloat16_network import Bfloat16Network
+
+            return Bfloat16Network(self.spec)
         failure = None
         if runtime.device() == "cpu":
             try:

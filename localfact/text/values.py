@@ -51,6 +51,7 @@ _FIGURE_OF_SPEECH = re.compile(r"(?i)one|first|один|одн[а-я]+|перв[
 _RANGE_END = re.compile(r"[-–/]\d\d")
 _REFERENCE_MARK = re.compile(r"\[\d{1,3}(?:, ?\d{1,3})*\]")
 _FAR = 10_000
+_KINDS_OF_DAY = {"duration", "working days"}
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,36 @@ def with_hedge(value: Value, text: str) -> Span:
     return Span(hedge_start(text, value.span.start), value.span.end)
 
 
+def respelled(claim: str, source: str) -> str:
+    """The claim with equal values written as the source does: a model cannot tell that 0.4 km is 400 metres."""
+    for one in reversed(compare(claim, source)):
+        if one.match and _needs_respelling(one.value, one.match, claim):
+            start, end = with_hedge(one.value, claim)
+            claim = claim[:start] + with_hedge(one.match, source).of(source) + claim[end:]
+    return claim
+
+
+def _needs_respelling(claimed: Value, stated: Value, claim: str) -> bool:
+    if isinstance(claimed, Quantity) and isinstance(stated, Quantity):
+        # "At least 3 g" must not become "up to 3 g", though both allow 3 g.
+        is_as_bounded = claimed.hedge in (stated.hedge, None, "about") or stated.hedge in (None, "about")
+        return claimed.unit.dimension == stated.unit.dimension and is_as_bounded and not _is_same(claimed, stated)
+    return (
+        isinstance(claimed, Date)
+        and isinstance(stated, Date)
+        and not claimed.span.of(claim).isdigit()
+        and ((claimed.years, claimed.month, claimed.day) == (stated.years, stated.month, stated.day))
+    )
+
+
+def _is_same(claimed: Quantity, stated: Quantity) -> bool:
+    return (claimed.value, claimed.unit, claimed.span.end - claimed.span.start) == (
+        stated.value,
+        stated.unit,
+        stated.span.end - stated.span.start,
+    )
+
+
 def _counts_something(number: Span, text: str) -> bool:
     """Tell "has 1500 residents" from "in 1500 settlers came" and "the 1500 games"."""
     if _COUNTED.match(text, number.end):
@@ -129,6 +160,10 @@ def _best_match(value: Value, stated: tuple[Value, ...], claim: str, source: str
     for other in same_words:
         if hedge_before(source, other.span.start) == hedge_before(claim, value.span.start):
             return other
+    if isinstance(value, Quantity) and any(_differs_in_unit_alone(other, value) for other in stated):
+        stated = tuple(
+            other for other in stated if getattr(other, "unit", COUNT) != COUNT
+        )  # no bare number outvotes it
     return next((other for other in [*same_words, *stated] if _implies(other, value, source, claim)), None)
 
 
@@ -185,6 +220,12 @@ def _rivals(value: Value, stated: list[Value]) -> tuple[Value, ...]:
     )
 
 
-def _differs_in_unit_alone(stated: Quantity, claimed: Quantity) -> bool:
+def _differs_in_unit_alone(stated: Value, claimed: Quantity) -> bool:
+    if isinstance(stated, Date):
+        return False
     dimensions = {stated.unit.dimension, claimed.unit.dimension}
-    return stated.value == claimed.value and len(dimensions) == 2 and dimensions <= CURRENCIES
+    return (
+        stated.value == claimed.value
+        and len(dimensions) == 2
+        and (dimensions <= CURRENCIES or dimensions == _KINDS_OF_DAY)
+    )

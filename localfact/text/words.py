@@ -8,7 +8,7 @@ import regex
 import tantivy
 
 from localfact.text.dates import MONTHS
-from localfact.text.verbs import AUXILIARIES, BASE_FORM
+from localfact.text.verbs import AUXILIARIES, BASE_FORM, looks_finite
 from localfact.types import Span
 
 FUNCTION_WORDS = AUXILIARIES | frozenset(
@@ -38,12 +38,18 @@ NEGATION = regex.compile(
 
 _CAPITALISED = (
     r"(?:(?:\p{Lu}\.)+(?:\p{Lu}\b)?|(?:St|Mt|Dr|Mr|Mrs|Ms)\."
-    r"|\p{Lu}[\p{L}\p{M}\p{N}]*(?:(?:-|['’](?!s\b))\p{L}+)*)"
+    r"|\p{Lu}(?:(?!\p{Han})[\p{L}\p{M}\p{N}])*+(?:(?:-|['’](?!s\b))(?:(?!\p{Han})\p{L})+)*)"
 )
 _JOINER = r"(?:of the|of|de|da|del|della|di|du|van der|van|von|bin|ibn|al|la|le|the|&)"
 _LABEL_NUMBER = r"\d{1,3}[A-Za-z]?(?![\w%°]|[.,:/–-]\d)"
-_NAME = regex.compile(rf"(?<![\w°]){_CAPITALISED}(?: (?:{_JOINER} )?{_CAPITALISED})*(?: {_LABEL_NUMBER})?")
+_NAME = regex.compile(rf"(?<!(?!\p{{Han}})[\w°]){_CAPITALISED}(?: (?:{_JOINER} )?{_CAPITALISED})*(?: {_LABEL_NUMBER})?")
 _LEADING_WORD = regex.compile(r"(\p{L}+)(?: |$)")
+_LONGEST_SUBJECT = 12  # in words
+# At the start, or after one short phrase that names nobody: "In 1990, she ...".
+_OPENING_PRONOUN = regex.compile(
+    r"(?:\p{Lu}[^\p{Lu},]{0,40}, |\p{Lu}\p{Ll}+ \d{4}(?: год[ау])? |\d{4}年[^，]{0,6}，?)??"
+    r"(?P<pronoun>(?i:he|she|it|they|his|her|its|their|он[аои]?|его|е[её]|их)\b(?!-)|[它他她]|其(?!他|中|实))"
+)
 
 _stemmers = {
     language: tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(tantivy.Filter.stemmer(language)).build()
@@ -94,6 +100,36 @@ def find_names(text: str) -> list[Span]:
         if start < match.end() and text[start].isupper():
             names.append(Span(start, match.end()))
     return names
+
+
+def proper_names(sentence: str) -> list[Span]:
+    """Any word has a capital at the start of a sentence, so there it counts only as part of a subject."""
+    names = find_names(sentence)
+    if not names or names[0].start:
+        return names
+    first, _, others = names[0].of(sentence).partition(" ")
+    after = WORD.findall(sentence[names[0].end : names[0].end + 30])[:1]
+    if after and (after == ["s"] or looks_finite(after[0])) and not looks_finite(first.lower()):
+        return names
+    # In "Describe Eve Lund." it is not, and in "Eve Lund, a poet, ..." it does no harm to go by the rest.
+    return [Span(len(first) + 1 + span.start, len(first) + 1 + span.end) for span in find_names(others)] + names[1:]
+
+
+def subject_name(sentence: str) -> str:
+    """The first name, if it comes before the verb and no pronoun is the subject."""
+    names = [] if opening_pronoun(sentence) else proper_names(sentence)
+    before = sentence[: names[0].start].split() if names else []
+    is_subject = names and len(before) <= _LONGEST_SUBJECT and not any(looks_finite(word.lower()) for word in before)
+    return names[0].of(sentence) if is_subject else ""
+
+
+def opening_pronoun(sentence: str) -> bool:
+    return _OPENING_PRONOUN.match(sentence) is not None
+
+
+def length_in_words(text: str) -> float:
+    """A Chinese word has about two characters."""
+    return sum(0.5 if "\u3040" <= word <= "\u9fff" else 1 for word in WORD.findall(text))
 
 
 def _is_no_name(word: str) -> bool:

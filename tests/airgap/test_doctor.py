@@ -47,7 +47,7 @@ def test_every_failure_is_shown_with_its_fix(profile, small_index, tmp_path, cal
 def test_a_model_that_is_not_converted_yet_is_a_warning(profile, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr(runtime, "device", lambda: "cpu")
-    (finding,) = doctor._model("nli", profile.nli[0], "cpu")
+    (finding,) = doctor._model("reranker", profile.reranker, "cpu")
     assert (finding.health, "not converted" in finding.detail, [*tmp_path.iterdir()]) == ("warning", True, [])
 
 

@@ -79,7 +79,7 @@ def test_the_report_draws_each_metric_and_keeps_text_as_text(run, tmp_path):
     run("score in.jsonl --metrics bleu -o b.jsonl")
     assert run("report a.jsonl b.jsonl -o out.html")[0] == 0
     page = html.fromstring((tmp_path / "out.html").read_bytes())
-    assert page.xpath("//h3/text()") == ["bleu", "chrf", "self_evaluation", "bleu"]
+    assert page.xpath("//div/h3/text()") == ["bleu", "chrf", "self_evaluation", "bleu"]
     assert [len(one.xpath(".//rect[@height > 0]")) for one in page.xpath("//div[h3]")] == [3, 3, 0, 3]
     assert MARKUP in page.xpath("//dd/bdi/text()")
     assert page.xpath("//img | //dd//script") == []

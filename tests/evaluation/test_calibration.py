@@ -14,6 +14,7 @@ from tests.support.labelled import SENTENCE, SETUP, claim, labelled, result
 
 AGAINST = {"method": "llm", "details": {"llm_probabilities": {"supported": 0.6, "refuted": 0.3, "unverified": 0.1}}}
 SILENT = {"method": "llm", "details": {"llm_probabilities": {"supported": 0.1, "refuted": 0.1, "unverified": 0.8}}}
+BARRED = {"objections": [{"to": "refuted"}]}
 DISSENT = [Evidence(text=SENTENCE, stance=stance, source="a") for stance in ("refutes", "supports")]
 
 
@@ -29,9 +30,13 @@ CASES = [
     (TRUSTING, claim("unverified", 0.6), "supported"),
     (TRUSTING, claim("refuted", 0.1, correction="Other."), "supported"),
     (TRUSTING, claim("unverified", 0.6, quote=None), "unverified"),
-    (TRUSTING, claim("unverified", 0.6, quote="The Orla bridge opened in 1988."), "unverified"),
-    (TRUSTING, claim("unverified", 0.6, quote="The Lune viaduct opened in 1974."), "unverified"),
-    (TRUSTING, claim("unverified", 0.5), "unverified"),
+    (TRUSTING, claim("unverified", 0.6, details={"objections": [{"to": "supported"}]}), "unverified"),
+    (
+        TRUSTING,
+        claim("unverified", 0.3, details={"nli_probabilities": {"refuted": 0.6, "unverified": 0}}),
+        "unverified",
+    ),
+    (DOUBTING, claim("unverified", 0.4, method="llm", details=AGAINST["details"] | BARRED), "unverified"),
     (TRUSTING, claim("unverified", 0.6, cause="conflicting"), "unverified"),
     (TRUSTING, claim("refuted", 0.1, method="comparison"), "refuted"),
     (TRUSTING, claim("refuted", 0.1, evidence=DISSENT), "refuted"),

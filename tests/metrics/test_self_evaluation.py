@@ -26,7 +26,7 @@ def test_the_response_and_each_sentence_are_rated_against_each_sample(scripted_l
     assert scores.metrics == {"self_evaluation": 0.5}
     assert scores.details["self_evaluation"] == [
         {"text": "Lake Teno is 64 metres deep.", "start": 0, "end": 28, "score": 1},
-        {"text": "Lake Teno freezes in January.", "start": 29, "end": 51, "score": 0.5},
+        {"text": "It freezes in January.", "start": 29, "end": 51, "score": 0.5},
     ]
 
 

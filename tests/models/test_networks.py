@@ -5,8 +5,10 @@ import sys
 import numpy as np
 import pytest
 
+from localfact.config import load_profile
 from localfact.errors import SetupError
-from localfact.models import conversion, small_model
+from localfact.models import conversion, runtime, small_model
+from localfact.models.bfloat16_network import Bfloat16Network
 from localfact.models.conversion import converted
 from localfact.models.network import Job
 from localfact.models.onnx_network import OnnxNetwork
@@ -21,8 +23,8 @@ def outputs(network, layers=(), premises=PREMISES):
     return network.run(texts, lambda text, arrays: [arrays[0], *(one[: len(text)] for one in arrays[1:])], layers)
 
 
-def test_onnx_gives_pytorchs_outputs_and_states(profile):
-    spec = profile.nli[0]
+def test_onnx_gives_pytorchs_outputs_and_states():
+    spec = load_profile("cpu-fast").nli[0]
     both = (
         outputs(one, (8,), [*PREMISES, PREMISES[-1] * 3])  # beyond 512 tokens, distances share the last bucket
         for one in (OnnxNetwork(converted(spec, Job.CLASSIFY)), TorchNetwork(spec, Job.CLASSIFY, "cpu"))
@@ -30,6 +32,16 @@ def test_onnx_gives_pytorchs_outputs_and_states(profile):
     for ours, theirs in zip(*both, strict=True):
         for one, other in zip(ours, theirs, strict=True):
             np.testing.assert_allclose(one, other, atol=2e-3)
+
+
+def test_bfloat16_stays_near_full_precision(profile):
+    if not runtime.in_bfloat16(profile.nli[0]):
+        pytest.skip("this CPU has no instructions for bfloat16")
+    spec = load_profile("cpu-fast").nli[0]
+    both = (outputs(one, (8,)) for one in (Bfloat16Network(spec), OnnxNetwork(converted(spec, Job.CLASSIFY))))
+    for (logits, states), (exact_logits, exact_states) in zip(*both, strict=True):
+        np.testing.assert_allclose(logits, exact_logits, atol=0.15)
+        assert np.linalg.norm(states - exact_states) < 0.05 * np.linalg.norm(exact_states)
 
 
 def test_the_lean_reranker_gives_pytorchs_scores(profile):
@@ -67,7 +79,7 @@ def test_a_model_that_cannot_be_converted_runs_in_pytorch(shelf, tmp_path, monke
     assert "cannot be converted" in caplog.text
 
 
-def test_a_check_on_a_cpu_imports_no_torch_and_turns_telemetry_off_first():
+def test_a_check_in_full_precision_imports_no_torch_and_turns_telemetry_off_first():
     program = """
 import os, sys
 def watch(event, arguments):
@@ -76,8 +88,9 @@ def watch(event, arguments):
 sys.addaudithook(watch)
 from localfact import FactChecker
 from localfact.models import runtime
-runtime.device = lambda: "cpu"
-print(FactChecker().check("The dam is green.", context="The dam is painted green.").verdict, "torch" in sys.modules)
+runtime.device, runtime.in_bfloat16 = lambda: "cpu", lambda spec: False
+result = FactChecker(profile="cpu-fast").check("The dam is green.", context="The dam is painted green.")
+print(result.verdict, "torch" in sys.modules)
 """
     environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
     child = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True, check=True)

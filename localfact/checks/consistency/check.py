@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import compress, islice, product
 
 from localfact.checks.base import Findings, Resources, failed_claim, unchecked_claim
 from localfact.checks.consistency.excerpts import find_excerpts, read_sample
 from localfact.checks.consistency.poll import Poll, hold
 from localfact.checks.consistency.sampling import Samples, gather_samples
-from localfact.checks.prose.case import UNREAD_SCRIPT, Statement
-from localfact.checks.prose.claims.reading import read_statements, write_up
-from localfact.checks.prose.claims.statements import Extraction
+from localfact.checks.prose.case import Statement
+from localfact.checks.prose.check import write_up
+from localfact.checks.prose.claims.statements import Extraction, read_statements
+from localfact.checks.prose.decide import Decider
+from localfact.checks.prose.judges.base import UNREAD_SCRIPT
+from localfact.checks.prose.judges.small_models import SmallModelJudge
 from localfact.types import Category, Claim, Method, Note, Record, Span
 
 _CAVEAT = Note(
@@ -34,7 +37,8 @@ class ConsistencyCheck:
             self._begin(record, extraction.statements, samples)
             for record, extraction, samples in zip(records, extractions, gathered, strict=True)
         ]
-        hold([one for own in outcomes for one in own if isinstance(one, Poll)])
+        decider = Decider(SmallModelJudge(self._resources), self._resources.profile.thresholds)
+        hold([one for own in outcomes for one in own if isinstance(one, Poll)], decider)
         return list(map(_findings, records, extractions, gathered, outcomes))
 
     def _readable(self, samples: Samples) -> Samples:
@@ -58,14 +62,15 @@ class ConsistencyCheck:
         if samples.lack:
             return [_unchecked(one, samples.lack) for one in statements]
         sources = [read_sample(text, number, record.prompt) for number, text in samples.usable.items()]
-        judges = [models.nli(one.text, *samples.usable.values()) for one in statements]
-        cases = [(one, quotes) for one, nli in zip(statements, judges, strict=True) if nli for quotes in sources]
-        excerpts = iter(find_excerpts(cases, models))
+        # Samples word their sentences apart, so each is compared by itself, not with the one before it.
+        statements = [one.alone for one in statements]
+        readable = [models.reads(one.text, *samples.usable.values()) for one in statements]
+        excerpts = iter(find_excerpts(list(product(compress(statements, readable), sources)), models))
         return [
-            Poll(one, list(islice(excerpts, len(sources))), nli, self._resources.profile.sampling.most_read)
-            if nli
+            Poll(one, list(islice(excerpts, len(sources))), self._resources.profile.sampling.most_read)
+            if is_readable
             else _unchecked(one, UNREAD_SCRIPT)
-            for one, nli in zip(statements, judges, strict=True)
+            for one, is_readable in zip(statements, readable, strict=True)
         ]
 
 
@@ -75,4 +80,4 @@ def _unchecked(statement: Statement, reason: str) -> Claim:
 
 def _findings(record: Record, extraction: Extraction, samples: Samples, outcomes: Sequence[Poll | Claim]) -> Findings:
     claims = [one.claim() if isinstance(one, Poll) else one for one in outcomes]
-    return write_up(record, extraction, claims, Category.CONSISTENCY, [_CAVEAT, *samples.notes])
+    return write_up(record, replace(extraction, notes=[_CAVEAT, *samples.notes]), claims, Category.CONSISTENCY)

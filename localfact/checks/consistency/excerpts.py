@@ -1,66 +1,43 @@
 """What each sample says on the point of a statement."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from localfact.checks.prose.case import Quote, Statement, premise
-from localfact.checks.prose.claims.referents import Referents
-from localfact.checks.prose.claims.statements import extract
+from localfact.checks.prose.case import Case, Quote, Source, Statement, stems_of
+from localfact.checks.prose.claims.statements import answers_directly, question_in
 from localfact.checks.prose.evidence.quotes import from_context
 from localfact.checks.prose.evidence.selection import choose
 from localfact.models.shelf import Shelf
-from localfact.text.words import content_words
+from localfact.text.words import content_words, opening_pronoun, subject_name
 from localfact.types import Evidence, Stance
 
-# Each further sentence slows the entailment model, so it must bring this share of the statement's words.
+# Each further sentence slows the judge, so it must bring this share of the statement's words.
 _NEW_WORDS_FOR_A_SECOND_QUOTE = 0.15
-_LONGEST_BARE_ANSWER = 60
-_YES_OR_NO = re.compile(r"(?i)(?:yes|no)\b")
 
 
-@dataclass(frozen=True)
-class Excerpt:
-    """The sentences of one sample that bear on one statement."""
-
-    quotes: tuple[Quote, ...]
-    overlap: float  # the share of the statement's words that they have
-
-    @property
-    def text(self) -> str:
-        return premise(self.quotes)
-
-
-def read_sample(sample: str, number: int, prompt: str) -> list[Quote]:
-    """A pronoun is read as its name, which costs far fewer tokens than the sentence that it refers to."""
-    referents, source = Referents(prompt), f"samples[{number}]"
-    quotes = [
-        Quote(one.evidence.model_copy(update={"source": source}), referents.resolve(one.reading), one.position)
-        for one in from_context(sample)
-    ]
-    if not quotes:
-        whole = Evidence(text=sample, stance=Stance.NEUTRAL, source=source, start=0, end=len(sample))
-        return [Quote(whole, sample, (0, 0))]
-    return [_as_answer(quotes[0], prompt), *quotes[1:]]
+def read_sample(sample: str, number: int, prompt: str) -> Source:
+    """A bare answer stands under its question, and a pronoun under the last name: far shorter than its sentence."""
+    source, question = f"samples[{number}]", question_in(prompt)
+    whole = Quote(Evidence(text=sample, stance=Stance.NEUTRAL, source=source, start=0, end=len(sample)), sample)
+    quotes, name = list[Quote](), ""
+    for quote in from_context(sample) or [whole]:
+        name = subject_name(quote.reading) or name
+        needs_question = not quotes and (answers_directly(quote.reading) or question.endswith(("?", "？")))
+        title = question if needs_question else name if opening_pronoun(quote.reading) else quote.title
+        quotes.append(replace(quote, evidence=quote.evidence.model_copy(update={"source": source}), title=title))
+    return Source(quotes, is_closed=True)
 
 
-def _as_answer(opening: Quote, prompt: str) -> Quote:
-    """An opening "1931" or "No" says something only with the question, as it does in the response."""
-    text = opening.evidence.text
-    if opening.evidence.start is None or (len(text) > _LONGEST_BARE_ANSWER and not _YES_OR_NO.match(text)):
-        return opening
-    return replace(opening, reading=" ".join(one.text for one in extract(text, prompt).statements) or opening.reading)
+def find_excerpts(candidates: Sequence[tuple[Statement, Source]], models: Shelf) -> list[Case]:
+    return list(map(_shortened, choose(candidates, models)))
 
 
-def find_excerpts(cases: Sequence[tuple[Statement, Sequence[Quote]]], models: Shelf) -> list[Excerpt]:
-    chosen = choose(cases, models)
-    return [_excerpt(statement, quotes) for (statement, _), quotes in zip(cases, chosen, strict=True)]
+def overlap(case: Case) -> float:
+    """The share of the statement's words that the excerpt has."""
+    words = content_words(case.statement.text).keys()
+    return len(words & stems_of(case.quotes)) / len(words) if words else 1.0
 
 
-def _excerpt(statement: Statement, quotes: Sequence[Quote]) -> Excerpt:
-    words = content_words(statement.text).keys()
-    taken, missing = list(quotes[:1]), words - quotes[0].stems
-    if len(quotes) > 1 and len(missing & quotes[1].stems) >= max(1, _NEW_WORDS_FOR_A_SECOND_QUOTE * len(words)):
-        taken.append(quotes[1])
-        missing -= quotes[1].stems
-    return Excerpt(tuple(taken), 1 - len(missing) / len(words) if words else 1.0)
+def _shortened(case: Case) -> Case:
+    one, two = (replace(case, quotes=case.bearing[:count], further=()) for count in (1, 2))
+    return two if overlap(two) - overlap(one) >= _NEW_WORDS_FOR_A_SECOND_QUOTE else one

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from localfact.checks.base import Resources
 from localfact.models.llm import Failure, Reply, Request
 from localfact.text.scripts import main_script
+from localfact.text.thinking import without_thinking
 from localfact.types import Note, Record
 
 # In characters. A sample may run to twice the response's length.
@@ -73,8 +74,9 @@ def _limit(record: Record) -> int:
 
 
 def _drawn(record: Record, outcomes: Sequence[Reply[_Answer] | Failure], model: str) -> Samples:
-    replies = [one for one in outcomes if isinstance(one, Reply) and one.value.answer.strip()]
-    answers = [one.value.answer[: _limit(record)] for one in replies]
+    replies = [one for one in outcomes if isinstance(one, Reply)]
+    answers = [without_thinking(one.value.answer).text for one in replies]
+    answers = [text[: _limit(record)] for text in answers if text.strip()]
     fault = next((one.message for one in outcomes if isinstance(one, Failure)), "The LLM's answers were blank.")
     shortfall = f"Only {len(answers)} of {len(outcomes)} samples could be drawn. {fault}"
     if 2 * len(answers) <= len(outcomes):

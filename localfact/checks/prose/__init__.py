@@ -1,6 +1,5 @@
 """Checking prose against a context or an index."""
 
-from localfact.checks.prose.check import GroundedCheck, KbqaCheck
-from localfact.checks.prose.decide import judge_against
+from localfact.checks.prose.check import GroundedCheck, KbqaCheck, judge_against
 
 __all__ = ["GroundedCheck", "KbqaCheck", "judge_against"]

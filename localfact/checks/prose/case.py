@@ -1,40 +1,53 @@
 """What passes between the stages of a prose check."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
+from localfact.text.values import respelled
 from localfact.text.words import content_words
-from localfact.types import NOT_IN_CONTEXT_SCORE, UNDECIDED_SCORE, Cause, Evidence, Method, Span, Verdict
-
-UNREAD_SCRIPT = "This profile's models do not read this script; use --profile multilingual."
+from localfact.types import NOT_IN_CONTEXT_SCORE, UNDECIDED_SCORE, Evidence, Span
 
 
 @dataclass(frozen=True)
 class Statement:
-    """A claim before it is judged."""
+    """A claim before it is judged, in the response's own words."""
 
-    text: str  # self-contained
+    text: str
     span: Span | None
-    topic: str = ""  # what the answer is about here, for a sentence that does not name its subject
+    lead: str = ""  # the question, heading or sentence that it cannot be understood without
+    antecedent: "Statement | None" = None  # the earlier statement that is its lead
+    topics: tuple[str, ...] = ()  # the names that the question and the text before it are about
     extractor: str = "rule"
+
+    @property
+    def with_lead(self) -> str:
+        return f"{self.lead} {self.text}" if self.lead else self.text
+
+    @property
+    def alone(self) -> "Statement":
+        """Without the sentence before it. A question or a heading claims nothing, so that stays."""
+        return replace(self, lead="", antecedent=None) if self.antecedent else self
+
+    @property
+    def details(self) -> dict[str, object]:
+        return {"extracted_by": self.extractor} | ({"read_as": self.with_lead} if self.lead else {})
 
 
 @dataclass(frozen=True)
 class Quote:
-    """One sentence of a source."""
+    """One sentence, table row or field of a source."""
 
     evidence: Evidence
-    reading: str  # how a judge reads it: a JSON field or an infobox line is put into words
-    position: tuple[int, ...]  # its order among the other quotes
-    heading: str = ""  # what the source is about
+    reading: str  # how a judge reads it: a row comes with its headers, and a JSON field is put into words
+    position: tuple[int, int] = (0, 0)  # of its passage among the others, and its own in that passage
+    title: str = ""  # what the source is about
+    sections: tuple[str, ...] = ()  # the JSON key, the heading, the line before a list or the speaker that it is under
     aliases: tuple[str, ...] = ()
+    is_prose: bool = True  # so it may lean on its neighbours
     is_summary: bool = False  # from a page's lead or infobox, which hold its main facts
-    antecedent: "Quote | None" = None  # the earlier sentence that its pronoun refers to
-    label: str = ""  # a JSON field's keys, in words
-    flag: bool | None = None  # the value of a field that is true or false
-    lag: float = field(default=0.0, compare=False)  # how much less it bears on the statement than the best quote
+    flag: tuple[str, bool] | None = None  # a JSON field that is true or false, by its keys in words
 
     @cached_property
     def in_context(self) -> str:
@@ -42,30 +55,19 @@ class Quote:
 
     @cached_property
     def stems(self) -> frozenset[str]:
-        return frozenset(content_words(self.in_context)) | stems_of_label(self.label)
+        return frozenset(content_words(self.in_context)) | stems_of_label(self.flag[0] if self.flag else "")
 
 
 @dataclass(frozen=True, eq=False)
-class Background:
-    """What surrounds the quotes of a case."""
+class Source:
+    """All that a case's quotes were chosen from."""
 
-    quotes: Sequence[Quote] = ()  # all that they were chosen from
-    prompt: str = ""
-    blank_fields: Sequence[str] = ()
+    quotes: Sequence[Quote] = ()
+    is_closed: bool = False  # it is all that the answer may draw on, so its silence counts against a claim
 
     @cached_property
     def stems(self) -> frozenset[str]:
-        return frozenset().union(*(quote.stems for quote in self.quotes))
-
-
-@dataclass(frozen=True)
-class Case:
-    """A statement with the best quotes from one source, the best first."""
-
-    statement: Statement
-    quotes: Sequence[Quote]
-    is_closed: bool  # the source is all that the answer may draw on, so its silence counts against a claim
-    background: Background = field(default_factory=Background)
+        return stems_of(self.quotes)
 
     @property
     def score_of_silence(self) -> float:
@@ -73,36 +75,33 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Ruling:
-    """What a judge makes of a case."""
+class Case:
+    """A statement with its evidence from one source."""
 
-    verdict: Verdict
-    score: float | None
-    method: Method
-    reason: str
-    quotes: tuple[Quote, ...] = ()
-    cause: Cause | None = None
-    correction: str | None = None
-    details: dict[str, object] = field(default_factory=dict)
-    certainty: float = 0.0  # the judge's own probability for a decided verdict
-    also_read: tuple[Quote, ...] = ()
-    is_calibrated: bool = False
+    statement: Statement
+    quotes: tuple[Quote, ...]  # enough for a small model to judge by, the best first
+    source: Source
+    further: tuple[Quote, ...] = ()  # the next best, for a judge that can read more
 
+    def as_pair(self) -> tuple[str, str]:
+        """The premise and the hypothesis."""
+        source = premise(self.quotes)
+        return source, respelled(self.statement.with_lead, source)
 
-def undecided(case: Case, method: Method, reason: str, lean: float = 0.0) -> Ruling:
-    """`lean` is the judge's probability for the claim less that against it; it only orders the undecided claims."""
-    return Ruling(
-        Verdict.UNVERIFIED,
-        case.score_of_silence + 0.2 * lean,
-        method,
-        reason,
-        tuple(case.quotes[:2]),
-        Cause.NOT_IN_CONTEXT if case.is_closed else Cause.NO_EVIDENCE,
-    )
+    @property
+    def bearing(self) -> tuple[Quote, ...]:
+        """The best quote, and each that has words of the statement which those before it lack."""
+        return self._covering(self.statement.text)
 
+    @property
+    def narrowed(self) -> "Case":
+        return replace(self, quotes=self._covering(self.statement.with_lead))
 
-def unread() -> Ruling:
-    return Ruling(Verdict.UNVERIFIED, UNDECIDED_SCORE, Method.NONE, UNREAD_SCRIPT, (), Cause.NOT_CHECKED)
+    def _covering(self, text: str) -> tuple[Quote, ...]:
+        words, covering = content_words(text).keys(), list(self.quotes[:1])
+        for quote in self.quotes[1:]:
+            covering += [quote] * bool(words & quote.stems - stems_of(covering))
+        return tuple(covering)
 
 
 def stems_of_label(label: str) -> frozenset[str]:
@@ -110,20 +109,35 @@ def stems_of_label(label: str) -> frozenset[str]:
     return frozenset(content_words(" ".join([label, *map("".join, pairwise(label.split()))])))
 
 
-def with_antecedents(quotes: Sequence[Quote]) -> list[Quote]:
-    """The quotes and the sentences that they lean on, in the source's order."""
-    needed = {one.position: one for quote in quotes for one in (quote.antecedent, quote) if one}
-    return [needed[position] for position in sorted(needed)]
+def stems_of(quotes: Iterable[Quote]) -> frozenset[str]:
+    return frozenset().union(*(quote.stems for quote in quotes))
 
 
-def premise(quotes: Sequence[Quote]) -> str:
-    """Join quotes into one text, each run of them under its heading, and a field's long text under its label."""
-    parts, heading, source = [], "", ""
-    for quote in with_antecedents(quotes):
-        if quote.heading not in ("", heading) and not quote.reading.startswith(quote.heading):
-            parts.append(f"{quote.heading}:")
-        if quote.label and quote.evidence.start is not None and quote.evidence.source != source:
-            parts.append(f"{quote.label.capitalize()}:")
-        heading, source = quote.heading, quote.evidence.source
-        parts.append(quote.reading + ("." if quote.reading[-1:].isalnum() else ""))
+def mentions(name: str, quotes: Sequence[Quote]) -> bool:
+    words = content_words(name).keys()
+    return words <= stems_of(quotes) or any(words == content_words(one).keys() for q in quotes for one in q.aliases)
+
+
+def premise(quotes: Iterable[Quote]) -> str:
+    """Quotes as one text in the source's order, each run of them under its title and sections."""
+    ordered = sorted(quotes, key=lambda quote: quote.position)
+    labels = {as_label(label) for quote in ordered for label in (quote.title, *quote.sections)}
+    parts: list[str] = []
+    above: tuple[str, ...] = ()
+    for quote in ordered:
+        own = (quote.title, *quote.sections)
+        if as_label(quote.reading) in labels and len(ordered) > 1:
+            continue
+        new = [label for depth, label in enumerate(own, 1) if label and own[:depth] != above[:depth]]
+        parts += [as_label(label) for label in new if not quote.reading.startswith(label)]
+        parts.append(as_sentence(quote.reading))
+        above = own
     return " ".join(parts)
+
+
+def as_label(text: str) -> str:
+    return text if text.endswith(("?", "？", "：")) else f"{text.rstrip('.:')}:"
+
+
+def as_sentence(text: str) -> str:
+    return text + ("." if text[-1:].isalnum() else "")

@@ -1,25 +1,23 @@
-"""The `grounded` and `kbqa` checks. They differ only in where the evidence comes from."""
+"""The `grounded` and `kbqa` checks: claims, evidence, verdicts. They differ only in where the evidence comes from."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
 from localfact.checks.base import Findings, Resources, unchecked_claim
-from localfact.checks.prose.case import Background, Case, Ruling, Statement
-from localfact.checks.prose.claims.clauses import split_clauses
+from localfact.checks.prose.case import Case, Source, Statement
 from localfact.checks.prose.claims.llm import refine
-from localfact.checks.prose.claims.reading import read_statements, write_up
-from localfact.checks.prose.claims.statements import extract
-from localfact.checks.prose.decide import evidence_of, rule, to_claim
+from localfact.checks.prose.claims.statements import Extraction, extract, read_statements
+from localfact.checks.prose.decide import Decider, Ruling, abstained
 from localfact.checks.prose.evidence import quotes
 from localfact.checks.prose.evidence.search import Search, search
 from localfact.checks.prose.evidence.selection import choose
-from localfact.checks.prose.judges.head import head_of
+from localfact.checks.prose.judges import JUDGES
+from localfact.checks.prose.judges.base import UNREAD_SCRIPT, Abstention
 from localfact.models.shelf import Shelf
-from localfact.types import Category, Cause, Claim, Note, Record, Span, Verdict
+from localfact.types import Category, Cause, Claim, Evidence, Method, Note, Record, Span, Verdict
 
 _DECIDED = (Verdict.SUPPORTED, Verdict.REFUTED)
-_QUOTES_FROM_A_CONTEXT = 10  # one sentence of a summary can draw on many
 
 
 class _ProseCheck:
@@ -33,33 +31,13 @@ class _ProseCheck:
 
     def check(self, records: Sequence[Record]) -> list[Findings]:
         extractions = [read_statements(record) for record in records]
-        statements = [extraction.statements for extraction in extractions]
-        notes: list[list[Note]] = [[] for _ in records]
         if self._resources.llm:
-            unsplit = [own if record.claims is None else [] for record, own in zip(records, statements, strict=True)]
-            for number, refined in enumerate(refine(self._resources.llm, records, unsplit)):
-                statements[number], notes[number] = refined.statements or statements[number], refined.notes
-        elif self.category is Category.KBQA:
-            # In a context all of a sentence's evidence is at hand; in an index each fact needs a search of its own.
-            statements = [
-                own
-                if record.claims is not None
-                else [part for one in own for part in split_clauses(one, record.response)]
-                for record, own in zip(records, statements, strict=True)
-            ]
-        judged = iter(self._judge(records, statements))
+            extractions = refine(self._resources.llm, records, extractions)
+        judged = iter(self._judge(records, [one.statements for one in extractions]))
         return [
-            self._scored(write_up(record, extraction, list(islice(judged, len(own))), self.category, own_notes))
-            for record, own, extraction, own_notes in zip(records, statements, extractions, notes, strict=True)
+            write_up(record, extraction, list(islice(judged, len(extraction.statements))), self.category)
+            for record, extraction in zip(records, extractions, strict=True)
         ]
-
-    def _scored(self, findings: Findings) -> Findings:
-        """Many claims that each probably hold may still hide a wrong one."""
-        head = head_of(self._resources.profile.nli[0])
-        scores = [claim.score for claim in findings.claims if claim.score is not None]
-        if not (head and any(claim.calibrated for claim in findings.claims)):
-            return findings
-        return replace(findings, score=round(head.all_hold(scores), 4))
 
     def _judge(self, records: Sequence[Record], statements: Sequence[Sequence[Statement]]) -> list[Claim]:
         """The claims of all the records, in order."""
@@ -71,8 +49,7 @@ class GroundedCheck(_ProseCheck):
 
     def _judge(self, records: Sequence[Record], statements: Sequence[Sequence[Statement]]) -> list[Claim]:
         cases = context_cases(records, statements, self._resources.models)
-        rulings = rule(self._resources, cases)
-        return [to_claim(case.statement, ruling, self.category) for case, ruling in zip(cases, rulings, strict=True)]
+        return [ruling.on(case.statement, self.category) for case, ruling in _rule(self._resources, cases)]
 
 
 class KbqaCheck(_ProseCheck):
@@ -85,31 +62,61 @@ class KbqaCheck(_ProseCheck):
             reason = "There is no index of passages to look this up in; name one with --index, or give a `context`."
             return [unchecked_claim(one.text, one.span, self.category, reason) for one in flat]
         searches = [search(self._resources, index, flat) for index in indexes]
-        rulings = iter(rule(self._resources, [one.case for own in zip(*searches, strict=True) for one in own]))
-        return [self._settle(own, list(islice(rulings, len(own)))) for own in zip(*searches, strict=True)]
+        ruled = [_rule(self._resources, [one.case for one in own]) for own in searches]
+        return list(map(self._settle, zip(*searches, strict=True), zip(*ruled, strict=True)))
 
-    def _settle(self, searches: Sequence[Search], rulings: Sequence[Ruling]) -> Claim:
+    def _settle(self, searches: Sequence[Search], ruled: Sequence[tuple[Case, Ruling]]) -> Claim:
         """The first index that has an answer decides; those that disagree are shown after it."""
-        answering = [one for one in rulings if one.verdict is not Verdict.UNVERIFIED or one.cause is Cause.CONFLICTING]
-        deciding = next(iter([*answering, *(one for one in rulings if one.quotes), *rulings]))
-        dissent = [one for one in rulings if one.verdict in _DECIDED and one.verdict is not deciding.verdict]
+        answering = [
+            one for one in ruled if one[1].verdict is not Verdict.UNVERIFIED or one[1].cause is Cause.CONFLICTING
+        ]
+        case, deciding = next(iter([*answering, *(one for one in ruled if one[1].evidence), *ruled]))
+        dissent = [one for _, one in ruled if one.verdict in _DECIDED and one.verdict is not deciding.verdict]
         details: dict[str, object] = {"queries": list(dict.fromkeys(q for one in searches for q in one.queries))}
         if failure := next((one.failure for one in searches if one.failure), None):
             details["queries_failed"] = failure.message
         reason = deciding.reason + "".join(
-            f" The index {one.quotes[0].evidence.index} would make it {one.verdict}." for one in dissent
+            f" The index {one.evidence[0].index} would make it {one.verdict}." for one in dissent
         )
-        ruling = replace(deciding, reason=reason, details={**details, **deciding.details})
-        claim = to_claim(searches[0].case.statement, ruling, self.category)
-        return claim.model_copy(update={"evidence": sum(map(evidence_of, dissent), claim.evidence)})
+        claim = replace(deciding, reason=reason, details=details | deciding.details).on(case.statement, self.category)
+        return claim.model_copy(update={"evidence": sum((one.evidence for one in dissent), claim.evidence)})
 
 
 def context_cases(records: Sequence[Record], statements: Sequence[Sequence[Statement]], models: Shelf) -> list[Case]:
-    backgrounds = [
-        Background(quotes.from_context(record.context), record.prompt, quotes.blank_fields(record.context))
-        for record in records
+    sources = [Source(quotes.from_context(record.context), is_closed=True) for record in records]
+    return choose([(one, source) for source, own in zip(sources, statements, strict=True) for one in own], models)
+
+
+def judge_against(
+    resources: Resources, items: Sequence[tuple[str, Span | None, Evidence]], category: Category
+) -> list[Claim]:
+    """Judge each statement, given with its span, against one text that may well not cover it."""
+    sources = [(Statement(text, span), Source(quotes.from_evidence(evidence))) for text, span, evidence in items]
+    return [ruling.on(case.statement, category) for case, ruling in _rule(resources, choose(sources, resources.models))]
+
+
+def write_up(record: Record, extraction: Extraction, claims: Sequence[Claim], category: Category) -> Findings:
+    """Account for what the extraction passed over."""
+    reason = "A block of code is not prose; check it under the category `code`."
+    code = [unchecked_claim(span.of(record.response), span, category, reason) for span in extraction.code]
+    skipped = [Note(code="not_a_claim", message=span.of(record.response)) for span in extraction.skipped]
+    return Findings([*claims, *code], [*extraction.notes, *skipped])
+
+
+def _rule(resources: Resources, cases: Sequence[Case]) -> list[tuple[Case, Ruling]]:
+    """A sentence that fails beside a sentence that failed is judged again alone, or one error would count as two."""
+    decider = Decider(JUDGES[resources.profile.judge or "nli"](resources), resources.profile.thresholds)
+    ruled = list(zip(cases, decider.rule(cases), strict=True))
+    failed = {id(case.statement) for case, ruling in ruled if ruling.verdict is not Verdict.SUPPORTED}
+    alone = {
+        number: replace(case, statement=case.statement.alone)
+        for number, case in enumerate(cases)
+        if {id(case.statement), id(case.statement.antecedent)} <= failed
+    }
+    for (number, case), ruling in zip(alone.items(), decider.rule(list(alone.values())), strict=True):
+        ruled[number] = case, ruling
+    unread = abstained(Abstention(Method.NONE, UNREAD_SCRIPT))
+    return [
+        (case, ruling if case.quotes or resources.llm or resources.models.reads(case.statement.text) else unread)
+        for case, ruling in ruled
     ]
-    flat = [(one, background) for background, own in zip(backgrounds, statements, strict=True) for one in own]
-    candidates = [(one, background.quotes) for one, background in flat]
-    chosen = choose(candidates, models, _QUOTES_FROM_A_CONTEXT)
-    return [Case(one, best, True, background) for (one, background), best in zip(flat, chosen, strict=True)]

@@ -1,77 +1,214 @@
-"""From statements and their sources to claims: choose the quotes, ask the profile's judge, write up the ruling."""
+"""The one place where a verdict on prose is made: from a judge's opinion, the thresholds and the guards."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from localfact.checks.base import Resources
-from localfact.checks.prose.case import Background, Case, Ruling, Statement, undecided, unread, with_antecedents
-from localfact.checks.prose.evidence import quotes as quoting
-from localfact.checks.prose.evidence.selection import choose
-from localfact.checks.prose.judges.entailment import NliJudge
-from localfact.checks.prose.judges.llm import LlmJudge
-from localfact.config import JudgeKind
-from localfact.types import Category, Claim, Evidence, Method, Span, stance_of
+from localfact.checks.prose.case import Case, Quote, Statement, as_sentence
+from localfact.checks.prose.correct import Correction, corrections, rival
+from localfact.checks.prose.guards import Objection, objections
+from localfact.checks.prose.judges.base import Abstention, Judge, Opinion
+from localfact.config import Thresholds
+from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Evidence, Method, Verdict, stance_of
 
-
-def judge_against(
-    resources: Resources, items: Sequence[tuple[str, Span | None, Evidence]], category: Category
-) -> list[Claim]:
-    """Judge each statement, given with its span, against one text that may well not cover it."""
-    sources = [(Statement(text, span), quoting.from_evidence(evidence)) for text, span, evidence in items]
-    chosen = choose(sources, resources.models)
-    cases = [Case(one, best, False, Background(quotes)) for (one, quotes), best in zip(sources, chosen, strict=True)]
-    return [to_claim(case.statement, one, category) for case, one in zip(cases, rule(resources, cases), strict=True)]
+RECIPE = 2  # raise it when a score comes to mean something else, so that calibrations are fitted again
+_A_HAIR = 0.01
+_OPPOSED = 0.5  # a contradiction that is likelier than not
+_MOST_IF_OPPOSED = 0.45  # the score of a claim that a contradiction or a guard speaks against
 
 
-def rule(resources: Resources, cases: Sequence[Case]) -> list[Ruling]:
-    heard = iter(_ask_judges(resources, [case for case in cases if case.quotes]))
-    return [next(heard) if case.quotes else _nothing_found(resources, case) for case in cases]
+@dataclass(frozen=True)
+class Ruling:
+    verdict: Verdict
+    score: float | None
+    method: Method
+    reason: str
+    cause: Cause | None = None
+    deciding: tuple[Quote, ...] = ()
+    opinion: Opinion | None = None
+    correction: str | None = None
+    details: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def evidence(self) -> tuple[Evidence, ...]:
+        """The deciding quotes, and after them the others that were read."""
+        deciding = [quote.evidence.model_copy(update={"stance": stance_of(self.verdict)}) for quote in self.deciding]
+        others = [quote.evidence for quote in (self.opinion.read if self.opinion else ()) if quote not in self.deciding]
+        return (*deciding, *others)
+
+    def on(self, statement: Statement, category: Category) -> Claim:
+        start, end = statement.span or (None, None)
+        return Claim(
+            text=statement.text,
+            start=start,
+            end=end,
+            category=category,
+            verdict=self.verdict,
+            cause=self.cause,
+            score=None if self.score is None else round(self.score, 4),
+            calibrated=bool(self.opinion and self.opinion.is_calibrated and self.score == self.opinion.holds),
+            method=self.method,
+            reason=self.reason,
+            correction=self.correction,
+            evidence=self.evidence,
+            details={**statement.details, **self.details},
+        )
 
 
-def to_claim(statement: Statement, ruling: Ruling, category: Category) -> Claim:
-    start, end = statement.span or (None, None)
-    return Claim(
-        text=statement.text,
-        start=start,
-        end=end,
-        category=category,
-        verdict=ruling.verdict,
-        cause=ruling.cause,
-        score=None if ruling.score is None else round(ruling.score, 4),
-        calibrated=ruling.is_calibrated,
-        method=ruling.method,
-        reason=ruling.reason,
-        correction=ruling.correction,
-        evidence=evidence_of(ruling),
-        details={"extracted_by": statement.extractor, **ruling.details},
+@dataclass(frozen=True)
+class Decider:
+    judge: Judge
+    thresholds: Thresholds
+
+    def rule(self, cases: Sequence[Case], *, wants_corrections: bool = True) -> list[Ruling]:
+        """The judge is asked in a few rounds, each for all the cases that need it."""
+        rulings = self._weigh(dict(enumerate(cases)))
+        judged = {number: cases[number] for number, ruling in rulings.items() if ruling.opinion}
+        disputed = self._disputed(judged, rulings)
+        failed = {
+            number: case
+            for number, case in judged.items()
+            if number not in disputed and rulings[number].verdict is not Verdict.SUPPORTED
+            if wants_corrections or rulings[number].verdict is not Verdict.REFUTED
+        }
+        return list((rulings | disputed | self._corrected(failed, rulings)).values())
+
+    def _weigh(self, cases: Mapping[int, Case]) -> dict[int, Ruling]:
+        heard = [case for case in cases.values() if case.quotes]
+        opinions = iter(self.judge.judge(heard) if heard else ())
+        return {n: self._ruling(case, next(opinions)) if case.quotes else _no_quotes(case) for n, case in cases.items()}
+
+    def _ruling(self, case: Case, opinion: Opinion | Abstention) -> Ruling:
+        if isinstance(opinion, Abstention):
+            return abstained(opinion)
+        raised = objections(case, opinion)
+        details = opinion.details | ({"objections": _listed(raised)} if raised else {})
+        # However well the words match, a contradiction is never outvoted.
+        is_opposed = opinion.contradicted >= _OPPOSED
+        holds = min(opinion.holds, _MOST_IF_OPPOSED) if is_opposed else opinion.holds
+        leaning = Verdict.UNVERIFIED
+        if opinion.holds >= self.thresholds.supported:
+            leaning = Verdict.UNVERIFIED if is_opposed else Verdict.SUPPORTED
+        elif opinion.contradicted >= self.thresholds.refuted:
+            leaning = Verdict.REFUTED
+        silence = 0.0 if opinion.is_calibrated and case.source.is_closed else 1 - holds - opinion.contradicted
+        score = holds + max(silence, 0.0) * case.source.score_of_silence
+        objection = next((one for one in raised if one.to is leaning), None)
+        if leaning is Verdict.UNVERIFIED or objection:
+            return self._unverified(case, opinion, score, objection, raised, details)
+        reason = opinion.reason or (
+            "The source bears the claim out."
+            if leaning is Verdict.SUPPORTED
+            else f"The source says otherwise: “{' '.join(as_sentence(quote.reading) for quote in opinion.cited)}”"
+        )
+        return Ruling(leaning, score, opinion.method, reason, None, opinion.cited, opinion, details=details)
+
+    def _unverified(
+        self,
+        case: Case,
+        opinion: Opinion,
+        score: float,
+        overruling: Objection | None,
+        raised: Sequence[Objection],
+        details: dict[str, object],
+    ) -> Ruling:
+        against = overruling or next((one for one in raised if one.to is Verdict.SUPPORTED), None)
+        reason = against.reason if against else "The evidence does not bear the claim out."
+        if not overruling and opinion.reason and max(opinion.holds, opinion.contradicted) < 0.5:
+            reason = opinion.reason
+        is_off_subject = not case.source.is_closed and any(one.guard == "subject" for one in raised)
+        if is_off_subject or (overruling and overruling.to is Verdict.REFUTED and not case.source.is_closed):
+            # Evidence on something else counts neither way.
+            score, details = UNDECIDED_SCORE, details | ({"off_subject": True} if is_off_subject else {})
+        elif against:
+            score = min(score, _MOST_IF_OPPOSED)
+        if opinion.doubtful and not is_off_subject:
+            details = details | {"doubtful": opinion.doubtful}
+        method = Method.COMPARISON if overruling and overruling.to is Verdict.SUPPORTED else opinion.method
+        score = min(score, self.thresholds.supported - _A_HAIR)
+        return Ruling(Verdict.UNVERIFIED, score, method, reason, _silence(case), opinion.cited, opinion, None, details)
+
+    def _disputed(self, cases: Mapping[int, Case], rulings: Mapping[int, Ruling]) -> dict[int, Ruling]:
+        """Where one sentence bears the claim out, and another bears it out with another value."""
+        rivals = {number: found for number, case in cases.items() if (found := rival(case))}
+        others = self._weigh({number: other.case for number, (_, other) in rivals.items()})
+        own = self._weigh({n: rivals[n][0] for n, other in others.items() if other.verdict is Verdict.SUPPORTED})
+        disputed = {n: one for n, one in (others | own).items() if one.verdict is Verdict.ERROR}
+        for number in (number for number, ruling in own.items() if ruling.verdict is Verdict.SUPPORTED):
+            first, other = rivals[number]
+            disputed[number] = replace(
+                rulings[number],
+                verdict=Verdict.UNVERIFIED,
+                cause=Cause.CONFLICTING,
+                score=UNDECIDED_SCORE,
+                method=Method.COMPARISON,
+                reason=f"The sources disagree, or the claim does not say which case it means. {other.difference}",
+                deciding=first.quotes + other.case.quotes,
+            )
+        return disputed
+
+    def _corrected(self, cases: Mapping[int, Case], rulings: Mapping[int, Ruling]) -> dict[int, Ruling]:
+        """A correction that would be supported refutes the claim."""
+        untried = {n: corrections(case, opinion) for n, case in cases.items() if (opinion := rulings[n].opinion)}
+        changed: dict[int, Ruling] = {}
+        while trying := {number: own.pop(0) for number, own in untried.items() if own}:
+            for number, outcome in self._weigh({number: one.case for number, one in trying.items()}).items():
+                first, tried = rulings[number], trying[number]
+                if outcome.verdict is Verdict.SUPPORTED and (refuted := _refuted(first, tried, outcome)):
+                    changed[number], untried[number] = refuted, []
+                elif outcome.verdict is Verdict.ERROR:
+                    changed[number], untried[number] = outcome, []
+                elif first.verdict is Verdict.REFUTED and tried.is_of_values and _is_silent(outcome):
+                    # The value alone made the contradiction, and the source has it for another fact.
+                    changed[number] = replace(
+                        first,
+                        verdict=Verdict.UNVERIFIED,
+                        cause=_silence(cases[number]),
+                        reason="The evidence does not bear the claim out.",
+                        details=first.details | {"objections": _listed([_OTHER_FACT])},
+                    )
+        return changed
+
+
+_OTHER_FACT = Objection("other fact", Verdict.REFUTED, "The source's value may belong to another fact.")
+
+
+def abstained(abstention: Abstention) -> Ruling:
+    if abstention.is_failure:
+        return Ruling(Verdict.ERROR, None, abstention.method, abstention.reason)
+    return Ruling(Verdict.UNVERIFIED, UNDECIDED_SCORE, abstention.method, abstention.reason, Cause.NOT_CHECKED)
+
+
+def _refuted(first: Ruling, correction: Correction, confirmed: Ruling) -> Ruling | None:
+    if first.verdict is not Verdict.REFUTED and not correction.is_of_values:
+        return None
+    assert first.score is not None and confirmed.score is not None and confirmed.opinion
+    if any(one.to is Verdict.REFUTED for one in objections(correction.case, confirmed.opinion)):
+        return None
+    return replace(
+        first,
+        verdict=Verdict.REFUTED,
+        cause=None,
+        score=min(first.score, 1 - confirmed.score),
+        method=Method.COMPARISON if correction.is_of_values else first.method,
+        reason=correction.difference or first.reason,
+        deciding=confirmed.deciding,
+        correction=correction.case.statement.text,
+        details={key: value for key, value in first.details.items() if key not in ("doubtful", "off_subject")},
     )
 
 
-def evidence_of(ruling: Ruling) -> tuple[Evidence, ...]:
-    """The deciding quotes, and after them what else was read, such as the sentences that their pronouns refer to."""
-    stance = stance_of(ruling.verdict)
-    deciding = [quote.evidence.model_copy(update={"stance": stance}) for quote in ruling.quotes]
-    read = with_antecedents([*ruling.quotes, *ruling.also_read])
-    return (*deciding, *(quote.evidence for quote in read if quote not in ruling.quotes))
+def _listed(raised: Sequence[Objection]) -> list[dict[str, str]]:
+    return [{"guard": one.guard, "to": one.to.value, "reason": one.reason} for one in raised]
 
 
-def _ask_judges(resources: Resources, cases: Sequence[Case]) -> list[Ruling]:
-    thresholds, kind = resources.profile.thresholds, resources.profile.judge
-    nli = NliJudge(resources.models, thresholds)
-    if resources.llm is None or kind is JudgeKind.NLI:
-        return nli.judge(cases)
-    llm = LlmJudge(resources.llm, thresholds)
-    if kind is not JudgeKind.CASCADE:
-        return llm.judge(cases)
-    rulings = nli.judge(cases)
-    doubtful = [number for number, ruling in enumerate(rulings) if ruling.certainty < thresholds.cascade]
-    for number, ruling in zip(doubtful, llm.judge([cases[number] for number in doubtful]), strict=True):
-        rulings[number] = replace(ruling, details={"nli_verdict": rulings[number].verdict.value, **ruling.details})
-    return rulings
+def _is_silent(ruling: Ruling) -> bool:
+    return ruling.opinion is not None and max(ruling.opinion.contradicted, ruling.opinion.holds) < 0.5
 
 
-def _nothing_found(resources: Resources, case: Case) -> Ruling:
-    if resources.llm is None and not resources.models.reads(case.statement.text):
-        return unread()
-    reason = "The context is empty." if case.is_closed else "No passage was found on the claim's subject."
-    return undecided(case, Method.RETRIEVAL, reason)
+def _no_quotes(case: Case) -> Ruling:
+    reason = "The context is empty." if case.source.is_closed else "No passage was found on the claim's subject."
+    return Ruling(Verdict.UNVERIFIED, case.source.score_of_silence, Method.RETRIEVAL, reason, _silence(case))
+
+
+def _silence(case: Case) -> Cause:
+    return Cause.NOT_IN_CONTEXT if case.source.is_closed else Cause.NO_EVIDENCE

@@ -3,13 +3,15 @@ import itertools
 import pytest
 
 from localfact import FactChecker
-from localfact.checks.consistency.excerpts import Excerpt, read_sample
-from localfact.checks.consistency.poll import Poll, hold
-from localfact.checks.prose.case import Statement
+from localfact.checks.consistency.excerpts import read_sample
+from localfact.checks.consistency.poll import Poll
+from localfact.checks.prose.case import Case, Statement
+from localfact.checks.prose.decide import Ruling
 from localfact.config import load_profile
 from localfact.models import store
-from localfact.models.pairs import Entailment
+from localfact.types import Verdict
 
+VERDICTS = (Verdict.SUPPORTED, Verdict.UNVERIFIED, Verdict.REFUTED)
 CLAIM = "Ilse Varga won the Keller Prize in 1958."
 AGREES = "Ilse Varga is a pianist from Graz. She won the Keller Prize in 1958."
 CONTRADICTS = "Ilse Varga is a pianist from Graz. She won the Keller Prize in 1963."
@@ -134,27 +136,6 @@ def test_the_multilingual_profile_reads_russian_and_chinese(response, agrees, co
     assert check(response, [contradicts], "multilingual").score < 0.2
 
 
-class Voters:
-    """Answers in a set order, so that every possible poll can be held."""
-
-    def __init__(self, votes):
-        self._votes = iter(votes)
-
-    def judge(self, pairs):
-        return [
-            Entailment(*(0.98 if next_one == n else 0.01 for n in range(3)))
-            for _, next_one in zip(pairs, self._votes, strict=False)
-        ]
-
-
-def test_another_date_contradicts_whatever_the_model_says():
-    excerpt = Excerpt(tuple(read_sample(CLAIM.replace("1958", "1959"), 0, "")), 0.8)
-    poll = Poll(Statement(CLAIM, None), [excerpt], Voters([0]), 1)
-    hold([poll])
-    assert poll.claim().verdict == "refuted"
-    assert poll.claim().score < 0.1
-
-
 def majority(votes):
     return next(
         (name for n, name in ((0, "supported"), (2, "refuted")) if 2 * votes.count(n) > len(votes)), "unverified"
@@ -163,10 +144,13 @@ def majority(votes):
 
 @pytest.mark.parametrize("size", range(1, 8))
 def test_reading_stops_just_when_the_rest_cannot_change_the_verdict(size):
-    excerpt = Excerpt(tuple(read_sample("The lake is deep.", 0, "")), 1.0)
+    statement, source = Statement("The lake is deep.", None), read_sample("The lake is deep.", 0, "")
+    excerpt = Case(statement, tuple(source.quotes), source)
     for votes in itertools.product(range(3), repeat=size):
-        poll = Poll(Statement("The lake is deep.", None), [excerpt] * size, Voters(votes), size)
-        hold([poll])
+        poll, cast = Poll(statement, [excerpt] * size, size), iter(votes)
+        while asked := poll.questions():
+            for _ in asked:
+                poll.hear(Ruling(VERDICTS[next(cast)], 0.5, "nli", ""))
         claim = poll.claim()
         is_settled = [
             len({majority(votes[:n] + (rest,) * (size - n)) for rest in range(3)}) == 1 for n in range(size + 1)

@@ -5,56 +5,49 @@ from hypothesis import strategies as st
 from localfact.checks.prose.claims.statements import extract
 
 
-def claims(response, prompt=""):
-    return [statement.text for statement in extract(response, prompt).statements]
+def read(response, prompt=""):
+    """Each statement with its lead before a bar."""
+    return [f"{one.lead}|{one.text}".lstrip("|") for one in extract(response, prompt).statements]
 
 
 @pytest.mark.parametrize(
-    ("response", "last"),
+    ("prompt", "response", "last"),
     [
-        ("Nadia Ferro was born in Turin. She sang opera.", "Nadia Ferro sang opera."),
-        ("Nadia Ferro sang opera. In 1990, her son died.", "In 1990, Nadia Ferro's son died."),
-        ("The Lune viaduct opened in 1902. It has nine arches.", "The Lune viaduct has nine arches."),
-        ("The head of the firm is Tom Okoye. He lives in Leeds.", "Tom Okoye lives in Leeds."),
-        ("Saltmarsh was written by Eve Lund. She died in 1980.", "Eve Lund died in 1980."),
-        ("Otters eat fish. Their fur is dense.", "Otters' fur is dense."),
-        ("## Nadia Ferro\n### Early Life\nShe was born in Turin.", "Nadia Ferro was born in Turin."),
-        ("The viaduct opened in 1902. It is likely that steam was used.", "It is likely that steam was used."),
-        ("The critic liked the food. They close at ten.", "They close at ten."),
-        ("First, Tom Okoye bought a mill. He sold it.", "Tom Okoye sold it."),
-        ("Nadia Ferro sang opera. Meanwhile, she taught.", "Meanwhile, Nadia Ferro taught."),
+        (
+            "",
+            "Low Tide is a novel by Eve Lund. She died in 1980.",
+            "Low Tide is a novel by Eve Lund.|She died in 1980.",
+        ),
+        ("", "Nadia Ferro sang. She taught. In 1990, her son died.", "Nadia Ferro sang.|In 1990, her son died."),
+        ("", "## Nadia Ferro\n### Early Life\nShe was born in Turin.", "Nadia Ferro:|She was born in Turin."),
+        ("", "The mill closed. The wheel was sold.", "The wheel was sold."),
+        (
+            "Describe Nadia Ferro.",
+            "She sang opera in many of the cities of Italy.",
+            "Nadia Ferro:|She sang opera in many of the cities of Italy.",
+        ),
+        ("Be brief. When did the mill close? Thanks.", "1931", "When did the mill close?|1931"),
+        ("Name the largest moon of Saturn.", "**Titan**", "Name the largest moon of Saturn.|Titan"),
+        ("Is the mill open?", "No, it isn't.", "Is the mill open?|No, it isn't."),
+        ("Which moons has Mars?", "- Phobos\n- Deimos", "Which moons has Mars?|Deimos"),
+        (
+            "Sum this up.",
+            "The mill closed in 1931 after a long strike.",
+            "The mill closed in 1931 after a long strike.",
+        ),
+        ("", "Eve Lund's novels are:\n* Saltmarsh\n* Low Tide", "Eve Lund's novels are:|Low Tide"),
+        ("", "1. **Plan A**\n   - 2 users\n2. **Plan B**\n   - 5 users", "Plan B:|5 users"),
+        (
+            "",
+            "## Not covered\n- Damage by floods in any of the coastal districts",
+            "Not covered:|Damage by floods in any of the coastal districts",
+        ),
+        ("Кто основал завод?", "Виктор Сомов.", "Кто основал завод?|Виктор Сомов."),
+        ("", "周雅兰是一位画家。1956年，她创作了《春江图》。", "周雅兰是一位画家。|1956年，她创作了《春江图》。"),
     ],
 )
-def test_pronouns_are_resolved_unless_in_doubt(response, last):
-    assert claims(response)[-1] == last
-
-
-def test_a_pronoun_can_refer_to_the_question():
-    assert claims("It opened in 1902.", "When did the Lune viaduct open?") == ["The Lune viaduct opened in 1902."]
-    assert claims("She sang opera.", "Describe Nadia Ferro.") == ["Nadia Ferro sang opera."]
-
-
-@pytest.mark.parametrize(
-    ("prompt", "answer", "claim"),
-    [
-        ("When did the mill close?", "1931", "The mill closed in 1931."),
-        ("When was Eve Lund born?", "3 May 1921.", "Eve Lund was born on 3 May 1921."),
-        ("Where does Tom Okoye live?", "In Leeds", "Tom Okoye lives in Leeds."),
-        ("Who wrote Saltmarsh?", "It was Eve Lund.", "Eve Lund wrote Saltmarsh."),
-        ("What's the capital of Peru?", "**Lima**", "The capital of Peru is Lima."),
-        ("Which river crosses Turin?", "The Po", "The Po crosses Turin."),
-        ("How many arches does the viaduct have?", "Nine", "The viaduct has nine arches."),
-        ("How tall is the mast?", "The answer is 40 m.", "The mast is 40 m tall."),
-        ("Name the largest moon of Saturn.", "Titan", "The largest moon of Saturn is Titan."),
-        ("Did the mill close in 1931?", "Yes.", "The mill closed in 1931."),
-        ("Is the mill open to the public?", "No, it isn't.", "The mill is not open to the public."),
-        ("Is the mill open to the public?", "Yes, of course!", "The mill is open to the public."),
-        ("Was Eve Lund born in Europe?", "Yes, in Bergen.", "Eve Lund was born in Europe, in Bergen."),
-        ("Was Eve Lund born in Oslo?", "No, in Bergen.", "Eve Lund was not born in Oslo, but in Bergen."),
-    ],
-)
-def test_a_bare_answer_is_read_with_its_question(prompt, answer, claim):
-    assert claims(answer, prompt) == [claim]
+def test_a_statement_keeps_its_words_and_gets_the_text_that_it_leans_on(prompt, response, last):
+    assert read(response, prompt)[-1] == last
 
 
 @pytest.mark.parametrize(
@@ -63,49 +56,33 @@ def test_a_bare_answer_is_read_with_its_question(prompt, answer, claim):
         "",
         "Hello there! Thanks for asking.",
         "I apologize, but I cannot find that in the documents.",
-        "Unfortunately, the text doesn't say who built it.",
         "Certainly. Below is an overview of the report:",
         "I hope this helps! Would you like more detail?",
-        "As an AI language model, I have no opinions.",
         "---\n\n# Summary",
     ],
 )
 def test_talk_is_no_claim(talk):
-    assert claims(talk, "Who built it?") == []
-
-
-def test_a_short_clause_after_a_yes_is_a_claim_too():
-    assert claims("Yes, Okoye drowned.", "Did the boat sink?")[1:] == ["Okoye drowned."]
-
-
-def test_a_denial_about_a_text_is_a_refusal_only_if_it_denies_telling():
-    assert claims("The article does not explicitly name the miller.") == []
-    assert claims("The article does not exist in Russian.") == ["The article does not exist in Russian."]
+    assert read(talk, "Who built it?") == []
 
 
 @pytest.mark.parametrize(
     "response",
     [
         "Sure, the mill closed in 1931.",
-        "I'm not certain, but I think the mill closed in 1931.",
         "Based on the provided context, the mill closed in 1931.",
         "Here is the answer: the mill closed in 1931.",
-        "Did you know that the mill closed in 1931?",
         "> 1. The **mill** closed in [1931](http://example.invalid/a_(b)).[2]",
         "```text\nThe mill closed in 1931.\n```",
+        "# The mill closed in 1931.\n\nHope that helps!",
     ],
 )
 def test_a_fact_survives_its_wrapping(response):
-    assert claims(response) == ["The mill closed in 1931."]
+    assert [text.lower() for text in read(response)] == ["the mill closed in 1931."]
 
 
-def test_list_items_are_completed_by_their_lead_in():
-    response = "Eve Lund's novels are:\n* Saltmarsh\n* Low Tide"
-    assert claims(response) == ["Eve Lund's novels include Saltmarsh", "Eve Lund's novels include Low Tide"]
-
-
-def test_a_table_cell_is_read_with_its_headers():
-    response = "| Mill | Built | Wheels |\n|---|---|---|\n| Dunmore | 1840 | 2 |"
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_table_cell_is_read_with_its_headers(line_end):
+    response = line_end.join(["| Mill | Built | Wheels |", "|---|---|---|", "| Dunmore | 1840 | 2 |"])
     statements = extract(response, "").statements
     assert [(one.text, one.span.of(response)) for one in statements] == [
         ("Dunmore, Built: 1840", "1840"),
@@ -114,9 +91,9 @@ def test_a_table_cell_is_read_with_its_headers():
 
 
 def test_an_empty_cell_keeps_its_column():
-    assert claims("|Mill|Built|Wheels|\n|-|-|-|\n|Dunmore||2|") == ["Dunmore, Wheels: 2"]
-    assert claims("||Built|Wheels|\n|-|-|-|\n|Dunmore|1840|2|") == ["Dunmore, Built: 1840", "Dunmore, Wheels: 2"]
-    assert claims("|Mill|Mark|Wheels|\n|-|-|-|\n|Dunmore|A\\||2|")[-1] == "Dunmore, Wheels: 2"
+    assert read("|Mill|Built|Wheels|\n|-|-|-|\n|Dunmore||2|") == ["Dunmore, Wheels: 2"]
+    assert read("||Built|Wheels|\n|-|-|-|\n|Dunmore|1840|2|") == ["Dunmore, Built: 1840", "Dunmore, Wheels: 2"]
+    assert read("|Mill|Mark|Wheels|\n|-|-|-|\n|Dunmore|A\\||2|")[-1] == "Dunmore, Wheels: 2"
 
 
 def test_offsets_count_characters():

@@ -1,10 +1,7 @@
-import json
-
 import pytest
 
-from localfact.checks.prose.case import Background, premise
-from localfact.checks.prose.evidence.quotes import blank_fields, from_context
-from localfact.checks.prose.judges.signals import word_signals
+from localfact.checks.prose.case import premise
+from localfact.checks.prose.evidence.quotes import from_context
 
 WEEK = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 SHOP = {"name": "Lund Cycles", "attributes": {"BikeRepair": True, "CarPark": False, "is_open": False, "Cafe": None}}
@@ -31,23 +28,3 @@ SHOP = {"name": "Lund Cycles", "attributes": {"BikeRepair": True, "CarPark": Fal
 )
 def test_fields_are_put_into_words(context, words):
     assert premise(from_context(context)) == words
-
-
-def test_null_fields_are_known_to_be_unknown():
-    assert blank_fields(json.dumps([SHOP])) == ["cafe"]
-    assert blank_fields("Not JSON.") == []
-
-
-@pytest.mark.parametrize(
-    ("claim", "signal", "words"),
-    [
-        ("It has a car-park.", "against_a_flag", ["car", "park"]),
-        ("It has no carpark, but it does bike repair.", "against_a_flag", []),
-        ("Bike repair is not offered.", "against_a_flag", ["Bike", "repair"]),
-        ("Lund Cycles has a cafe.", "new_blank_field", ["cafe"]),
-    ],
-)
-def test_words_are_held_against_the_flags(claim, signal, words):
-    background = Background(from_context(SHOP), blank_fields=blank_fields(SHOP))
-    found = word_signals(claim, background.quotes, background)
-    assert [word.span.of(claim) for word in found if word.signals[signal]] == words

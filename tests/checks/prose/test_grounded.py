@@ -118,7 +118,7 @@ def test_a_value_that_belongs_to_another_fact_is_no_support(checker):
 
 
 def test_supplied_claims_come_back_as_given(checker):
-    supplied = ["It is 87 metres high.", "The dam was never built."]
+    supplied = ["It is 87 metres high.", "Visitors may enter the dam."]
     result = checker.check("Well. It is 87 metres high.", prompt="Describe Velmar Dam.", context=DAM, claims=supplied)
     assert [(claim.text, claim.start, claim.verdict) for claim in result.claims] == [
         (supplied[0], 6, "supported"),

@@ -25,7 +25,7 @@ def test_a_free_but_faithful_summary_passes(checker):
     result = checker.check(summary, context=NEWS)
     assert result.verdict == "supported"
     assert all(claim.calibrated for claim in result.claims)
-    assert 0.5 < result.score < min(claim.score for claim in result.claims)
+    assert result.score == min(claim.score for claim in result.claims)
 
 
 def test_an_added_detail_is_named(checker):

@@ -12,7 +12,8 @@ def checker(small_index):
 def test_each_claim_gets_a_verdict_and_a_source(checker):
     wrong, right = checker.check("Nadia Ferro was born in 1949. She won the Alba Prize in 1980.").claims
     assert (wrong.verdict, wrong.correction) == ("refuted", "Nadia Ferro was born in 1951.")
-    assert (right.verdict, right.text) == ("supported", "Nadia Ferro won the Alba Prize in 1980.")
+    assert (right.verdict, right.text) == ("supported", "She won the Alba Prize in 1980.")
+    assert right.evidence[0].text in right.evidence[0].passage
     evidence = wrong.evidence[0]
     assert (evidence.text, evidence.title, evidence.source, evidence.index) == (
         "She was born in Turin in 1951.",
@@ -52,12 +53,13 @@ def test_what_is_said_of_one_work_does_not_support_the_same_of_another(shelf, tm
 def test_a_word_that_opens_a_sentence_of_the_prompt_is_not_its_topic(shelf, tmp_path, prompt):
     checker = FactChecker(index_of({"Waggle dance": "Honey bees dance to show where food is."}, tmp_path / "b", shelf))
     [claim] = checker.check("Bees dance to show where food is.", prompt=prompt).claims
-    assert (claim.verdict, claim.details["queries"]) == ("supported", [claim.text])
+    assert claim.verdict == "supported"
+    assert claim.details["queries"] == [claim.details.get("read_as", claim.text)]
 
 
 def test_a_role_that_another_fills_is_refuted_though_the_subject_is_unknown(checker):
     [claim] = checker.check("Tom Okoye", prompt="Who wrote Saltmarsh?").claims
-    assert (claim.verdict, claim.correction) == ("refuted", "Eve Lund wrote Saltmarsh.")
+    assert (claim.verdict, claim.correction) == ("refuted", "Eve Lund")
 
 
 def test_the_first_index_decides_and_both_are_shown(small_index, shelf, tmp_path):

@@ -39,12 +39,13 @@ def test_the_score_comes_from_log_probabilities(checker_with):
     checker, _ = checker_with(judge=opinion("supported", supported=0.45, refuted=0.05))
     [claim] = checker.check(BUILT, context=CONTEXT).claims
     assert (claim.verdict, claim.method, claim.score, claim.reason) == ("supported", "llm", 0.9, "Because.")
-    assert [(evidence.text, evidence.stance) for evidence in claim.evidence] == [(BUILT, "supports")]
+    assert [evidence.text for evidence in claim.evidence if evidence.stance == "supports"] == [BUILT]
 
 
 @pytest.mark.parametrize(("offered", "kept"), [(BUILT, BUILT), ("The Dunmore mill was built in 1777.", None)])
-def test_a_correction_is_kept_only_when_the_evidence_has_its_values(checker_with, offered, kept):
-    checker, _ = checker_with(judge=opinion("refuted", correction=offered))
+def test_a_correction_is_kept_only_when_it_would_be_supported(checker_with, offered, kept):
+    refuting, supporting = opinion("refuted", correction=offered), opinion("supported")
+    checker, _ = checker_with(judge=lambda call: supporting if call.data["claim"] == offered else refuting)
     [claim] = checker.check("The Dunmore mill was built in 1850.", context=CONTEXT).claims
     assert (claim.verdict, claim.correction) == ("refuted", kept)
 
@@ -56,7 +57,7 @@ def test_a_correction_is_kept_only_when_the_evidence_has_its_values(checker_with
         (BUILT, opinion("supported", evidence=[9]), "error"),
         (BUILT, opinion("supported", supported=0.55, refuted=0.45), "unverified"),
         (BUILT, (500, "oops"), "error"),
-        ("The Dunmore mill was built in 1850.", opinion("supported"), "unverified"),
+        ("The Dunmore mill was built in 1850.", opinion("supported"), "refuted"),
     ],
     ids=["no citation", "invented citation", "unsure", "server fault", "another year"],
 )
@@ -121,10 +122,10 @@ def test_a_detail_that_the_llm_left_out_is_still_checked(checker_with):
     assert [claim.text for claim in result.claims] == [BUILT, response]
 
 
-def test_a_claim_that_keeps_its_pronoun_gives_way_to_the_resolved_sentence(checker_with):
+def test_a_claim_that_keeps_its_pronoun_gives_way_to_the_sentence_with_its_lead(checker_with):
     checker, _ = checker_with(claims={"claims": [BUILT, "It had two wheels."]})
     result = checker.check(f"{BUILT} It had two wheels.", context=CONTEXT)
-    assert [claim.text for claim in result.claims] == [BUILT, "The Dunmore mill had two wheels."]
+    assert [claim.details.get("read_as") for claim in result.claims] == [None, f"{BUILT} It had two wheels."]
 
 
 def test_a_long_response_is_extracted_in_windows(checker_with):

@@ -5,16 +5,15 @@ response is dropped, and a sentence that its claims do not cover is checked as t
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from pydantic import BaseModel, Field
 
 from localfact.checks.prose.case import Statement
-from localfact.checks.prose.claims.referents import opening_pronoun
-from localfact.checks.prose.layout import without_markup
+from localfact.checks.prose.claims.statements import Extraction
 from localfact.models.llm import Failure, LlmClient, Request
 from localfact.text.values import compare
-from localfact.text.words import NEGATION, content_words, find_names, is_negated
+from localfact.text.words import NEGATION, content_words, find_names, is_negated, opening_pronoun
 from localfact.types import Note, Record, Span
 
 _WINDOW_CHARACTERS = 1000
@@ -25,12 +24,6 @@ _WORDS_COVERED = 0.8
 
 class _Claims(BaseModel):
     claims: list[str] = Field(max_length=24)
-
-
-@dataclass
-class Refined:
-    statements: list[Statement] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -51,13 +44,15 @@ class _Window:
         return Request("claims", data, _Claims, max_tokens=96 + end - start)
 
 
-def refine(llm: LlmClient, records: Sequence[Record], by_rule: Sequence[Sequence[Statement]]) -> list[Refined]:
+def refine(llm: LlmClient, records: Sequence[Record], by_rule: Sequence[Extraction]) -> list[Extraction]:
+    """Supplied claims stay as they are."""
     windows = [
         _Window(owner, record, group)
-        for owner, (record, statements) in enumerate(zip(records, by_rule, strict=True))
-        for group in _grouped(statements)
+        for owner, (record, extraction) in enumerate(zip(records, by_rule, strict=True))
+        for group in _grouped(extraction.statements if record.claims is None else [])
     ]
-    refined = [Refined() for _ in records]
+    owners = {window.owner for window in windows}
+    refined = [replace(one, statements=[], notes=[]) if n in owners else one for n, one in enumerate(by_rule)]
     for window, outcome in zip(windows, llm.ask([window.request() for window in windows]), strict=True):
         result = refined[window.owner]
         if isinstance(outcome, Failure):
@@ -77,41 +72,41 @@ def _grouped(statements: Sequence[Statement]) -> list[list[Statement]]:
     return groups
 
 
-def _anchor(window: _Window, claims: Sequence[str], result: Refined) -> None:
-    surroundings = " ".join([*window.request().data.values(), *(one.text for one in window.statements)])
-    written = [without_markup(_span(one).of(window.record.response)) for one in window.statements]
-    kept: list[list[str]] = [[] for _ in written]
+def _anchor(window: _Window, claims: Sequence[str], result: Extraction) -> None:
+    surroundings = " ".join(window.request().data.values())
+    kept: list[list[str]] = [[] for _ in window.statements]
     for claim in dict.fromkeys(filter(None, map(str.strip, claims))):
         words = content_words(claim).keys()
-        overlaps = [
-            (len(words & content_words(one.text).keys()), len(words & content_words(text).keys()))
-            for one, text in zip(window.statements, written, strict=True)
+        # Of the sentences that share the most with it, the one that has the fewest other words.
+        shared = [
+            (len(words & its), -len(its)) for its in (content_words(one.text).keys() for one in window.statements)
         ]
-        home = max(range(len(written)), key=lambda number: sum(overlaps[number]))
-        sentence = window.statements[home].text
-        if not (overlaps[home][1] and _is_faithful(claim, sentence, surroundings)):
+        home = shared.index(max(shared))
+        if not (shared[home][0] and _is_faithful(claim, window.statements[home], surroundings)):
             result.notes.append(Note(code="llm_claim_dropped", message=f"The response does not say: {claim}"))
-        # A claim that says "it" where the rules know of what would be looked up without its subject.
-        elif opening_pronoun(sentence) or not opening_pronoun(claim):
+        # One that still says "it" is better read as the sentence, with its lead.
+        elif not opening_pronoun(claim):
             kept[home].append(claim)
-    for statement, text, own in zip(window.statements, written, kept, strict=True):
-        result.statements += [replace(statement, text=claim, extractor="llm") for claim in own]
-        if statement.text not in own and not _covers(own, statement.text, text):
+    for statement, own in zip(window.statements, kept, strict=True):
+        result.statements += [
+            Statement(claim, statement.span, topics=statement.topics, extractor="llm") for claim in own
+        ]
+        if statement.text not in own and not _covers(own, statement.text):
             result.statements.append(statement)
 
 
-def _is_faithful(claim: str, sentence: str, surroundings: str) -> bool:
+def _is_faithful(claim: str, statement: Statement, surroundings: str) -> bool:
     """No new names, values or negations: an LLM is apt to mend the very error that is to be found."""
     words, known = content_words(claim).keys(), content_words(surroundings).keys()
-    own = content_words(sentence).keys()
+    own = content_words(statement.with_lead).keys()
     return (
         len(words) > 1
         and not claim.endswith(("?", "？"))
         and len(words & known) >= _WORDS_FROM_THE_RESPONSE * len(words)
         and 2 * len(words & own) >= len(words)
         and _name_words(claim) <= known
-        and all(one.match for one in compare(claim, sentence))
-        and _is_negated_alike(claim, sentence)
+        and all(one.match for one in compare(claim, statement.text))
+        and _is_negated_alike(claim, statement.text)
     )
 
 
@@ -123,13 +118,13 @@ def _is_negated_alike(claim: str, sentence: str) -> bool:
     return not any(word in content_words(claim) for words in denied for word in words)
 
 
-def _covers(claims: Sequence[str], sentence: str, written: str) -> bool:
+def _covers(claims: Sequence[str], sentence: str) -> bool:
     joined = " ".join(claims)
-    words, covered = content_words(written).keys() & content_words(sentence).keys(), content_words(joined).keys()
+    words, covered = content_words(sentence).keys(), content_words(joined).keys()
     return (
         bool(claims)
         and len(words & covered) >= _WORDS_COVERED * len(words)
-        and _name_words(written) & words <= covered
+        and _name_words(sentence) <= covered
         and all(one.match for one in compare(sentence, joined))
         and is_negated(sentence) == is_negated(joined)
     )

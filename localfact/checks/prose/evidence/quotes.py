@@ -1,41 +1,46 @@
-"""A record's context, or an index's passages, as sentences that can be quoted."""
+"""A record's context, or an index's passages, as sentences, rows and fields that can be quoted."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from pydantic import JsonValue
 
 from localfact.checks.prose.case import Quote
-from localfact.checks.prose.claims.referents import PERSONAL_PRONOUNS, opening_pronoun
 from localfact.checks.prose.evidence import fields
-from localfact.checks.prose.guards.subject import names_in
-from localfact.checks.prose.layout import read_pieces
+from localfact.checks.prose.markdown import Piece, read_pieces
 from localfact.index import Hit
 from localfact.text.sentences import split_sentences
 from localfact.types import Evidence, Span, Stance
 
 # Unpunctuated text is quoted in overlapping windows of this many characters.
 _LONGEST_QUOTE = 700
+_LONGEST_LABEL = 160
+_NEAREST_LABELS = 2
 _NAMING_KEYS = ("name", "title")
 _SHORTEST_TEXT_FIELD = 80
+# A speaker, or a run-in heading, holds for the rest of its line.
+_RUN_IN = re.compile(r"(?:\*\*)?([^\W\d][^:.,*\n]{0,30})(?:\*\*)?:(?:\*\*)? |\*\*([^*\n]{1,40})\.\*\* ")
 _Path = tuple[str | int, ...]
 
 
 def from_context(context: JsonValue) -> list[Quote]:
-    quotes = list(_from_value(context, (), ""))
-    return _linked([replace(quote, position=(0, number)) for number, quote in enumerate(quotes)])
+    passages = groupby(_from_value(context, (), ""), lambda quote: quote.evidence.source)
+    return [
+        replace(quote, position=(passage, number))
+        for passage, (_, quotes) in enumerate(passages)
+        for number, quote in enumerate(quotes)
+    ]
 
 
 def from_hits(hits: Sequence[Hit], index: str) -> list[Quote]:
     quotes = []
     for rank, hit in enumerate(hits):
         passage = hit.passage
-        heading = re.sub(r" \(.*\)$", "", passage.title or "")
-        is_summary = passage.section is None or passage.kind == "infobox"
-        found = []
-        for span in _quotable(passage.text, by_line=passage.kind in ("infobox", "table")):
+        title, is_prose = re.sub(r" \(.*\)$", "", passage.title or ""), passage.kind not in ("infobox", "table")
+        for number, span in enumerate(_quotable(passage.text, by_line=not is_prose)):
             text = span.of(passage.text)
             evidence = Evidence(
                 text=text,
@@ -45,29 +50,17 @@ def from_hits(hits: Sequence[Hit], index: str) -> list[Quote]:
                 source=passage.source,
                 index=index,
                 date=passage.date,
+                passage=passage.text,
             )
-            reading = fields.infobox_line(heading, text) if passage.kind == "infobox" else text
-            found.append(Quote(evidence, reading, (rank, span.start), heading, hit.aliases, is_summary))
-        quotes += _linked(found)
+            reading = fields.infobox_line(title, text) if passage.kind == "infobox" else text
+            is_summary = passage.section is None or passage.kind == "infobox"
+            quotes.append(Quote(evidence, reading, (rank, number), title, (), hit.aliases, is_prose, is_summary))
     return quotes
 
 
 def from_evidence(evidence: Evidence) -> list[Quote]:
-    return _linked(
-        [
-            Quote(evidence.model_copy(update={"text": span.of(evidence.text)}), span.of(evidence.text), (0, span.start))
-            for span in _quotable(evidence.text)
-        ]
-    )
-
-
-def blank_fields(context: JsonValue) -> list[str]:
-    """The labels of the fields that are null: the context names these, and does not know them."""
-    value = (_as_json(context) if isinstance(context, str) else context) or None
-    if isinstance(value, dict):
-        own = [fields.label_of([key]) for key, item in value.items() if item is None]
-        return own + blank_fields(list(value.values()))
-    return [label for item in value for label in blank_fields(item)] if isinstance(value, list) else []
+    texts = (span.of(evidence.text) for span in _quotable(evidence.text))
+    return [Quote(evidence.model_copy(update={"text": text}), text, (0, number)) for number, text in enumerate(texts)]
 
 
 def _from_value(value: JsonValue, path: _Path, owner: str) -> Iterator[Quote]:
@@ -75,7 +68,7 @@ def _from_value(value: JsonValue, path: _Path, owner: str) -> Iterator[Quote]:
     source = "context" + "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
     label = fields.label_of(keys)
     if isinstance(value, dict) and keys and (series := fields.series_in_words(value)):
-        yield Quote(_field_as_written(keys, value, source), fields.in_words(label, series), (), owner, label=label)
+        yield Quote(_field_as_written(keys, value, source), fields.in_words(label, series), title=owner, is_prose=False)
     elif isinstance(value, dict):
         names = (item for key, item in value.items() if key.lower() in _NAMING_KEYS and isinstance(item, str))
         owner = next(names, owner)
@@ -87,10 +80,11 @@ def _from_value(value: JsonValue, path: _Path, owner: str) -> Iterator[Quote]:
     elif isinstance(value, str) and (parsed := _as_json(value)) is not None:
         yield from _from_value(parsed, path, owner)
     elif isinstance(value, str) and (not keys or len(value) >= _SHORTEST_TEXT_FIELD):
-        yield from _from_text(value, source, owner, label if keys else "")
+        yield from _from_text(value, source, owner, label.capitalize() if keys else "")
     elif value not in (None, ""):
-        evidence, reading = _field_as_written(keys, value, source), fields.in_words(label, value)
-        yield Quote(evidence, reading, (), owner, label=label, flag=fields.as_flag(value))
+        flag = None if (truth := fields.as_flag(value)) is None else (label, truth)
+        evidence = _field_as_written(keys, value, source)
+        yield Quote(evidence, fields.in_words(label, value), title=owner, is_prose=False, flag=flag)
 
 
 def _as_json(text: str) -> JsonValue:
@@ -103,13 +97,29 @@ def _as_json(text: str) -> JsonValue:
     return parsed
 
 
-def _from_text(text: str, source: str, heading: str, label: str) -> Iterator[Quote]:
-    for piece in read_pieces(text):
-        is_long = len(piece.text) > _LONGEST_QUOTE
+def _from_text(text: str, source: str, owner: str, key: str) -> Iterator[Quote]:
+    run_in = ""
+    for piece in read_pieces(text, tables_by="row"):
+        if piece.opens_line:
+            found = _RUN_IN.match(text, piece.span.start)
+            run_in = found[1] or found[2] if found and piece.role != "row" else ""
+        labels = _labels(piece)
+        title = owner or (labels.pop(0).text if labels and labels[0].role == "heading" else "")
+        sections = tuple(filter(None, [key, *(label.text for label in labels[-_NEAREST_LABELS:]), run_in]))
+        is_long, is_prose = len(piece.text) > _LONGEST_QUOTE, piece.role not in ("row", "heading")
         for span in _windows(text, piece.span) if is_long else [piece.span]:
             quoted = span.of(text)
             evidence = Evidence(text=quoted, stance=Stance.NEUTRAL, source=source, start=span.start, end=span.end)
-            yield Quote(evidence, quoted if is_long else piece.text, (), heading, label=label)
+            yield Quote(evidence, quoted if is_long else piece.text, (0, 0), title, sections, is_prose=is_prose)
+
+
+def _labels(piece: Piece) -> list[Piece]:
+    """What a piece stands under, the outermost first."""
+    labels: list[Piece] = []
+    while piece.parent:
+        piece = piece.parent
+        labels[:0] = [piece] * (len(piece.text) <= _LONGEST_LABEL)
+    return labels
 
 
 def _field_as_written(keys: list[str], value: JsonValue, source: str) -> Evidence:
@@ -130,21 +140,3 @@ def _windows(text: str, span: Span) -> Iterator[Span]:
         yield Span(start, max(text.rfind(" ", half, full), 0) or full)
         start = (text.find(" ", half, full) + 1) or half
     yield Span(start, span.end)
-
-
-def _linked(quotes: list[Quote]) -> list[Quote]:
-    """Tie each sentence that opens with a pronoun to the last one that can hold what it stands for."""
-    linked: list[Quote] = []
-    last_subject: Quote | None = None
-    last_name: Quote | None = None
-    for quote in quotes:
-        pronoun = opening_pronoun(quote.reading)
-        is_personal = pronoun in PERSONAL_PRONOUNS
-        anchor = last_name if is_personal else last_subject
-        if pronoun is None:
-            last_subject = quote
-        if not is_personal and names_in(quote.reading):
-            last_name = quote
-        is_near = pronoun and anchor and anchor.evidence.source == quote.evidence.source
-        linked.append(replace(quote, antecedent=anchor) if is_near else quote)
-    return linked

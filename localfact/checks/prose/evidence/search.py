@@ -7,14 +7,13 @@ from itertools import islice
 from pydantic import BaseModel, Field
 
 from localfact.checks.base import Resources
-from localfact.checks.prose.case import Background, Case, Statement
+from localfact.checks.prose.case import Case, Quote, Source, Statement
 from localfact.checks.prose.evidence import quotes
 from localfact.checks.prose.evidence.selection import choose_among_found
-from localfact.checks.prose.guards.subject import on_topic, subject_name
 from localfact.index import Hit, Index
 from localfact.models.llm import Failure, Request
 from localfact.text.scripts import main_script
-from localfact.text.words import content_words
+from localfact.text.words import content_words, find_names, proper_names, subject_name
 
 _PASSAGES_PER_QUERY = 6
 _QUERY_TOKENS = 96
@@ -49,23 +48,47 @@ def search(resources: Resources, index: Index, statements: Sequence[Statement]) 
     results = iter(index.search(flat, resources.models, _PASSAGES_PER_QUERY, rerank=False))
     candidates = []
     for statement, own in zip(statements, queries, strict=True):
-        found = on_topic(statement, quotes.from_hits(_distinct(list(islice(results, len(own)))), index.name))
+        found = _on_topic(statement, quotes.from_hits(_distinct(list(islice(results, len(own)))), index.name))
         # A claim in another script than the index's is matched by its translation.
         is_foreign = main_script(own[-1]) != main_script(own[0])
-        candidates.append((replace(statement, text=own[-1] if is_foreign else own[0]), found))
+        candidates.append((Statement(own[-1], None) if is_foreign else statement, Source(found)))
+    # A sentence that is read with the one before it needs that one's evidence too.
+    places = {id(statement): number for number, statement in enumerate(statements)}
+    for number, statement in enumerate(statements):
+        if (earlier := places.get(id(statement.antecedent))) is not None:
+            candidates[number] = candidates[number][0], _joined(candidates[number][1], candidates[earlier][1])
+    cases = choose_among_found(candidates, resources.models)
     return [
-        Search(Case(statement, chosen, is_closed=False, background=Background(found)), own, failure)
-        for statement, (_, found), chosen, own, failure in zip(
-            statements, candidates, choose_among_found(candidates, resources.models), queries, failures, strict=True
-        )
+        Search(replace(case, statement=statement), own, failure)
+        for statement, case, own, failure in zip(statements, cases, queries, failures, strict=True)
     ]
 
 
 def _own_query(statement: Statement) -> str:
-    """The statement, with its topic when it names no subject itself, or only a surname."""
-    topic, subject = content_words(statement.topic).keys(), content_words(subject_name(statement)).keys()
-    lacks_topic = subject <= topic and not topic <= content_words(statement.text).keys()
-    return f"{statement.topic}: {statement.text}" if lacks_topic else statement.text
+    """The statement, with its topics when it names no subject itself, or only a surname."""
+    text, topic = statement.alone.with_lead, " ".join(statement.topics)
+    about, subject = content_words(topic).keys(), content_words(subject_name(statement.text)).keys()
+    return f"{topic}: {text}" if subject <= about and not about <= content_words(text).keys() else text
+
+
+def _on_topic(statement: Statement, found: Sequence[Quote]) -> list[Quote]:
+    """The quotes of the passages that name anything which the statement names."""
+    names = [*(span.of(statement.text) for span in find_names(statement.text)), *statement.topics]
+    if not (proper_names(statement.text) or statement.topics):
+        return list(found)
+    last_words, script = {list(words)[-1] for words in map(content_words, names) if words}, main_script(statement.text)
+    passages = {
+        quote.position[0]
+        for quote in found
+        if last_words & quote.stems or script != main_script(quote.reading) or set(names) & set(quote.aliases)
+    }
+    return [quote for quote in found if quote.position[0] in passages]
+
+
+def _joined(own: Source, earlier: Source) -> Source:
+    known, shift = {quote.evidence for quote in own.quotes}, own.quotes[-1].position[0] + 1 if own.quotes else 0
+    more = [replace(one, position=(shift + one.position[0], one.position[1])) for one in earlier.quotes]
+    return Source([*own.quotes, *(quote for quote in more if quote.evidence not in known)])
 
 
 def _distinct(results: list[list[Hit]]) -> list[Hit]:

@@ -1,26 +1,24 @@
-"""Choosing, among many sentences, the few that bear on a statement."""
+"""Choosing, among many sentences, those that a judge needs: the best, their neighbours, and what covers the rest."""
 
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from localfact.checks.prose.case import Case, Quote, Statement, premise
-from localfact.checks.prose.guards.subject import subject_name
+from localfact.checks.prose.case import Case, Quote, Source, Statement, premise
 from localfact.models.embedder import Vectors
 from localfact.models.shelf import Shelf
 from localfact.text.values import compare, find_values
-from localfact.text.words import content_words
+from localfact.text.words import content_words, opening_pronoun
 
-_Candidates = tuple[Statement, Sequence[Quote]]
+_Candidates = tuple[Statement, Source]
 _Scored = list[tuple[float, Quote]]
 
-_CHOSEN = 6
+_RANKED = 10
 _SHORTLIST = 48
 _RERANKED_BY_MEANING = 8
-_RERANKED_BY_WORDS = 2
+_RERANKED_BY_WORDS = 3
 
 # Worth is on the reranker's scale, where a sentence that answers the query has about 8 and an unrelated one -10.
 _WORTH_IN_A_TEXT = {"cosine": 16.0, "words": 8.0, "new words": 16.0}
@@ -29,10 +27,11 @@ _WORTH_IN_AN_INDEX = {"cosine": 12.0, "words": 2.0, "new words": 6.0, "length": 
 _USUAL_LENGTHS = (80, 200)  # in characters: a longer sentence holds more facts, but an infobox line is no fragment
 _WITHOUT_A_RERANKER = 2.0
 
-_FEW_QUOTES = 3
-_MOST_FOUND_QUOTES = 5
-_LONGEST_LAG = 5.0
-_SHORT_PREMISE, _LONGEST_PREMISE, _LONGEST_FOUND_PREMISE = 400, 800, 950  # in characters
+# How long the premise may grow, in characters, for a quote that brings new words, for a neighbour, and for any other.
+_ROOM_FOR_NEW_WORDS, _ROOM_FOR_NEIGHBOURS, _ROOM_FOR_OTHERS = 900, 750, 560
+_MOST_EXTRA_ROOM = 300
+_LEAST_NEW_SHARE = 0.04
+_LONGEST_REFERENCE = 4  # in sentences, from a pronoun back to its name
 
 
 class _Coverage:
@@ -47,100 +46,115 @@ class _Coverage:
         total = sum(rarity.values())
         self._weights = {term: weight / total for term, weight in rarity.items()}
 
-    def terms(self, quote: Quote) -> set[str]:
-        return self._covered[id(quote)]
+    def share(self, quote: Quote, beside: Iterable[Quote] = ()) -> float:
+        """Of the statement, what the quote has and those beside it lack."""
+        terms = self._covered[id(quote)].difference(*(self._covered[id(other)] for other in beside))
+        return math.fsum(self._weights[term] for term in terms)
 
-    def share(self, quote: Quote, known: set[str] | None = None) -> float:
-        return math.fsum(self._weights[term] for term in self.terms(quote) - (known or set()))
 
-
-def choose(cases: Sequence[_Candidates], models: Shelf, most: int = _CHOSEN) -> list[list[Quote]]:
-    """For each statement the best sentences of its text, the best first."""
-    vectors = _embedded((text for case in cases for text in _texts(*case)), models)
-    chosen = []
-    for statement, quotes in cases:
-        coverage, worth = _Coverage(statement.text, quotes), _WORTH_IN_A_TEXT
-        scored = [(float(vectors[statement.text] @ vectors[quote.reading]), quote) for quote in quotes]
+def choose(candidates: Sequence[_Candidates], models: Shelf) -> list[Case]:
+    """For each statement its case, from the sentences of a text."""
+    vectors = _embedded((text for one in candidates for text in _texts(*one)), models)
+    cases = []
+    for statement, source in candidates:
+        coverage, worth = _Coverage(statement.with_lead, source.quotes), _WORTH_IN_A_TEXT
+        scored = [(float(vectors[_query(statement)] @ vectors[quote.reading]), quote) for quote in source.quotes]
         scored.sort(key=lambda entry: -entry[0] - coverage.share(entry[1]))
         scored = [(worth["cosine"] * cosine + worth["words"] * coverage.share(one), one) for cosine, one in scored]
-        chosen.append(_pick(scored[:_SHORTLIST], coverage, worth["new words"], most))
-    return chosen
+        cases.append(_case(statement, source, _rank(scored[:_SHORTLIST], coverage, worth["new words"]), coverage))
+    return cases
 
 
-def choose_among_found(cases: Sequence[_Candidates], models: Shelf) -> list[list[Quote]]:
-    """For each statement the best sentences of the passages that a search found, the best first."""
-    vectors = _embedded((text for case in cases for text in (*_texts(*case), _topic(*case))), models)
-    coverages = [_Coverage(statement.text, quotes) for statement, quotes in cases]
-    shortlists = [_shortlist(*case, coverage, vectors) for case, coverage in zip(cases, coverages, strict=True)]
+def choose_among_found(candidates: Sequence[_Candidates], models: Shelf) -> list[Case]:
+    """For each statement its case, from the sentences of the passages that a search found."""
+    titles = [source.quotes[0].title for _, source in candidates if source.quotes]
+    vectors = _embedded([*titles, *(text for one in candidates for text in _texts(*one))], models)
+    coverages = [_Coverage(statement.with_lead, source.quotes) for statement, source in candidates]
+    shortlists = [_shortlist(*one, coverage, vectors) for one, coverage in zip(candidates, coverages, strict=True)]
     # The reranker would scramble text in a script that it does not read.
     pairs = [
-        (statement.text, quote.in_context)
-        for (statement, _), shortlist in zip(cases, shortlists, strict=True)
+        (_query(statement), quote.in_context)
+        for (statement, _), shortlist in zip(candidates, shortlists, strict=True)
         for _, quote in shortlist
         if models.reads(statement.text)
     ]
     logits = dict(zip(pairs, reranker.score(pairs), strict=True)) if pairs and (reranker := models.reranker()) else {}
-    return [
-        _pick(
-            [
-                (worth + logits.get((statement.text, quote.in_context), (_WITHOUT_A_RERANKER - 1) * worth), quote)
-                for worth, quote in shortlist
-            ],
-            coverage,
-            _WORTH_IN_AN_INDEX["new words"],
-            _CHOSEN,
-        )
-        for (statement, _), shortlist, coverage in zip(cases, shortlists, coverages, strict=True)
-    ]
+    cases = []
+    for (statement, source), shortlist, coverage in zip(candidates, shortlists, coverages, strict=True):
+        scored = [
+            (worth + logits.get((_query(statement), quote.in_context), (_WITHOUT_A_RERANKER - 1) * worth), quote)
+            for worth, quote in shortlist
+        ]
+        cases.append(_case(statement, source, _rank(scored, coverage, _WORTH_IN_AN_INDEX["new words"]), coverage))
+    return cases
 
 
-def worth_reading(case: Case) -> tuple[Quote, ...]:
-    """Those of the chosen quotes that make one premise. More text costs time, and distracts a small model.
+def _case(statement: Statement, source: Source, ranked: Sequence[Quote], coverage: _Coverage) -> Case:
+    """More text costs time and distracts a small model, but a condition or an exception is often next door."""
+    places = {quote.position: quote for quote in source.quotes if quote.is_prose}
+    taken: list[Quote] = []
+    # A long sentence, such as a summary's, draws on more of the source.
+    extra = min(max(2 * (len(statement.with_lead) - _USUAL_LENGTHS[0]), 0), _MOST_EXTRA_ROOM)
 
-    A quote with none of the missing words may have them in paraphrase, but is read only while the premise is short.
-    """
-    coverage, words = _Coverage(case.statement.text, case.quotes), content_words(case.statement.text).keys()
-    taken, known = [case.quotes[0]], set(coverage.terms(case.quotes[0]))
-    for quote in case.quotes[1:]:
-        if not case.is_closed:
-            room = _LONGEST_FOUND_PREMISE if quote.lag <= _LONGEST_LAG and len(taken) < _MOST_FOUND_QUOTES else 0
-        elif coverage.terms(quote) - known:
-            room = _LONGEST_PREMISE
-        else:
-            room = _SHORT_PREMISE if len(taken) < _FEW_QUOTES and not known >= words else 0
-        if len(premise([*taken, quote])) <= room:
+    def take(quote: Quote | None, room: int) -> None:
+        if quote and quote not in taken and (not taken or len(premise([*taken, quote])) <= room + extra):
             taken.append(quote)
-            known |= coverage.terms(quote)
-    return tuple(taken)
+            take(_named_in(quote, places), max(room, _ROOM_FOR_NEIGHBOURS))
+
+    for quote in ranked:
+        if not taken or coverage.share(quote, taken) >= _LEAST_NEW_SHARE:
+            take(quote, _ROOM_FOR_NEW_WORDS)
+    for quote in ranked[1:2]:
+        take(quote, _ROOM_FOR_NEIGHBOURS)
+    for quote in ranked[:1] if ranked and ranked[0].is_prose else ():
+        for step in (1, -1):
+            neighbour = places.get((quote.position[0], quote.position[1] + step))
+            take(neighbour, _ROOM_FOR_NEIGHBOURS)
+    for quote in ranked[2:7]:
+        take(quote, _ROOM_FOR_OTHERS)
+    return Case(statement, tuple(taken), source, tuple(quote for quote in ranked if quote not in taken))
 
 
-def _shortlist(
-    statement: Statement, quotes: Sequence[Quote], coverage: _Coverage, vectors: Mapping[str, Vectors]
-) -> _Scored:
-    if not quotes:
+def _named_in(quote: Quote, places: Mapping[tuple[int, int], Quote]) -> Quote | None:
+    """The sentence that a quote's opening pronoun refers to."""
+    if not (quote.is_prose and opening_pronoun(quote.reading)):
+        return None
+    passage, number = quote.position
+    earlier = (places.get((passage, number - step)) for step in range(1, _LONGEST_REFERENCE + 1))
+    return next((one for one in earlier if one and not opening_pronoun(one.reading)), None)
+
+
+def _shortlist(statement: Statement, source: Source, coverage: _Coverage, vectors: Mapping[str, Vectors]) -> _Scored:
+    if not source.quotes:
         return []
     # Every sentence of a page is near its title, so only what the statement says beyond that tells them apart.
-    point = vectors[statement.text]
-    if topic := _topic(statement, quotes):
-        point = point - (point @ vectors[topic]) * vectors[topic]
+    point, title = vectors[_query(statement)], source.quotes[0].title
+    if title:
+        point = point - (point @ vectors[title]) * vectors[title]
         point = point / (np.linalg.norm(point) + 1e-6)
     scored = []
-    for quote in quotes:
+    for quote in source.quotes:
         signals = {
             "cosine": float(point @ vectors[quote.reading]),
             "words": coverage.share(quote),
             "length": math.log(min(max(len(quote.reading), _USUAL_LENGTHS[0]), _USUAL_LENGTHS[1])),
             "summary": quote.is_summary,
-            "best page": quote.heading == quotes[0].heading,
+            "best page": quote.title == title,
         }
         scored.append((sum(_WORTH_IN_AN_INDEX[name] * signal for name, signal in signals.items()), quote))
     scored.sort(key=lambda entry: -entry[0])
-    by_words = sorted(scored[_RERANKED_BY_MEANING:], key=lambda entry: -coverage.share(entry[1]))
-    return scored[:_RERANKED_BY_MEANING] + by_words[:_RERANKED_BY_WORDS]
+    shortlist, rest = scored[:_RERANKED_BY_MEANING], scored[_RERANKED_BY_MEANING:]
+    for _ in range(min(_RERANKED_BY_WORDS, len(rest))):
+        listed = [quote for _, quote in shortlist]
+        best = max(rest, key=lambda entry: (coverage.share(entry[1], listed), coverage.share(entry[1])))
+        shortlist.append(best)
+        rest.remove(best)
+    return shortlist
 
 
-def _topic(statement: Statement, quotes: Sequence[Quote]) -> str:
-    return (quotes[0].heading or subject_name(statement)) if quotes else ""
+def _query(statement: Statement) -> str:
+    """A whole sentence is matched by itself, or the one before it would drown it."""
+    return statement.alone.with_lead
 
 
 def _hyphens_closed(text: str) -> str:
@@ -154,8 +168,8 @@ def _shared_values(statement: str, quote: Quote) -> set[str]:
     return {f"={one.value.span.start}" for one in compare(statement, quote.reading) if one.match}
 
 
-def _texts(statement: Statement, quotes: Sequence[Quote]) -> list[str]:
-    return [statement.text, *(quote.reading for quote in quotes)] if quotes else []
+def _texts(statement: Statement, source: Source) -> list[str]:
+    return [_query(statement), *(quote.reading for quote in source.quotes)] if source.quotes else []
 
 
 def _embedded(texts: Iterable[str], models: Shelf) -> Mapping[str, Vectors]:
@@ -163,15 +177,13 @@ def _embedded(texts: Iterable[str], models: Shelf) -> Mapping[str, Vectors]:
     return dict(zip(distinct, models.embedder().embed(distinct), strict=True)) if distinct else {}
 
 
-def _pick(scored: _Scored, coverage: _Coverage, worth_of_new_words: float, most: int) -> list[Quote]:
-    """Later quotes are picked for what the earlier leave out."""
-    chosen: list[Quote] = []
-    known: set[str] = set()
-    top = max((score for score, _ in scored), default=0.0)
-    while scored and len(chosen) < most:
-        worth = [score + worth_of_new_words * bool(chosen) * coverage.share(quote, known) for score, quote in scored]
-        best = scored[worth.index(max(worth))][1]
-        chosen.append(replace(best, lag=top - max(worth)))
-        known |= coverage.terms(best)
+def _rank(scored: _Scored, coverage: _Coverage, worth_of_new_words: float) -> list[Quote]:
+    """Later quotes are ranked for what the earlier leave out."""
+    ranked: list[Quote] = []
+    while scored and len(ranked) < _RANKED:
+        _, best = max(
+            scored, key=lambda one: one[0] + worth_of_new_words * bool(ranked) * coverage.share(one[1], ranked)
+        )
+        ranked.append(best)
         scored = [entry for entry in scored if entry[1].in_context != best.in_context]
-    return chosen
+    return ranked

@@ -2,15 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import chain
 
+from localfact.checks.prose.case import Case, premise
+from localfact.checks.prose.judges.base import Opinion
 from localfact.text.dates import read_roman
 from localfact.text.implied import ROMAN
 from localfact.text.quantities import ORDINAL_WORDS, search_before
 from localfact.text.sentences import split_sentences
 from localfact.text.values import compare, with_hedge
-from localfact.text.words import FUNCTION_WORDS, content_words, stem
+from localfact.text.words import FUNCTION_WORDS, content_words, is_negated, stem
 from localfact.types import Span
 
 _NUMBERED = "version|release|build|section|clause|article|paragraph|rule|верси[ияю]|пункт[ае]?|раздел[ае]?"
@@ -37,22 +37,36 @@ _GUARDED = re.compile(
     r"|alleg\w+|suppos\w+|purport\w+|rumou?r\w*|suspect\w*|accus\w+|charge[ds]?|arrest\w*|claim\w*|report\w*"
     r"|sa(?:ys?|id)|suggest\w*|believ\w+|thought|according|concerns?|fears?|warn\w*|sue[ds]?|suing|lawsuit)\b"
 )
+_CONNECTIVE = re.compile(
+    r"(?i)(?<!/)\b(and|or)\b"
+    r"(?!/| (?:not|more|less|fewer|over|under|above|below|older|younger|later|earlier|higher|lower)\b)"
+)
+_CONDITIONAL = re.compile(
+    r"(?i)\b(?:if|unless|provided|as long as|both|either|must|requir\w+|needs?|eligible|qualif\w+)\b"
+)
+_BOUND = re.compile(r"(?i)\bnot? \w+ than\b")
+_EXCEPTION = re.compile(
+    r"(?i)\b(?:except|with the exception of|other than|excluding|unless|only (?:if|when)|provided that"
+    r"|кроме(?! того)|за исключением)\b(?P<case>[^.;,()]+)"
+)
+_RESTRICTED = re.compile(
+    r"(?i)\b(?:most(?:ly)?|some\w*|many|certain|eligible|generally|usually|normally|typically|almost|nearly|if|when"
+    r"|only|provided|as long as|subject to|apart|aside|besides|exceptions?|otherwise)\b"
+)
+_WORDS_OF_THE_RULE = 0.7  # a claim with this share of its words from a sentence restates it
+_WORDS_OF_A_CONDITION = 6
 _NEARBY_CHARACTERS = 30
 
 
-def find_slip(claim: str, source: str) -> str | None:
-    """A sentence that says why the source does not bear the claim out, however alike they read."""
-    slips = chain(_other_labels(claim, source), _other_senses(claim, source), _lost_doubts(claim, source))
-    return next(slips, None)
-
-
-def _other_labels(claim: str, source: str) -> Iterator[str]:
+def other_label(case: Case, opinion: Opinion) -> str | None:
     """Henry VIII is not Henry VII, and Python 3.1 is not 3.11 rounded."""
+    claim, source = case.statement.text, premise(opinion.read)
     stated = _labels(source)
     for word, labels in _labels(claim).items():
         for label, written in labels.items():
             if stated[word] and not _has_label(source, word, label):
-                yield f"The claim says {written}; the source speaks of {next(iter(stated[word].values()))}."
+                return f"The claim says {written}; the source speaks of {next(iter(stated[word].values()))}."
+    return None
 
 
 def _has_label(source: str, word: str, label: str) -> bool:
@@ -71,13 +85,14 @@ def _labels(text: str) -> defaultdict[str, dict[str, str]]:
     for match in _LABEL.finditer(text):
         word, label = match["word"] or match["name"] or match["prefix"], match["label"] or match["number"]
         is_initial = word.istitle() and _INITIAL.match(text, match.end())
-        if word.casefold() not in FUNCTION_WORDS and not is_initial:
+        if label and word.casefold() not in FUNCTION_WORDS and not is_initial:
             labels[word.casefold()][label] = match[0] + label
     return labels
 
 
-def _other_senses(claim: str, source: str) -> Iterator[str]:
+def other_sense(case: Case, opinion: Opinion) -> str | None:
     """The same value, but "rose to" for "rose by", or "exactly" for "about"."""
+    claim, source = case.statement.text, premise(opinion.read)
     for one in compare(claim, source):
         if not one.match or source.count(one.match.span.of(source)) > 1:
             continue
@@ -86,16 +101,18 @@ def _other_senses(claim: str, source: str) -> Iterator[str]:
         if mine and theirs and stem(mine["verb"]) == stem(theirs["verb"]):
             if mine["preposition"].lower() != theirs["preposition"].lower():
                 said, found = mine[0] + claimed.of(claim), theirs[0] + stated.of(source)
-                yield f"The claim says “{said}”; the source says “{found}”."
+                return f"The claim says “{said}”; the source says “{found}”."
         elif stated != one.match.span and _before(_EXACTLY, claimed, claim):
-            yield f"The claim gives an exact value; the source says {stated.of(source)}."
+            return f"The claim gives an exact value; the source says {stated.of(source)}."
+    return None
 
 
-def _lost_doubts(claim: str, source: str) -> Iterator[str]:
+def lost_doubt(case: Case, opinion: Opinion) -> str | None:
     """The claim asserts, nearly word for word, what the source has only as possible or alleged."""
+    claim, source = case.statement.text, premise(opinion.read)
     words = content_words(claim).keys()
     if _GUARDED.search(claim) or not _POSSIBLE.search(source):
-        return
+        return None
     sentences = [span.of(source) for span in split_sentences(source)]
     plain = content_words(_POSSIBLE.sub(" ", source)).keys()
     for sentence in sentences:
@@ -103,7 +120,59 @@ def _lost_doubts(claim: str, source: str) -> Iterator[str]:
             # A clause may run on past the doubt, so the claim must hold its start.
             doubted = content_words(match["verb"] or match["clause"]).keys()
             if next(iter(doubted), None) in words and words & doubted - plain:
-                yield f"The claim states as fact what the source leaves open: “{match[0].strip()}”."
+                return f"The claim states as fact what the source leaves open: “{match[0].strip()}”."
+    return None
+
+
+def lost_exception(case: Case, opinion: Opinion) -> str | None:
+    """The claim restates a rule, and has no trace of the exception or condition in the same sentence."""
+    claim = case.statement.with_lead
+    if _EXCEPTION.search(claim) or _RESTRICTED.search(case.statement.text):
+        return None
+    own, said = content_words(case.statement.text).keys(), content_words(claim).keys()
+    for source in (quote.reading for quote in opinion.cited[:1]):
+        for match in _EXCEPTION.finditer(source):
+            rule = content_words(f"{source[: match.start()]} {source[match.end() :]}").keys()
+            if (
+                len(own & rule) >= _WORDS_OF_THE_RULE * len(own)
+                and not said & content_words(match["case"]).keys() - rule
+            ):
+                return f"The claim leaves out “{match[0].strip()}”."
+    return None
+
+
+def other_connective(case: Case, opinion: Opinion) -> str | None:
+    """Conditions joined by "or" in one and by "and" in the other. In a plain list the two mean the same."""
+    claim = case.statement.text
+    for source in (quote.reading for quote in opinion.cited):
+        if not (_CONDITIONAL.search(source) and _CONDITIONAL.search(claim)) or _denies(source) != _denies(claim):
+            continue
+        claimed, stated = _joints(claim), _joints(source)
+        for word, before, after in claimed:
+            aligned = {
+                other
+                for other, *sides in stated
+                for left, right in (sides, sides[::-1])
+                if before & left - right and after & right - left
+            }
+            if aligned and word not in aligned:
+                return f"The claim joins its conditions with “{word}”; the source does with “{aligned.pop()}”."
+    return None
+
+
+def _denies(text: str) -> bool:
+    """Under a negation "and" and "or" change places. "No more than 4" denies nothing."""
+    return is_negated(_BOUND.sub("", text))
+
+
+def _joints(text: str) -> list[tuple[str, set[str], set[str]]]:
+    """Each connective, with the words on either side as far as the next one."""
+    parts = _CONNECTIVE.split(text)
+    words = [list(content_words(part)) for part in parts[::2]]
+    return [
+        (word.lower(), set(before[-_WORDS_OF_A_CONDITION:]), set(after[:_WORDS_OF_A_CONDITION]))
+        for word, before, after in zip(parts[1::2], words, words[1:], strict=False)
+    ]
 
 
 def _before(pattern: re.Pattern[str], span: Span, text: str) -> re.Match[str] | None:

@@ -1,30 +1,41 @@
-"""A fitted head: from an entailment model's states and the signals, the probability that a claim holds.
+"""A fitted head: from an entailment model's states, how likely each word of a claim is to be unfounded.
 
-benchmarks/fit_head.py makes the files in heads/.
+A claim's worst word counts most. benchmarks/fit_head.py makes the files in heads/.
 """
 
 import hashlib
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
-from localfact.checks.prose.case import Case, Quote
-from localfact.checks.prose.judges.signals import Signals, Word, claim_signals, word_signals
+from localfact.checks.prose.case import Case, stems_of
 from localfact.config import ModelSpec, NliSpec
 from localfact.errors import SetupError
-from localfact.models.calibration import logistic
+from localfact.models.calibration import logistic, logit
 from localfact.models.pairs import Inspection, Probe
+from localfact.text.values import compare, respelled
+from localfact.text.words import FUNCTION_WORDS, WORD, stem
 from localfact.types import Frozen, Span
 
 HEADS = Path(__file__).parent / "heads"
 
-_READ_ANEW_IF_SHORT = ("entailment_over_neutral", "entailment_over_contradiction", "worst_word")
+# Function words that can make a claim wrong by themselves.
+_LOGICAL = frozenset(
+    "and or nor if all each every any some both either many most must may can before after since until over under"
+    " within per than".split()
+)
 _LONGEST_BRIDGE = 2  # words that are not doubtful, inside a phrase that is
 _NEARLY_AS_DOUBTFUL = 1.0  # in logits
+
+
+class Word(NamedTuple):
+    span: Span
+    signals: dict[str, float]  # `unread`: the quotes lack it. `new`: so does the whole source
 
 
 class Linear(Frozen):
@@ -35,42 +46,45 @@ class Linear(Frozen):
         return self.bias + math.fsum(weight * signals[name] for name, weight in self.weights.items())
 
 
-class Assessment(NamedTuple):
-    holds: float
-    doubtful: Span | None  # the phrase of the hypothesis that the evidence bears out least
-
-
 class Head(Frozen):
     model: str  # that it was fitted for
     word: Linear  # the logit that a word is unfounded
-    context: Linear  # the logit that a claim holds, given all that the answer may draw on
-    index: Linear  # the same, given what a search found
-    independence: float  # how much a response's other claims count beside its weakest: 1 if they fail independently
-    layer: int
+    claim: Linear  # the logit that a claim holds
+    layers: tuple[int, ...]
     probe_weights: tuple[float, ...]
 
     @cached_property
     def probe(self) -> Probe:
-        return Probe(self.layer, np.array(self.probe_weights, dtype=np.float32))
+        return Probe(self.layers, np.array(self.probe_weights, dtype=np.float32))
 
-    def assess(self, case: Case, quotes: Sequence[Quote], hypothesis: str, seen: Inspection) -> Assessment:
-        words = word_signals(hypothesis, quotes, case.background)
+    def assess(self, case: Case, seen: Inspection) -> tuple[float, str | None]:
+        """The probability that the claim holds, and the phrase that the evidence bears out least."""
+        words = words_of(case)
+        if not words:
+            return seen.odds.entailment, None
         risks = [self.word({**word.signals, "probe": _probed(word.span, seen)}) for word in words]
-        signals = with_words(claim_signals(case, quotes, seen.odds, words), risks)
-        holds = logistic((self.context if case.is_closed else self.index)(signals))
-        return Assessment(holds, _most_doubtful(words, risks))
-
-    def all_hold(self, scores: Iterable[float]) -> float:
-        weakest, *others = sorted(scores)
-        return weakest * float(math.prod(others) ** self.independence)
+        holds = logistic(self.claim(claim_signals(risks, seen.odds.entailment)))
+        return holds, _most_doubtful(words, risks).of(case.as_pair()[1])
 
 
-def with_words(signals: Signals, risks: Sequence[float]) -> Signals:
-    """Add the words' logits to a claim's signals."""
-    worst = max(risks, default=0.0)
-    signals = signals | {"worst_word": worst, "doubtful_words": math.log(sum(map(logistic, risks or [worst])) + 1e-9)}
-    # In a short source no evidence was passed over, so there the model's word means something else.
-    return signals | {f"{name} if short": signals[name] * signals["short_source"] for name in _READ_ANEW_IF_SHORT}
+def claim_signals(risks: Sequence[float], entailment: float) -> dict[str, float]:
+    return {"worst_word": max(risks), "mean_word": fmean(risks), "entailment": logit(entailment)}
+
+
+def words_of(case: Case) -> list[Word]:
+    """The claim's words that carry meaning, by their places in the hypothesis."""
+    (source, hypothesis), read = case.as_pair(), stems_of(case.quotes)
+    own = list(WORD.finditer(hypothesis, len(respelled(case.statement.lead, source))))
+    telling = [one for one in own if one[0].casefold() not in FUNCTION_WORDS - _LOGICAL or one[0].isupper()]
+    values = [one.value.span for one in compare(hypothesis, source)]
+    words = []
+    for match in telling or own:
+        span = Span(*match.span())
+        forms = {stem(match[0]), stem(_compound(hypothesis, span))}
+        # A value may be spelt in many ways, so the guards compare those.
+        is_unread = not (forms & read or match[0].casefold() in FUNCTION_WORDS or any(map(span.overlaps, values)))
+        words.append(Word(span, {"unread": is_unread, "new": is_unread and not forms & case.source.stems}))
+    return words
 
 
 def head_of(model: ModelSpec) -> Head | None:
@@ -93,14 +107,22 @@ def _path(name: str) -> Path:
     return shipped[name]
 
 
+def _compound(text: str, word: Span) -> str:
+    """ "Wi-Fi" as "WiFi", from either half."""
+    start, end = word
+    while start and (text[start - 1].isalnum() or text[start - 1] == "-"):
+        start -= 1
+    while end < len(text) and (text[end].isalnum() or text[end] == "-"):
+        end += 1
+    return text[start:end].replace("-", "")
+
+
 def _probed(word: Span, seen: Inspection) -> float:
     readings = [reading for token, reading in zip(seen.tokens, seen.readings, strict=True) if token.overlaps(word)]
     return sum(readings) / len(readings) if readings else 0.0
 
 
-def _most_doubtful(words: Sequence[Word], risks: Sequence[float]) -> Span | None:
-    if not words:
-        return None
+def _most_doubtful(words: Sequence[Word], risks: Sequence[float]) -> Span:
     first = last = risks.index(max(risks))
     doubtful = [number for number, risk in enumerate(risks) if risk >= risks[first] - _NEARLY_AS_DOUBTFUL]
     for number in doubtful:
