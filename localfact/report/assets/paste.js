@@ -2,7 +2,7 @@
 
 const FIELDS = ["response", "prompt", "context"];
 // A message ends in its remedy, after a semicolon. One for the command line is of no use to a visitor.
-const OPERATORS_REMEDY = /; [^;]*(?: --(?:index|llm|profile|map|max-body|max-queue|allow-host)\b|`localfact |`sandbox\.|configure an LLM)[^;]*$/;
+const OPERATORS_REMEDY = /; [^;]*(?: --(?:index|llm|profile|map|max-body|max-queue|allow-host)\b|`localfact |`sandbox\.|configure a capable LLM)[^;]*$/;
 const VISITORS_REMEDIES = {
   "`context`": "paste its source under Context, or ",
   "`tests`": "put examples under Question, or ",
@@ -13,7 +13,7 @@ let request; // the AbortController of the check that is running
 function forVisitors(message) {
   return message.replace(/^The row's `(\w+)`/, "The $1").replace(OPERATORS_REMEDY, (remedy) => {
     const own = Object.entries(VISITORS_REMEDIES).find(([words]) => remedy.includes(words))?.[1] ?? "";
-    return `; ${own}ask whoever runs this server${/--llm|an LLM/.test(remedy) ? " to connect an LLM" : ""}.`;
+    return `; ${own}ask whoever runs this server${/--llm|capable LLM/.test(remedy) ? " to connect an LLM" : ""}.`;
   });
 }
 
