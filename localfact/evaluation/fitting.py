@@ -16,10 +16,10 @@ from localfact.models.calibration import (
     JUDGED_CATEGORIES,
     Calibration,
     CategoryFit,
-    Curve,
-    Cuts,
+    FittedThresholds,
     Judge,
     JudgeFit,
+    PlattScaling,
     identity,
     judge_of,
     logit,
@@ -148,20 +148,22 @@ def _fit_category(category: Category, labels: _Labels, held_out: int | None) -> 
     fits = {}
     for judge in get_args(Judge):
         claims, responses = training(_by(judge, labels.claims)), training(_by(judge, labels.responses))
-        curve = _curve(claims)
+        curve = _platt_scaling(claims)
         # One flag spoils a grounded response, so its many claims' false alarms must be weighed together.
         deciding = (responses or claims) if category is Category.GROUNDED else (claims or responses)
-        cuts = _cuts(deciding, judge, category, curve) if deciding and category is not Category.CONSISTENCY else None
-        if curve or cuts:
-            fits[judge] = JudgeFit(scores=curve, thresholds=cuts)
-    return CategoryFit(responses=_curve(training(labels.responses)), claims=fits)
+        thresholds = (
+            _thresholds(deciding, judge, category, curve) if deciding and category is not Category.CONSISTENCY else None
+        )
+        if curve or thresholds:
+            fits[judge] = JudgeFit(scores=curve, thresholds=thresholds)
+    return CategoryFit(responses=_platt_scaling(training(labels.responses)), claims=fits)
 
 
 def _by(judge: Judge, items: Sequence[_Labelled]) -> list[_Labelled]:
     return [one for one in items if any(judge_of(claim) == judge for claim in one.claims)]
 
 
-def _curve(items: Sequence[_Labelled]) -> Curve | None:
+def _platt_scaling(items: Sequence[_Labelled]) -> PlattScaling | None:
     """Platt scaling. Its softened targets keep the slope finite when the scores part the classes."""
     if not items:
         return None
@@ -176,10 +178,12 @@ def _curve(items: Sequence[_Labelled]) -> Curve | None:
     slope, level = model.coef_.item(), model.intercept_.item()
     if slope < _FLATTEST_SLOPE:  # scores that tell nothing, or the opposite, all get about the share of right ones
         slope, level = _FLATTEST_SLOPE, logit(float(targets.mean()))
-    return Curve(slope=round(slope, 6), intercept=round(level - slope * logits.mean(), 6), labels=len(items))
+    return PlattScaling(slope=round(slope, 6), intercept=round(level - slope * logits.mean(), 6), labels=len(items))
 
 
-def _cuts(items: Sequence[_Labelled], judge: Judge, category: Category, curve: Curve | None) -> Cuts:
+def _thresholds(
+    items: Sequence[_Labelled], judge: Judge, category: Category, curve: PlattScaling | None
+) -> FittedThresholds:
     right = np.array([one.factual for one in items])
     if category is Category.GROUNDED:  # balanced accuracy, since all but `supported` is a flag there
         support_gains = np.where(right, 1 / max(1, right.sum()), -1 / max(1, (~right).sum()))
@@ -194,7 +198,7 @@ def _cuts(items: Sequence[_Labelled], judge: Judge, category: Category, curve: C
     middle = curve.even_odds if curve else None
     supported = _best_cut(supports, -support_gains, middle or 0.0, 1.0)
     refuted = _best_cut(refutes, refuting_gains, 0.0, supported if middle is None else middle)
-    return Cuts(supported_from=supported, refuted_below=refuted)
+    return FittedThresholds(supported_from=supported, refuted_below=refuted)
 
 
 def _turning_point(claim: Claim, judge: Judge, verdict: Verdict) -> float:
@@ -208,10 +212,10 @@ def _turning_point(claim: Claim, judge: Judge, verdict: Verdict) -> float:
 def _best_cut(points: Floats, gains: Floats, lowest: float, highest: float) -> float:
     """The cut with the greatest sum of gains below it, halfway between two points."""
     edges = np.unique([lowest, highest, *points[(points > lowest) & (points < highest)]])
-    cuts = np.unique([lowest, highest, *(edges[1:] + edges[:-1]) / 2])
+    thresholds = np.unique([lowest, highest, *(edges[1:] + edges[:-1]) / 2])
     order = np.argsort(points)
-    sums = np.concatenate([[0], np.cumsum(gains[order])])[np.searchsorted(points[order], cuts)]
-    best = cuts[np.isclose(sums, sums.max())]
+    sums = np.concatenate([[0], np.cumsum(gains[order])])[np.searchsorted(points[order], thresholds)]
+    best = thresholds[np.isclose(sums, sums.max())]
     return round(float(best[len(best) // 2]), 6)
 
 

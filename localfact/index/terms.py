@@ -7,6 +7,7 @@ import unicodedata
 import tantivy
 
 from localfact.index.manifest import Analysis
+from localfact.text.accents import without_accents
 from localfact.text.scripts import main_script
 
 _VERSION = 1
@@ -118,7 +119,7 @@ def _characters_and_pairs(run: re.Match[str]) -> str:
 
 def name_tokens(text: str) -> list[str]:
     """Words without their accents, and with their case."""
-    return _NAME_TOKEN.findall(text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    return _NAME_TOKEN.findall(without_accents(text.encode(errors="ignore").decode()))
 
 
 def name_key(name: str) -> str:

@@ -9,7 +9,7 @@ from tokenizers import Encoding
 
 from localfact.config import ModelSpec
 from localfact.models import runtime
-from localfact.models.lean import make_lean
+from localfact.models.inference_rewrites import rewrite_for_inference
 from localfact.models.network import Digest, Floats, Job, as_inputs
 from localfact.models.torch_network import TorchNetwork
 
@@ -21,7 +21,7 @@ class Bfloat16Network(TorchNetwork):
 
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__(spec, Job.CLASSIFY, "cpu", torch.bfloat16)
-        make_lean(self.module)
+        rewrite_for_inference(self.module)
         for part in list(self.module.modules()):
             for name, child in list(part.named_children()):
                 if isinstance(child, torch.nn.Linear):

@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, FiniteFloat, ValidationError, model_validator
 
-from localfact.errors import SetupError, describe_invalid
+from localfact.errors import SetupError, describe_invalid, refuse_newer
 from localfact.types import (
     Category,
     Cause,
@@ -52,7 +52,7 @@ def logistic(value: float) -> float:
     return (1 + math.tanh(value / 2)) / 2
 
 
-class Curve(Frozen):
+class PlattScaling(Frozen):
     """Platt's map on the logit. It rises, so scores keep their order."""
 
     slope: FiniteFloat = Field(gt=0)
@@ -68,7 +68,7 @@ class Curve(Frozen):
         return logistic(-self.intercept / self.slope)
 
 
-class Cuts(Frozen):
+class FittedThresholds(Frozen):
     """Thresholds on the judge's own score, before any curve."""
 
     supported_from: float = Field(ge=0, le=1)
@@ -82,12 +82,12 @@ class Cuts(Frozen):
 
 
 class JudgeFit(Frozen):
-    scores: Curve | None = None
-    thresholds: Cuts | None = None
+    scores: PlattScaling | None = None
+    thresholds: FittedThresholds | None = None
 
 
 class CategoryFit(Frozen):
-    responses: Curve | None = None
+    responses: PlattScaling | None = None
     claims: dict[Judge, JudgeFit] = Field(default_factory=dict)
 
 
@@ -105,9 +105,7 @@ class Calibration(Frozen):
         )
         try:
             content = json.loads(path.read_bytes())
-            version = content.get("format") if isinstance(content, dict) else None
-            if isinstance(version, int) and version > CALIBRATION_FORMAT:
-                raise SetupError(f"{path} has format {version}, newer than this release reads; upgrade localfact.")
+            refuse_newer(path, content, CALIBRATION_FORMAT)
             calibration = cls.model_validate(content)
         except OSError as error:
             raise SetupError(f"Cannot read {path} ({error.strerror}); check the profile's `calibration`.") from None
@@ -199,11 +197,11 @@ def reachable_verdicts(claim: Claim) -> set[Verdict]:
     return {claim.verdict, Verdict.UNVERIFIED, *moves}
 
 
-def _decide(claim: Claim, score: float, cuts: Cuts) -> Verdict:
+def _decide(claim: Claim, score: float, thresholds: FittedThresholds) -> Verdict:
     reachable = reachable_verdicts(claim)
-    if score >= cuts.supported_from and Verdict.SUPPORTED in reachable:
+    if score >= thresholds.supported_from and Verdict.SUPPORTED in reachable:
         return Verdict.SUPPORTED
-    if score < cuts.refuted_below and Verdict.REFUTED in reachable:
+    if score < thresholds.refuted_below and Verdict.REFUTED in reachable:
         return Verdict.REFUTED
     return Verdict.UNVERIFIED if Verdict.UNVERIFIED in reachable else claim.verdict
 

@@ -91,7 +91,7 @@ def _convert(spec: ModelSpec, job: Job, folder: Path) -> None:
     import onnx
     import torch
 
-    from localfact.models.lean import make_lean
+    from localfact.models.inference_rewrites import rewrite_for_inference
     from localfact.models.torch_network import TorchNetwork
 
     source = TorchNetwork(spec, job, "cpu")
@@ -101,7 +101,7 @@ def _convert(spec: ModelSpec, job: Job, folder: Path) -> None:
     second = _SAMPLE if job is Job.CLASSIFY else None
     texts = [source.tokenizer.encode(text, second) for text in ("Yes.", "No.", _SAMPLE * 12)]
     expected = source.run(texts, lambda _, arrays: arrays[0])
-    make_lean(source.module)
+    rewrite_for_inference(source.module)
     inputs = tuple(map(torch.from_numpy, as_inputs(source.tokenizer.encode_batch([_SAMPLE * 2, _SAMPLE])).values()))
     traced = folder / "traced" / GRAPH
     traced.parent.mkdir()

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from localfact.text import chinese
+from localfact.text import chinese, months
 from localfact.text.quantities import ORDINAL_WORDS
 from localfact.types import Span
 
-_ENGLISH = "january february march april may june july august september october november december".split()
+_ENGLISH = [name.lower() for name in months.NAMES]
 _RUSSIAN = "январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь".split()
 MONTHS = {name: number for number, name in enumerate(_ENGLISH, 1)} | {
     form: number

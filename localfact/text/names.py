@@ -1,12 +1,13 @@
 """People's names as bibliographies write them, and whether two of them mean one person."""
 
 import re
-import unicodedata
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
+
+from localfact.text.accents import without_accents
 
 PARTICLES = frozenset(
     {"van", "von", "de", "der", "den", "del", "della", "delle", "degli", "di", "da", "du", "des", "la", "le", "el"}
@@ -16,7 +17,7 @@ _SUFFIX = re.compile(r",?\s+(?:Jr|Sr|II|III|IV|2nd|3rd)\b\.?|\s+\d{4}$|\s*\([^()
 _UNDECOMPOSED = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "ħ": "h", "’": "'", "ʼ": "'"}
 )
-_MARK = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d]")
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200d]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _GROUP = re.compile(
     r"\b(?:collaborations?|consortium|team|group|network|committee|organi[sz]ation|institute|association|society|"
@@ -64,7 +65,7 @@ def fold(text: str) -> str:
     """Without case and accents."""
     if text.isascii():
         return text.lower()
-    return _MARK.sub("", unicodedata.normalize("NFKD", text)).casefold().translate(_UNDECOMPOSED)
+    return _INVISIBLE.sub("", without_accents(text)).casefold().translate(_UNDECOMPOSED)
 
 
 def is_group(name: str) -> bool:

@@ -1,4 +1,7 @@
-"""Sentence boundaries, as offsets into the text."""
+"""Sentence boundaries, as offsets into the text.
+
+sentencex does as well on plain prose, but splits off a list item's number, and runs on after "в 1837 г.".
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,12 +1,12 @@
 """The words of a text that carry its meaning, and the names in it."""
 
 import threading
-import unicodedata
 from functools import lru_cache
 
 import regex
 import tantivy
 
+from localfact.text.accents import without_accents
 from localfact.text.dates import MONTHS
 from localfact.text.verbs import AUXILIARIES, BASE_FORM, looks_finite
 from localfact.types import Span
@@ -66,7 +66,7 @@ def stem(word: str) -> str:
     word = word.casefold().replace("ё", "е").replace("\u0301", "")
     is_russian = "а" <= word[:1] <= "я"
     if not is_russian:
-        word = "".join(letter for letter in unicodedata.normalize("NFKD", word) if not unicodedata.combining(letter))
+        word = without_accents(word)
     with _stemming:
         if not is_russian:
             return "".join(_stemmers["english"].analyze(BASE_FORM.get(word, word)))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from localfact.checks.base import new_claim
 from localfact.checks.prose.case import Case, Quote, Statement, as_sentence
 from localfact.checks.prose.correct import Correction, corrections, rival
 from localfact.checks.prose.guards import Objection, objections
@@ -36,18 +37,16 @@ class Ruling:
         return (*deciding, *others)
 
     def on(self, statement: Statement, category: Category) -> Claim:
-        start, end = statement.span or (None, None)
-        return Claim(
-            text=statement.text,
-            start=start,
-            end=end,
-            category=category,
-            verdict=self.verdict,
+        return new_claim(
+            statement.text,
+            statement.span,
+            category,
+            self.verdict,
+            self.method,
+            self.reason,
             cause=self.cause,
             score=None if self.score is None else round(self.score, 4),
             calibrated=bool(self.opinion and self.opinion.is_calibrated and self.score == self.opinion.holds),
-            method=self.method,
-            reason=self.reason,
             correction=self.correction,
             evidence=self.evidence,
             details={**statement.details, **self.details},

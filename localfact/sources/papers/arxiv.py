@@ -13,14 +13,13 @@ from localfact.sources.papers.dumps import child_texts, read_json, read_xml
 from localfact.sources.papers.identifiers import arxiv_id, arxiv_month, identifiers_in
 from localfact.sources.papers.work import Kind, Work
 from localfact.sources.streams import Stream
+from localfact.text import months
 from localfact.text.tex import untex
 
 _DOI = re.compile(r"doi:|10\.\d{4}|https?://(?:dx\.)?doi\.org/10\.(?!48550)")
 _ET_AL = re.compile(r"\bet\.? ?al\b\.?")
 _MAIL_DATE = re.compile(r"(\d\d?) (\w{3}) (\d{4})")
-_MONTHS = {
-    name: f"{number:02}" for number, name in enumerate(re.findall("...", "JanFebMarAprMayJunJulAugSepOctNovDec"), 1)
-}
+_MONTHS = {name: f"{number:02}" for number, name in enumerate(months.ABBREVIATIONS, 1)}
 _AFFILIATION = re.compile(r"\([^()]*\)")
 _JOURNAL_YEAR = re.compile(r"(?<![\w-])(?:19|20)\d\d(?![\d-])")
 _WITHDRAWN = re.compile(

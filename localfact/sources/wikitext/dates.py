@@ -4,8 +4,8 @@ import re
 
 from localfact.sources.wikitext.call import Call, Renderer, each
 from localfact.sources.wikitext.marks import UNKNOWN
+from localfact.text import months
 
-_MONTHS = "January February March April May June July August September October November December".split()
 _ISO = re.compile(r"(\d{4})-(\d\d?)(?:-(\d\d?))?")
 _SMALL_NUMBER = re.compile(r"[0-9]{1,4}")
 _ENDINGS = {"d": "died", "d.": "died", "div": "divorced", "div.": "divorced", "sep": "separated", "ann": "annulled"}
@@ -15,7 +15,7 @@ def _written(year: str, month: str = "", day: str = "") -> str:
     if iso := _ISO.fullmatch(year):
         year, month, day = iso[1], iso[2], iso[3] or ""
     if _SMALL_NUMBER.fullmatch(month):
-        month = _MONTHS[int(month) - 1] if 1 <= int(month) <= 12 else ""
+        month = months.NAMES[int(month) - 1] if 1 <= int(month) <= 12 else ""
     if not year:
         return UNKNOWN
     if not month:

@@ -11,6 +11,7 @@ from tests.support.judges import No, Yes
 
 TWO_LABELS = Path(__file__).parents[2] / "support/two-labels.yaml"
 READERS = ["cpu", "cpu-fast", "two labels", "cascade"]
+ADDED = sorted(JUDGES.keys() - {"nli", "llm", "cascade"})  # held to the guards, but to no skill in reading
 TRUSTING = {"claims": {judge: {"thresholds": {"supported_from": 0, "refuted_below": 0}} for judge in ("nli", "llm")}}
 
 # A source, a claim that no judge may pass, and the guard that sees to it.
@@ -29,7 +30,7 @@ NEVER_SUPPORTED = [
 PIER = "Saltby pier opened in 1921. It is 300 m long. Dogs are not allowed on the pier."
 
 
-@pytest.fixture(params=[*READERS, "always yes", "always no", "an LLM that says yes", "an LLM that says no"])
+@pytest.fixture(params=[*READERS, *ADDED, "always yes", "always no", "an LLM that says yes", "an LLM that says no"])
 def judge(request):
     return request.param
 
@@ -38,6 +39,8 @@ def judge(request):
 def checker(judge, scripted_llm, monkeypatch, small_index):
     if judge.startswith("always"):
         monkeypatch.setitem(JUDGES, judge, Yes if judge.endswith("yes") else No)
+        return FactChecker(small_index, judge=judge)
+    if judge in ADDED and not JUDGES[judge].needs_llm:
         return FactChecker(small_index, judge=judge)
     if judge == "two labels":
         return FactChecker(small_index, config=TWO_LABELS)
@@ -50,16 +53,16 @@ def checker(judge, scripted_llm, monkeypatch, small_index):
         "judge": {"verdict": verdict, "evidence": [1], "reason": "So it is.", "correction": "Pigs can fly in 1066."},
     }
     server = scripted_llm(lambda call: replies[call.prompt])
-    return FactChecker(small_index, llm=server.url, judge="cascade" if judge == "cascade" else "llm")
+    return FactChecker(small_index, llm=server.url, judge=judge if judge in JUDGES else "llm")
 
 
-def test_no_judge_passes_what_a_guard_bars_however_it_is_calibrated(checker):
+def test_no_judge_passes_what_a_guard_bars_however_it_is_calibrated(checker, judge):
     calibration = Calibration(fitted_for={}, categories={"grounded": TRUSTING})
     results = checker.check_many({"context": source, "response": claim} for source, claim, _ in NEVER_SUPPORTED)
     for (_, text, guard), result in zip(NEVER_SUPPORTED, results, strict=True):
         [claim] = result.claims
         assert claim.verdict in ("refuted", "unverified"), text
-        assert guard in [one["guard"] for one in claim.details["objections"]], text
+        assert judge in ADDED or guard in [one["guard"] for one in claim.details["objections"]], text
         assert calibration.apply(result).verdict != "supported", text
 
 
@@ -84,6 +87,8 @@ def test_every_claim_can_be_audited(checker, judge):
         denied = "unverified" if judge == "two labels" else "refuted"
         assert verdicts == ["supported", "refuted", "unverified", denied]
         assert claims[1].reason == "The claim says 450 m; the source says 300 m."
+    elif judge in ADDED:
+        assert verdicts[1] != "supported"
     elif judge.endswith("no"):
         assert verdicts == ["refuted"] * 4
         assert not any(claim.correction for claim in claims)

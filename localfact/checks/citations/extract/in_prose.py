@@ -24,6 +24,7 @@ from localfact.checks.citations.parts.given_names import SHORTENED
 from localfact.checks.citations.parts.numbering import NUMBERING, read_numbering
 from localfact.index.catalogue.venues import names_a_venue
 from localfact.sources.papers.identifiers import find_identifiers, identifiers_in, without_identifiers
+from localfact.text import months
 from localfact.text.names import is_group
 from localfact.types import Span
 
@@ -49,14 +50,14 @@ _VENUE_WORD = (
     r"|\p{Lu}[\p{Latin}\p{Cyrillic}&/-]*+(?:\.(?=,|\s\(?\d|\sin\s))?"
     r"|[a-z]{1,4}\p{Lu}\p{L}+|\d+(?:st|nd|rd|th))"
 )
-_MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
+_MONTHS = "|".join(months.NAMES)
 _VENUE = (
     rf"(?!(?:The|This|It|DOI|NLP|AI|ML|Section|Chapter|{_MONTHS})\b(?!\s\p{{Lu}})){_VENUE_WORD}"
     rf"(?:(?:\s(?:(?:of|on|and|for|in|the|&|{YEAR})\s){{0,3}}|(?<=\.)){_VENUE_WORD}){{0,15}}+"
     r"(?:\s\(\p{Lu}\p{L}{1,9}\))?"
 )
 NAMED_VENUE = rf"(?:the\s)?(?:(?:journal|conference|журнале|конференции)\s)?[*_«]?(?P<venue>{_VENUE})[*_»]?"
-_MONTH = r"(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w{0,6}\.?\s(?:of\s|\d\d?,\s)?)"
+_MONTH = rf"(?:{months.STEM}\w{{0,6}}\.?\s(?:of\s|\d\d?,\s)?)"
 _WHEN = rf"{_MONTH}?(?P<year>{YEAR})[a-z]?(?:\s?年|\s?г(?:оду|ода|\.))?"
 APPEARED = (
     r"(?:published|presented|appeared|appearing|released|posted|accepted|came\sout|erschien(?:en)?|veröffentlicht|"

@@ -12,6 +12,7 @@ from localfact.checks.citations.parts.bylines import BYLINE, YEAR, split_byline
 from localfact.checks.citations.parts.numbering import Numbering
 from localfact.index.catalogue.venues import names_a_venue
 from localfact.sources.papers.identifiers import identifiers_in
+from localfact.text import months
 from localfact.text.sentences import trim
 from localfact.types import Span
 
@@ -39,7 +40,7 @@ _LATER_LINE = regex.compile(
 )
 _ITEM_END = regex.compile(r"\n(?![ \t]+[^\s\d]|[-*•+ ]*(?:\p{L}[\p{L} ]{1,20}\**[:：]))|\Z")
 _MONTH_OR_DAY = regex.compile(
-    r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
+    rf"\b{months.MONTH}"
     r"|\b(?:in|the)\b|\d+(?:st|nd|rd|th|[年月日]|\s?г\b\.?)?"
 )
 # A list item that is a title and nothing else, on the line above the labels.

@@ -35,6 +35,7 @@ from localfact.checks.citations.parts.numbering import NUMBERING, Numbering, rea
 from localfact.index.catalogue.titles import title_key
 from localfact.index.catalogue.venues import names_a_venue
 from localfact.sources.papers.identifiers import find_identifiers, identifiers_in
+from localfact.text import months
 from localfact.text.sentences import trim
 from localfact.text.tex import untex
 from localfact.types import Span
@@ -90,7 +91,7 @@ _EDITORS = regex.compile(rf"^[^()]{{0,400}}\({EDITORS}\)\s?[,.:]?\s*|^.{{0,400}}
 _VENUE_END = regex.compile(
     rf"[,.;]?\s*\(?{NUMBERING}|,?\s\d+(?:\s?[(,:;/]|\.\d|\.\s|\s\d)|(?<=\s[A-E]|\p{{Ll}}\.[A-E]?)\d+\s?[(,:]"
     rf"|(?<!Proc)[.,;]\s*\(?\d++(?!st|nd|rd|th)|\s\({YEAR}|\s\d+\.?$|,\sedited by"
-    r"|[.,]\s(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.?\s\d|\.\s[—–]"
+    rf"|[.,]\s{months.STEM}\w*\.?\s\d|\.\s[—–]"
 )
 # As lawyers write it: (2008) 38 Law Review 268.
 _VOLUME_FIRST = regex.compile(

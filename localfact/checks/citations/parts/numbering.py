@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import regex
 
+from localfact.text.months import MONTH
+
 _LABELS = {
     "volume": r"(?i:vol(?:ume[n]?)?|bd|band|jg|jahrg(?:ang)?|tom[eo]?|том)|[TtvТт](?=\.)",
     "issue": r"(?i:n\.?[°º]|no|nos|nr|n[uú]m(?:ber|[eé]ro)?|iss(?:ue)?|heft|fasc|вып)|№|[nH](?=\.)",
@@ -19,22 +21,19 @@ _LABELLED = "|".join(
 )
 _ANY_LABELLED = rf"(?<![\p{{L}}\d])(?:{'|'.join(_LABELS.values())})\.?[:*]{{0,3}}\s?{_VALUE}"
 _YEAR = r"(?:1[6-9]|20)\d\d"
-_MONTH = (
-    r"(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?)"
-)
 # Numbers that can only be a place in a journal: vol. 12, or 12(3), or 12, 45–67, or 651 (2007) 139.
 NUMBERING = (
     rf"(?:{_ANY_LABELLED}|(?<![\d.,])[*_]?\d{{1,4}}[*_]?"
     rf"(?:\s?\(\d{{1,3}}(?:[-–/]\d{{1,3}})?\)(?:[,:]\s?(?!{_YEAR}\b(?![-–])){_VALUE})?"
     rf"|,\s(?:no|Nr)\.\s?\d+\s\({_YEAR}\)(?::\s?{_VALUE})?"
     rf"|\s\({_YEAR}\)\s(?!{_YEAR}){_VALUE}(?=[.,;)\]]|$)"
-    rf"|(?:\s?\({_YEAR}\)[,:]?|,|\s?:)\s?(?:(?>{_NUMBER}{_DASH}{_NUMBER})(?!\s{_MONTH})|\p{{L}}?\d{{5,}}|\d+(?=\s\({_YEAR}\)))))"
+    rf"|(?:\s?\({_YEAR}\)[,:]?|,|\s?:)\s?(?:(?>{_NUMBER}{_DASH}{_NUMBER})(?!\s{MONTH})|\p{{L}}?\d{{5,}}|\d+(?=\s\({_YEAR}\)))))"
 )
 
 _DAYS = r"\d\d?(?:st|nd|rd|th)?(?:\s?[-–]+\s?\d\d?(?:st|nd|rd|th)?)?"
 _OTHER_NUMBERS = regex.compile(
-    rf"(?<![\d:–-]|\b(?:{'|'.join(_LABELS.values())})\.?\s){_DAYS}\.?\s{_MONTH}"
-    rf"|\b{_MONTH}\s{_DAYS}(?![\d(:])|\([\d/]*(?:\p{{L}}+\.?\s)?{_YEAR}\)"
+    rf"(?<![\d:–-]|\b(?:{'|'.join(_LABELS.values())})\.?\s){_DAYS}\.?\s{MONTH}"
+    rf"|\b{MONTH}\s{_DAYS}(?![\d(:])|\([\d/]*(?:\p{{L}}+\.?\s)?{_YEAR}\)"
     r"|\b\d+(?:st|nd|rd|th|e|ème)\b|\b\d+\.?\s?(?:ed|Aufl|pages|pp?|[Ssс])\b(?!\.?\s?\p{L}?\d)|['’]\d\d\b"
     r"|\b(?:IS[BS]N|PM(?:C?ID|C)|Part|Pt|(?<=\d\W{1,2})Suppl|Chap(?:ter)?|Kap)\b[.:]?\s?\p{L}{0,3}\d[\dX-]*"
     r"|^\W*\(\d\)(?=\s\d)"  # a journal's series

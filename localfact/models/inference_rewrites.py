@@ -11,7 +11,7 @@ import torch
 _READ_FROM_FIRST_TOKEN = ("bert", "roberta", "xlm-roberta")
 
 
-def make_lean(module: Any) -> None:
+def rewrite_for_inference(module: Any) -> None:
     for part in list(module.modules()):
         kind = getattr(getattr(part, "config", None), "model_type", None)
         if kind == "deberta-v2" and hasattr(part, "encoder") and _has_usual_positions(part.config):
