@@ -26,7 +26,7 @@ from localfact.models.cache import CallCache, calls_file
 from localfact.models.calibration import Calibration, differences
 from localfact.models.llm import LlmClient
 from localfact.models.llm.journal import Run, run_to_replay
-from localfact.models.llm.served import Served
+from localfact.models.llm.served import LlmIdentity
 from localfact.models.shelf import Shelf
 from localfact.records import Row, parse_row
 from localfact.signature import describe_checking, describe_settings, sign
@@ -80,7 +80,7 @@ class FactChecker:
         earlier = run_to_replay(calls, settings, describe_settings(settings)) if replay else None
         client: LlmClient | None
         if earlier:
-            client, year = LlmClient(settings.llm, calls, Served.in_setup(earlier.setup)), earlier.setup["year"]
+            client, year = LlmClient(settings.llm, calls, LlmIdentity.in_setup(earlier.setup)), earlier.setup["year"]
         else:
             client, year = LlmClient(settings.llm, calls) if settings.llm.url else None, date.today().year
         self._resources = Resources(settings, Shelf(settings, calls), settings.year or year, client, indexes)

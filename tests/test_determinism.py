@@ -14,7 +14,7 @@ from localfact.index.vectors import FLAT, VectorShards, write_shard
 from localfact.models import runtime
 from localfact.models.network import Job, fixed_batches
 from localfact.models.torch_network import TorchNetwork
-from tests.support.whims import Whims
+from tests.support.random_llm import RandomLlm
 
 
 def code(body, **fields):
@@ -70,7 +70,7 @@ def test_the_tests_do_not_draw_the_codes_numbers():
 
 def test_the_llm_is_asked_the_same_whatever_the_order(scripted_llm):
     def bodies(batches):
-        server = scripted_llm(Whims())
+        server = scripted_llm(RandomLlm())
         checker = FactChecker(llm=server.url, samples=2, cache=False)
         for batch in batches:
             list(checker.score_many(batch, "self_similarity"))

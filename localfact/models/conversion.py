@@ -17,7 +17,7 @@ from localfact.errors import LocalfactError, first_line
 from localfact.models import store
 from localfact.models.cache import cache_home
 from localfact.models.network import INPUT_NAMES, Job, as_inputs
-from localfact.models.onnx_network import GRAPH, OUTPUT, TOKENIZER, TRAITS, OnnxNetwork, states_name
+from localfact.models.onnx_network import GRAPH, MODEL_INFO, OUTPUT, TOKENIZER, OnnxNetwork, states_name
 
 _RECIPE = 2  # raise it when a conversion would come out differently
 _OPSET = 18
@@ -95,7 +95,7 @@ def _convert(spec: ModelSpec, job: Job, folder: Path) -> None:
     from localfact.models.torch_network import TorchNetwork
 
     source = TorchNetwork(spec, job, "cpu")
-    (folder / TRAITS).write_text(source.traits.model_dump_json(), encoding="utf-8")
+    (folder / MODEL_INFO).write_text(source.traits.model_dump_json(), encoding="utf-8")
     source.tokenizer.save(str(folder / TOKENIZER), pretty=False)
     # A trace can freeze the length of its sample, so the proof uses other lengths.
     second = _SAMPLE if job is Job.CLASSIFY else None

@@ -26,7 +26,7 @@ class Job(StrEnum):
     CLASSIFY = "classify"
 
 
-class Traits(Frozen):
+class ModelInfo(Frozen):
     window: int  # in tokens
     special_tokens: tuple[str, ...]
     labels: tuple[str, ...] = ()
@@ -39,7 +39,7 @@ class Network(Protocol):
     """Safe among threads."""
 
     @property
-    def traits(self) -> Traits: ...
+    def traits(self) -> ModelInfo: ...
 
     @property
     def tokenizer(self) -> Tokenizer: ...

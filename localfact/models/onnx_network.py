@@ -12,9 +12,9 @@ from tokenizers import Encoding, Tokenizer
 
 from localfact.errors import SetupError, first_line
 from localfact.models import runtime
-from localfact.models.network import Digest, Floats, Traits, as_inputs, batches, finite
+from localfact.models.network import Digest, Floats, ModelInfo, as_inputs, batches, finite
 
-GRAPH, TOKENIZER, TRAITS = "model.onnx", "tokenizer.json", "traits.json"
+GRAPH, TOKENIZER, MODEL_INFO = "model.onnx", "tokenizer.json", "traits.json"
 OUTPUT = "output"
 
 _TOKENS_PER_BATCH = 256
@@ -35,7 +35,7 @@ class OnnxNetwork:
         self._folder = folder
         self._lock = threading.Lock()
         self._session: Any = None
-        self.traits = self._read(lambda: Traits.model_validate_json((folder / TRAITS).read_bytes()))
+        self.traits = self._read(lambda: ModelInfo.model_validate_json((folder / MODEL_INFO).read_bytes()))
 
     @cached_property
     def tokenizer(self) -> Tokenizer:

@@ -10,7 +10,7 @@ from tokenizers import Encoding, Tokenizer
 
 from localfact.config import ModelSpec
 from localfact.models import runtime
-from localfact.models.network import INPUT_NAMES, Digest, Floats, Job, Traits, as_inputs, finite, fixed_batches
+from localfact.models.network import INPUT_NAMES, Digest, Floats, Job, ModelInfo, as_inputs, finite, fixed_batches
 
 _LONGEST_PAIR = 512
 
@@ -61,12 +61,12 @@ class TorchNetwork:
         return [digests[position] for position in range(len(texts))]
 
 
-def _embedder(folder: Path, dtype: Any) -> tuple[Any, Any, Traits]:
+def _embedder(folder: Path, dtype: Any) -> tuple[Any, Any, ModelInfo]:
     from sentence_transformers import SentenceTransformer
 
     model = SentenceTransformer(str(folder), device="cpu", local_files_only=True, model_kwargs={"dtype": dtype})
     prompts = model.prompts
-    traits = Traits(
+    traits = ModelInfo(
         window=model.max_seq_length,
         special_tokens=model.tokenizer.all_special_tokens,
         dimensions=model.get_embedding_dimension(),
@@ -76,14 +76,14 @@ def _embedder(folder: Path, dtype: Any) -> tuple[Any, Any, Traits]:
     return model, model.tokenizer, traits
 
 
-def _classifier(folder: Path, dtype: Any) -> tuple[Any, Any, Traits]:
+def _classifier(folder: Path, dtype: Any) -> tuple[Any, Any, ModelInfo]:
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
     tokenizer = AutoTokenizer.from_pretrained(folder, local_files_only=True)
     model = AutoModelForSequenceClassification.from_pretrained(
         folder, local_files_only=True, use_safetensors=True, dtype=dtype
     )
-    traits = Traits(
+    traits = ModelInfo(
         window=min(_LONGEST_PAIR, tokenizer.model_max_length),
         special_tokens=tokenizer.all_special_tokens,
         labels=tuple(label.lower() for _, label in sorted(model.config.id2label.items())),

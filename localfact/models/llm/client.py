@@ -24,7 +24,7 @@ from localfact.models.llm.journal import digest, outcome_key
 from localfact.models.llm.ledger import Abandoned, Ledger, NotRecorded, open_ledger
 from localfact.models.llm.messages import Failure, Reply, Request, Shape, Token, read_outcome, write_outcome
 from localfact.models.llm.outage import Outage
-from localfact.models.llm.served import Served
+from localfact.models.llm.served import LlmIdentity
 
 API_KEY_VARIABLE = "LOCALFACT_LLM_API_KEY"
 
@@ -57,7 +57,9 @@ class LlmClient:
     With `replayed` it stands for that LLM, answers from the open ledger alone, and opens no socket.
     """
 
-    def __init__(self, settings: LlmSettings, cache: CallCache | None = None, replayed: Served | None = None) -> None:
+    def __init__(
+        self, settings: LlmSettings, cache: CallCache | None = None, replayed: LlmIdentity | None = None
+    ) -> None:
         self._settings = settings
         self._cache = cache
         self.served = replayed or self._connect()
@@ -81,7 +83,7 @@ class LlmClient:
                 asking.cancel()
         return [_shaped(ledger.outcomes[call], request) for call, request in zip(calls, requests, strict=True)]
 
-    def _connect(self) -> Served:
+    def _connect(self) -> LlmIdentity:
         settings = self._settings
         self.url = server_root(settings.url or "", allow_remote=settings.allow_remote)
         key = os.environ.get(API_KEY_VARIABLE, "").strip()
@@ -92,7 +94,7 @@ class LlmClient:
         listed = self._served_model()
         # Two folders that we cannot read may end in the same name, so replies are reused by the whole path.
         self.root = str(listed.get("root"))
-        return Served.of(listed, settings.serve)
+        return LlmIdentity.of(listed, settings.serve)
 
     def _served_model(self) -> dict[str, Any]:
         try:

@@ -15,7 +15,7 @@ _BLOCK_BYTES = 4096
 _WEIGHT_FILES = ("*.safetensors", "*.gguf", "config.json", "tokenizer*.json", "*.jinja")
 
 
-class Served(Frozen):
+class LlmIdentity(Frozen):
     model: str
     window: int | None
     weights: str  # one name can stand for other weights tomorrow

@@ -9,11 +9,11 @@ from typing import Any, BinaryIO
 
 from pydantic import TypeAdapter
 
-from localfact.errors import LocalfactError
+from localfact.errors import LocalfactError, refuse_newer
 from localfact.models.cache import CallCache
 from localfact.models.llm.journal import Batch, Run, line_digests, note, runs_in
 from localfact.models.llm.messages import read_outcome
-from localfact.models.llm.served import Served
+from localfact.models.llm.served import LlmIdentity
 from localfact.types import Result, Scores
 
 EXPORT_FORMAT = 1
@@ -61,7 +61,7 @@ def import_calls(cache: CallCache, path: Path) -> tuple[set[str], int]:
             setups = dict(next(contents)["runs"])
             if any(type(setup["year"]) is not int for setup in setups.values()):
                 raise ValueError("no year")
-            models = {Served.in_setup(setup).model for setup in setups.values()}
+            models = {LlmIdentity.in_setup(setup).model for setup in setups.values()}
             runs = [Run(signature, setup, None) for signature, setup in setups.items()]
             return models, note(cache, runs, (_batch(content, setups) for content in contents))
     except OSError as error:
@@ -90,8 +90,7 @@ def _unsealed(file: BinaryIO, path: Path) -> Iterator[Any]:
     checksum = hashlib.sha256()
     if _MARK.encode() not in (line := file.readline().removeprefix(codecs.BOM_UTF8))[:100]:
         raise LocalfactError(f"{path} holds no calls; give a file that `localfact cache export` wrote.")
-    if (version := json.loads(line)["format"]) > EXPORT_FORMAT:
-        raise LocalfactError(f"{path} has format {version}, newer than this release reads; upgrade localfact.")
+    refuse_newer(path, json.loads(line), EXPORT_FORMAT)
     for following in filter(bytes.strip, file):
         checksum.update(line.rstrip(b"\r\n") + b"\n")  # a transfer in text mode changes the line ends
         yield json.loads(line)

@@ -10,7 +10,7 @@ from localfact import FactChecker, LocalfactError
 from localfact.models.cache import CACHE_VARIABLE
 from localfact.models.llm import transfer
 from tests.support.llm_server import completion
-from tests.support.whims import Whims
+from tests.support.random_llm import RandomLlm
 
 OVERFLOW = (400, {"error": {"message": "This model's maximum context length is 4096 tokens."}})
 CONFIG = "profiles: {quick: {extends: cpu, llm: {retries: 0}, math: {programs: 2}}}"
@@ -64,7 +64,7 @@ def forbid_sockets(monkeypatch):
 def test_a_colleague_replays_the_same_bytes_with_no_socket(
     cli, run_cli, scripted_llm, colleague, tmp_path, monkeypatch, caplog, command, records, options
 ):
-    server = scripted_llm(Whims())
+    server = scripted_llm(RandomLlm())
     original = cli(command, records, "--llm", server.url, *options)[:2]
     assert server.calls
     forbid_sockets(monkeypatch)
@@ -91,7 +91,7 @@ def test_a_real_llm_run_is_replayed(cli, llm_url):
 def test_failures_and_their_fallbacks_are_replayed_also_after_a_later_success(
     cli, run_cli, scripted_llm, fault, prompt
 ):
-    whims = Whims()
+    whims = RandomLlm()
     broken = scripted_llm(lambda call: fault if call.prompt == prompt else whims(call))
     failed = cli("check", [mill(1913)], "--llm", broken.url, out="failed.jsonl")[:2]
     assert broken.url.encode() not in failed[1]
@@ -104,7 +104,7 @@ def test_failures_and_their_fallbacks_are_replayed_also_after_a_later_success(
 
 
 def test_a_call_that_failed_for_one_record_and_not_for_the_next_is_replayed_so(scripted_llm):
-    whims, faults = Whims(), [(400, "")]
+    whims, faults = RandomLlm(), [(400, "")]
     server = scripted_llm(lambda call: faults.pop() if faults and call.prompt == "judge" else whims(call))
     live, records = FactChecker(llm=server.url), [{**mill(1913), "id": number} for number in range(2)]
     original = [next(live.check_many([record])) for record in records]
@@ -114,7 +114,7 @@ def test_a_call_that_failed_for_one_record_and_not_for_the_next_is_replayed_so(s
 
 @pytest.mark.parametrize("unseen", [mill(1950), word_problem("Bo"), {"response": "See Lund (1962), a study of salt."}])
 def test_a_miss_ends_the_run_and_names_the_record(cli, scripted_llm, unseen):
-    cli("check", [mill(1913)], "--llm", scripted_llm(Whims()).url)
+    cli("check", [mill(1913)], "--llm", scripted_llm(RandomLlm()).url)
     status, written, err = cli("check", [mill(1913), unseen], "--replay", out="replay.jsonl")
     assert (status, written.count(b"\n"), "for record 2," in err) == (2, 1, True)
 
@@ -128,7 +128,7 @@ def test_replay_needs_a_cache_that_works(calls_file):
 
 
 def test_among_several_llms_the_address_or_the_name_chooses(scripted_llm):
-    servers = {name: scripted_llm(Whims(), models={"data": [{"id": name}]}) for name in "ab"}
+    servers = {name: scripted_llm(RandomLlm(), models={"data": [{"id": name}]}) for name in "ab"}
     results = {name: FactChecker(llm=server.url).check(**mill(1913)) for name, server in servers.items()}
     assert FactChecker(llm=servers["a"].url, replay=True).check(**mill(1913)) == results["a"]
     assert FactChecker(llm_model="b", replay=True).check(**mill(1913)) == results["b"]
@@ -137,7 +137,7 @@ def test_among_several_llms_the_address_or_the_name_chooses(scripted_llm):
 
 
 def test_a_replay_takes_its_runs_year_and_tells_what_else_differs(scripted_llm, monkeypatch, tmp_path, caplog):
-    original = FactChecker(llm=scripted_llm(Whims()).url).check(**mill(1913))
+    original = FactChecker(llm=scripted_llm(RandomLlm()).url).check(**mill(1913))
     next_year = date(date.today().year + 1, 1, 1)
     monkeypatch.setattr("localfact.engine.date", SimpleNamespace(today=lambda: next_year))
     assert (FactChecker(replay=True).check(**mill(1913)), caplog.text) == (original, "")
@@ -149,7 +149,7 @@ def test_a_replay_takes_its_runs_year_and_tells_what_else_differs(scripted_llm, 
 @pytest.fixture
 def echo(scripted_llm):
     """Its samples repeat the prompt, so that a leak shows."""
-    whims = Whims()
+    whims = RandomLlm()
     return scripted_llm(lambda call: {"answer": call.data["request"]} if call.prompt == "sample" else whims(call)).url
 
 
@@ -226,7 +226,7 @@ def test_a_damaged_file_imports_nothing(cli, run_cli, echo, colleague, tmp_path,
 
 
 def test_a_live_run_does_not_take_a_colleagues_word(cli, run_cli, scripted_llm, colleague):
-    server = scripted_llm(Whims())
+    server = scripted_llm(RandomLlm())
     theirs = draw(cli, ["Ours"], "--llm", server.url)[1]
     run_cli("cache", "export", "out.jsonl")
     colleague()
@@ -235,7 +235,7 @@ def test_a_live_run_does_not_take_a_colleagues_word(cli, run_cli, scripted_llm, 
 
 
 def test_a_resumed_run_is_exported_as_it_ended(cli, run_cli, scripted_llm, colleague, tmp_path):
-    whims, records = Whims(), [mill(1913), mill(1950)]
+    whims, records = RandomLlm(), [mill(1913), mill(1950)]
     broken = scripted_llm(
         lambda call: (503, "") if call.prompt == "judge" and "1950" in str(call.data) else whims(call)
     )

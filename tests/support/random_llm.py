@@ -3,7 +3,7 @@
 import itertools
 
 
-class Whims:
+class RandomLlm:
     def __init__(self):
         self._counter = itertools.count(1)
 
