@@ -30,6 +30,7 @@ class Hit:
     passage: Passage
     score: float  # the reranker's logit; with no reranker, the fused score
     aliases: tuple[str, ...] = ()
+    table: str = ""  # all the rows of a table that the passage has some of, unless they are too many
 
 
 def in_context(passage: Passage, alias: str | None = None) -> str:

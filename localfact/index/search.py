@@ -159,7 +159,10 @@ class Index:
 
     def _best(self, pool: dict[Stored, float], k: int) -> list[Hit]:
         best = sorted(pool, key=lambda stored: (-round(pool[stored], 4), stored.id))[:k]
-        return [Hit(stored.passage, round(pool[stored], 4), self._names.aliases(stored.page)) for stored in best]
+        return [
+            Hit(stored.passage, round(pool[stored], 4), self._names.aliases(stored.page), self._store.table(stored))
+            for stored in best
+        ]
 
 
 def _reranked(

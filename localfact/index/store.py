@@ -5,6 +5,7 @@ import threading
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,6 +29,7 @@ _FIELDS = "SELECT passages.id, page, text, title, section, source, date, kind"
 _ALL = f"{_FIELDS} FROM passages CROSS JOIN pages ON pages.id = page WHERE passages.id >= ? AND passages.id < ?"
 _LEADS = f"{_FIELDS} FROM pages CROSS JOIN passages USING (id) WHERE pages.id >= ? AND pages.id < ? ORDER BY pages.id"
 _OTHERS = f"{_ALL} AND passages.id != page ORDER BY passages.id"
+_LONGEST_TABLE = 20  # in passages
 _ROWS_AT_ONCE = 1000
 
 
@@ -144,6 +146,15 @@ class Store:
         query = "SELECT id FROM passages WHERE id >= ? AND id < ? AND kind = 'infobox' ORDER BY id"
         part = self._parts[bisect_right(self._stops, passages.start)]
         return [id for (id,) in part.rows(query, passages.start, passages.stop)]
+
+    def table(self, stored: Stored) -> str:
+        """The passages next to a table's that go on with its rows, as one text."""
+        if stored.passage.kind != "table":
+            return ""
+        near = self.between(max(stored.page, stored.id - _LONGEST_TABLE), stored.id + _LONGEST_TABLE + 1)
+        runs = (list(run) for _, run in groupby(near, lambda one: (one.page, one.passage.section, one.passage.kind)))
+        run = next((run for run in runs if stored in run), [])
+        return "\n".join(one.passage.text for one in run) if len(run) <= _LONGEST_TABLE else ""
 
     def close(self) -> None:
         for part in self._parts:

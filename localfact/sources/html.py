@@ -200,7 +200,7 @@ def _blocks(root: Element, is_wiki: bool, is_checked: bool) -> list[Block]:
             outline.add("infobox", [without_stray_punctuation(line) for line in field_lines(_fields(element))])
             walker.skip_subtree()
         elif tag == "table" and _holds_data(element):
-            outline.add("table", _table_lines(element))
+            outline.add("table", row_lines(*_table(element)))
             walker.skip_subtree()
         else:
             parts.append(element.text or "")
@@ -245,11 +245,21 @@ def _holds_data(table: Element) -> bool:
     return any(len(row) > 1 for row in rows) and table.find(".//table") is None
 
 
-def _table_lines(table: Element) -> list[str]:
+def table_cells(html: str) -> tuple[list[list[Cell]], str]:
+    """The rows and the caption of the first table, if it holds data."""
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True)
+    root = etree.fromstring(html.replace("\0", "").encode(errors="replace"), parser)
+    if root is not None:
+        _prune(root, is_wiki=False)
+    table = None if root is None else root.find(".//table")
+    return _table(table) if table is not None and _holds_data(table) else ([], "")
+
+
+def _table(table: Element) -> tuple[list[list[Cell]], str]:
     rows = [[_cell(cell) for cell in row] for row in _rows(table)]
     guess_header(rows)
     caption = table.find("caption")
-    return row_lines(rows, "" if caption is None else _flat(caption, " "))
+    return rows, "" if caption is None else _flat(caption, " ")
 
 
 def _cell(element: Element) -> Cell:

@@ -3,6 +3,7 @@
 import re
 
 from localfact.sources.base import Block, Kind
+from localfact.sources.tables import is_caption
 
 APPARATUS = re.compile(
     r"(?:see also|references|external links?|further reading|notes|footnotes|citations|sources|works cited|"
@@ -56,6 +57,9 @@ class Outline:
         if before and before.kind == kind != "table":
             before.lines.extend(lines)
             return
+        if before and kind == "table" and before.kind == "prose" and not self._is_wiki and is_caption(before.lines[-1]):
+            # It may hold the unit or the period of every row.
+            lines = [f"{before.lines[-1].rstrip('.:')} – {line}" for line in lines]
         if before and kind == "list" and before.kind == "prose" and before.lines[-1].endswith((":", "：")):
             # The items mean little without the sentence that introduces them.
             introduction = before.lines[-1].rpartition(". ")[2]

@@ -18,6 +18,11 @@ _COLUMN_NAME = re.compile(
     re.I,
 )
 _FIGURES_UNDER_A_HEADER = 3
+_LONGEST_CAPTION = 120
+_CAPTION = re.compile(
+    r"^(?:Table|Tab\.|Exhibit) \w+|^(?:(?![.!?] ).)*[^.!?。\"”]$"
+    r"|(?i:\b(?:figures|amounts|values|prices)\b[^.]{0,20} in [^\d]+$)"
+)
 
 
 @dataclass(eq=False)
@@ -30,13 +35,18 @@ class Cell:
 
 
 def row_lines(rows: list[list[Cell]], caption: str = "") -> list[str]:
-    output: list[str] = []
+    return [line for _, line in numbered_lines(rows, caption)]
+
+
+def numbered_lines(rows: list[list[Cell]], caption: str = "") -> list[tuple[int, str]]:
+    """Each line with the number of its row."""
+    output: list[tuple[int, str]] = []
     header_rows: list[list[Cell | None]] = []
     headers: list[str] = []
     seen: set[Cell] = set()
-    group, is_group_said, after_data = "", True, False
+    group, group_row, is_group_said, after_data = "", 0, True, False
     grid = _fill_spans(rows)
-    for row in grid:
+    for number, row in enumerate(grid):
         cells = [cell for cell in dict.fromkeys(row) if cell and cell.text]
         if seen.issuperset(cells):  # nothing but cells that span down from above
             continue
@@ -51,10 +61,10 @@ def row_lines(rows: list[list[Cell]], caption: str = "") -> list[str]:
             is_last = row is grid[-1] and not cells[0].text.endswith(":")
             if not is_last and (cells[0].is_header or len(cells[0].text.split()) <= 4):
                 if not is_group_said:
-                    output.append(group)
-                group, is_group_said = cells[0].text, not has_words(cells[0].text)
+                    output.append((group_row, group))
+                group, group_row, is_group_said = cells[0].text, number, not has_words(cells[0].text)
             elif has_words(cells[0].text):
-                output.append(cells[0].text)
+                output.append((number, cells[0].text))
         elif _is_header_row(cells, after_data) and len(header_rows) * (not after_data) < _MOST_HEADER_ROWS:
             header_rows = [row] if after_data else [*header_rows, row]
             headers, after_data = _headers(header_rows), False
@@ -62,11 +72,17 @@ def row_lines(rows: list[list[Cell]], caption: str = "") -> list[str]:
             after_data = True
             context = ", ".join(dict.fromkeys(filter(None, [_short(caption), group])))
             if has_words(line := _row_line(row, headers)):
-                output.append(f"{context} – {line}" if context else line)
+                output.append((number, f"{context} – {line}" if context else line))
                 is_group_said = True
     if not output and len(seen) > 1:  # its author made every cell a header
-        return [line for row in rows if has_words(line := "; ".join(cell.text for cell in row if cell.text))]
-    return output if is_group_said else [*output, group]
+        lines = ("; ".join(cell.text for cell in row if cell.text) for row in rows)
+        return [(number, line) for number, line in enumerate(lines) if has_words(line)]
+    return output if is_group_said else [*output, (group_row, group)]
+
+
+def is_caption(line: str) -> bool:
+    """Of a line next to a table: it names the table, or its unit, and is no sentence on something else."""
+    return len(line) <= _LONGEST_CAPTION and bool(_CAPTION.search(line))
 
 
 def guess_header(rows: list[list[Cell]]) -> None:

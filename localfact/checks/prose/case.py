@@ -1,10 +1,11 @@
 """What passes between the stages of a prose check."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 
+from localfact.checks.prose.evidence.tables import Row
 from localfact.text.values import respelled
 from localfact.text.words import content_words
 from localfact.types import NOT_IN_CONTEXT_SCORE, UNDECIDED_SCORE, Evidence, Span
@@ -20,6 +21,9 @@ class Statement:
     antecedent: "Statement | None" = None  # the earlier statement that is its lead
     topics: tuple[str, ...] = ()  # the names that the question and the text before it are about
     extractor: str = "rule"
+    question: str = ""  # that the response answers
+    cites: tuple[int, ...] = ()  # the numbers of the passages that its source markers name
+    is_cited_in_part: bool = False  # words follow its last marker
 
     @property
     def with_lead(self) -> str:
@@ -48,6 +52,8 @@ class Quote:
     is_prose: bool = True  # so it may lean on its neighbours
     is_summary: bool = False  # from a page's lead or infobox, which hold its main facts
     flag: tuple[str, bool] | None = None  # a JSON field that is true or false, by its keys in words
+    row: Row | None = field(default=None, compare=False)
+    list_label: str = ""  # the line that introduces the list, if it opens an item
 
     @cached_property
     def in_context(self) -> str:
@@ -69,9 +75,27 @@ class Source:
     def stems(self) -> frozenset[str]:
         return stems_of(self.quotes)
 
+    @cached_property
+    def lists(self) -> list[tuple[Quote, ...]]:
+        """The items under each line that introduces some."""
+        items = (quote for quote in self.quotes if quote.list_label)
+        return [tuple(own) for _, own in groupby(items, lambda one: (one.position[0], one.title, one.list_label))]
+
     @property
     def score_of_silence(self) -> float:
         return NOT_IN_CONTEXT_SCORE if self.is_closed else UNDECIDED_SCORE
+
+
+@dataclass(frozen=True)
+class Working:
+    """A value or a word of a statement, against a table's cell or what the source's figures come to."""
+
+    span: Span
+    holds: bool | None  # None: it has to be worked out, and could not be
+    reason: str
+    quotes: tuple[Quote, ...]
+    replacement: str | None = None  # what should stand in the span
+    wording: str = ""  # the result, as a judge reads it; a cell needs none
 
 
 @dataclass(frozen=True)
@@ -82,6 +106,7 @@ class Case:
     quotes: tuple[Quote, ...]  # enough for a small model to judge by, the best first
     source: Source
     further: tuple[Quote, ...] = ()  # the next best, for a judge that can read more
+    workings: tuple[Working, ...] = ()
 
     def as_pair(self) -> tuple[str, str]:
         """The premise and the hypothesis."""

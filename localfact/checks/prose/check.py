@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from localfact.checks.base import Findings, Resources, unchecked_claim
+from localfact.checks.prose.attribution import check_markers, false_denials
 from localfact.checks.prose.case import Case, Source, Statement
 from localfact.checks.prose.claims.llm import refine
 from localfact.checks.prose.claims.statements import Extraction, extract, read_statements
@@ -49,7 +50,13 @@ class GroundedCheck(_ProseCheck):
 
     def _judge(self, records: Sequence[Record], statements: Sequence[Sequence[Statement]]) -> list[Claim]:
         cases = context_cases(records, statements, self._resources.models)
-        return [ruling.on(case.statement, self.category) for case, ruling in _rule(self._resources, cases)]
+        ruled = iter(_rule(self._resources, cases))
+        by_record = [list(islice(ruled, len(own))) for own in statements]
+        checked = check_markers(by_record, [record.context for record in records], self._rule_on)
+        return [ruling.on(case.statement, self.category) for case, ruling in checked]
+
+    def _rule_on(self, candidates: Sequence[tuple[Statement, Source]]) -> list[Ruling]:
+        return [ruling for _, ruling in _rule(self._resources, choose(candidates, self._resources.models))]
 
 
 class KbqaCheck(_ProseCheck):
@@ -99,8 +106,11 @@ def write_up(record: Record, extraction: Extraction, claims: Sequence[Claim], ca
     """Account for what the extraction passed over."""
     reason = "A block of code is not prose; check it under the category `code`."
     code = [unchecked_claim(span.of(record.response), span, category, reason) for span in extraction.code]
-    skipped = [Note(code="not_a_claim", message=span.of(record.response)) for span in extraction.skipped]
-    return Findings([*claims, *code], [*extraction.notes, *skipped])
+    denied = false_denials(record, extraction.denials) if category is Category.GROUNDED else {}
+    skipped = [
+        Note(code="not_a_claim", message=one.of(record.response)) for one in extraction.skipped if one not in denied
+    ]
+    return Findings([*claims, *denied.values(), *code], [*extraction.notes, *skipped])
 
 
 def _rule(resources: Resources, cases: Sequence[Case]) -> list[tuple[Case, Ruling]]:

@@ -6,8 +6,9 @@ correction, and tells a wrong value from one that belongs to another fact.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from localfact.checks.prose.case import Case, Quote, mentions, premise
+from localfact.checks.prose.case import Case, Quote, Working, mentions, premise
 from localfact.checks.prose.guards.values import unconfirmed_values
 from localfact.checks.prose.judges.base import Opinion
 from localfact.text.dates import Date
@@ -38,10 +39,13 @@ class Correction:
 
 def corrections(case: Case, opinion: Opinion) -> list[Correction]:
     """The likeliest first. A value that the source does hold, or a name, is swapped only under a contradiction."""
+    if wrong := [one for one in case.workings if one.holds is False]:
+        return _by_workings(case, wrong)
     claim, is_opposed = case.statement.text, opinion.contradicted >= 0.5
     absent = {one.value.span for one in unconfirmed_values(claim, premise(opinion.read))}
     swaps = sorted(_value_swaps(claim, opinion.read), key=lambda found: -found[1].fit)
     swaps = [(span, swap) for span, swap in swaps if span in absent or (is_opposed and not absent)]
+    swaps = [(span, swap) for span, swap in swaps if all(one.span != span for one in case.workings)]
     together: dict[Span, Swap] = {}
     for span, swap in swaps if len(absent) > 1 else ():
         if all(swap.replacement != taken.replacement for taken in together.values()):
@@ -55,6 +59,16 @@ def corrections(case: Case, opinion: Opinion) -> list[Correction]:
     if opinion.correction and opinion.correction != claim:
         found.insert(0, Correction(replace(case, statement=replace(case.statement, text=opinion.correction))))
     return list({one.case.statement.text: one for one in found}.values())[:_MOST_TRIES]
+
+
+def _by_workings(case: Case, wrong: Sequence[Working]) -> list[Correction]:
+    text, spans = case.statement.text, sorted(one.span for one in wrong)
+    if any(one.replacement is None for one in wrong) or any(a.overlaps(b) for a, b in pairwise(spans)):
+        return []
+    for one in sorted(wrong, key=lambda one: one.span, reverse=True):
+        text = f"{text[: one.span.start]}{one.replacement}{text[one.span.end :]}"
+    mended = replace(case, statement=replace(case.statement, text=text), workings=())
+    return [Correction(mended, " ".join(one.reason for one in wrong), is_of_values=True)]
 
 
 def rival(case: Case) -> tuple[Case, Correction] | None:

@@ -12,6 +12,7 @@ from localfact.config import Thresholds
 from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Evidence, Method, Verdict, stance_of
 
 RECIPE = 2  # raise it when a score comes to mean something else, so that calibrations are fitted again
+_MOST_QUOTED = 30
 _A_HAIR = 0.01
 _OPPOSED = 0.5  # a contradiction that is likelier than not
 _MOST_IF_OPPOSED = 0.45  # the score of a claim that a contradiction or a guard speaks against
@@ -33,7 +34,8 @@ class Ruling:
     def evidence(self) -> tuple[Evidence, ...]:
         """The deciding quotes, and after them the others that were read."""
         deciding = [quote.evidence.model_copy(update={"stance": stance_of(self.verdict)}) for quote in self.deciding]
-        others = [quote.evidence for quote in (self.opinion.read if self.opinion else ()) if quote not in self.deciding]
+        quoted = {quote.evidence for quote in self.deciding}
+        others = [one.evidence for one in (self.opinion.read if self.opinion else ()) if one.evidence not in quoted]
         return (*deciding, *others)
 
     def on(self, statement: Statement, category: Category) -> Claim:
@@ -69,7 +71,7 @@ class Decider:
             if number not in disputed and rulings[number].verdict is not Verdict.SUPPORTED
             if wants_corrections or rulings[number].verdict is not Verdict.REFUTED
         }
-        return list((rulings | disputed | self._corrected(failed, rulings)).values())
+        return list(map(_with_workings, cases, (rulings | disputed | self._corrected(failed, rulings)).values()))
 
     def _weigh(self, cases: Mapping[int, Case]) -> dict[int, Ruling]:
         heard = [case for case in cases.values() if case.quotes]
@@ -193,6 +195,21 @@ def _refuted(first: Ruling, correction: Correction, confirmed: Ruling) -> Ruling
         deciding=confirmed.deciding,
         correction=correction.case.statement.text,
         details={key: value for key, value in first.details.items() if key not in ("doubtful", "off_subject")},
+    )
+
+
+def _with_workings(case: Case, ruling: Ruling) -> Ruling:
+    """A verdict that rests on a calculation shows it, and every figure that went into it."""
+    is_supported = ruling.verdict is Verdict.SUPPORTED
+    shown = [one for one in case.workings if one.holds is is_supported and one.reason]
+    if not shown or ruling.verdict not in (Verdict.SUPPORTED, Verdict.REFUTED):
+        return ruling
+    quotes = {quote.evidence: quote for quote in (*(quote for one in shown for quote in one.quotes), *ruling.deciding)}
+    return replace(
+        ruling,
+        method=Method.ARITHMETIC if any(one.wording for one in shown) else Method.COMPARISON,
+        reason=" ".join(one.reason for one in shown),
+        deciding=tuple(quotes.values())[:_MOST_QUOTED],
     )
 
 

@@ -6,17 +6,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from localfact.checks.prose.evidence.tables import labelled, says_nothing, split_unit, with_unit
+from localfact.checks.prose.grids import Grid, find_grids
+from localfact.sources.tables import numbered_lines
 from localfact.text.sentences import split_sentences, trim
 from localfact.types import Span
 
 Role = Literal["sentence", "item", "heading", "cell", "row", "code"]
 
 _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*([\w+#-]*)[^\n`]*$(.*?)(?:^[ \t]*\1[`~]*[ \t\r]*$|\Z)", re.M | re.S)
-_PROSE_FENCES = ("", "text", "txt", "plaintext", "markdown", "md")
-_TABLE = re.compile(r"^[^\n|]*\|.*\n(?=[^\n]*\|)[ \t|:]*-[ \t\r|:-]*(?:\n[^\n|]*\|.*)+", re.M)
-_CELL = re.compile(r"(?:\\\||[^|])+|(?<=\|)(?<!\\\|)(?=\|)")  # an empty one keeps its column
+_PROSE_FENCES = ("", "text", "txt", "plaintext", "markdown", "md", "csv", "tsv")
 _MARKER = re.compile(
-    r"(?:>\s*)*(?:(?P<heading>#{1,6}\s+)|(?P<item>(?:[-*+–]\s+|[•◦▪]\s*|\(?(?:\d{1,3}|[a-z])[.)]\s+"
+    r"(?:>\s*)*(?:(?P<heading>#{1,6}\s+|<h[1-6]>)|(?P<item>(?:[-*+–]\s+|[•◦▪]\s*|\(?(?:\d{1,3}|[a-z])[.)]\s+"
     r"|\d{1,2}(?:[、．）]|\.(?=[\u3400-\u9fff]))(?!\d)\s*|（[\d一二三四五六七八九十]{1,2}）\s*|[一二三四五六七八九十]、)+))?"
 )
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_]+(?<![.!。！])\1[:：]?")
@@ -24,7 +25,8 @@ _INLINE_MARKUP = [
     (re.compile(r"!?\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*\)"), r"\1"),
     (
         re.compile(
-            r"^\[\^\w+\]: |\s?\[\^?\d{1,3}(?:, ?\d{1,3})*\]|\*\*|`|</?(?:b|i|em|strong|p|li|ul|ol|br|span|div) ?/?>"
+            r"^\[\^\w+\]: |\s?\[\^?\d{1,3}(?:, ?\d{1,3})*\]|\*\*|`"
+            r"|</?(?:b|i|em|strong|p|li|ul|ol|br|span|div|h[1-6]) ?/?>"
         ),
         "",
     ),
@@ -32,6 +34,7 @@ _INLINE_MARKUP = [
     (re.compile(r"[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f\u200b-\u200d\ufeff]"), ""),
 ]
 _LINE_END = re.compile(r"\r(?!\n)")
+_LONGEST_NAME = 4  # in words: a longer first cell states something by itself
 _SENTENCE_DEPTH = 8  # below the six levels of heading and a bold line; a list's items are deeper still
 
 
@@ -43,6 +46,7 @@ class Piece:
     opens_line: bool = True
     depth: int = _SENTENCE_DEPTH
     parent: "Piece | None" = None  # the heading, the line that ends in a colon, or the outer item that it is under
+    table: Span | None = None  # of a row
 
     @property
     def introduces(self) -> bool:
@@ -83,10 +87,10 @@ def _nested(pieces: Iterable[Piece]) -> Iterator[Piece]:
 
 def _prose(text: str, region: Span, tables_by: Role) -> Iterator[Piece]:
     position = region.start
-    for table in _TABLE.finditer(text, region.start, region.end):
-        yield from _sentences(text, Span(position, table.start()))
-        yield from _table(text, Span(*table.span()), tables_by)
-        position = table.end()
+    for grid in find_grids(text, region, without_markup):
+        yield from _sentences(text, Span(position, grid.span.start))
+        yield from _cells(grid) if tables_by == "cell" and grid.cell_spans else _rows(grid, tables_by)
+        position = grid.span.end
     yield from _sentences(text, Span(position, region.end))
 
 
@@ -113,20 +117,25 @@ def _sentences(text: str, region: Span) -> Iterator[Piece]:
         yield Piece(Span(start, end), without_markup(text[start:end]), role, opens_line, depth)
 
 
-def _table(text: str, table: Span, role: Role) -> Iterator[Piece]:
-    lines = [trim(text, Span(*line.span())) for line in re.compile(r"[^\r\n]+").finditer(text, *table)]
-    rows = [[trim(text, Span(*cell.span())) for cell in _CELL.finditer(text, *line)] for line in lines]
-    headers = dict(enumerate(without_markup(cell.of(text)) for cell in rows[0]))
-    for line, row in zip(lines[2:], rows[2:], strict=True):
-        values = [without_markup(cell.of(text)) for cell in row]
-        cells = {
-            column: f"{headers[column]}: {value}" if headers.get(column) else value
-            for column, value in enumerate(values)
-            if any(character.isalnum() for character in value)
-        }
-        if role == "row" or len(row) == 1:
-            yield Piece(line, "; ".join(cells.values()), role, depth=_SENTENCE_DEPTH + 1)
-            continue
-        for column in filter(None, cells):
-            joint = ", " if headers.get(column) else ": "
-            yield Piece(row[column], f"{values[0]}{joint}{cells[column]}", role, depth=_SENTENCE_DEPTH + 1)
+def _rows(grid: Grid, role: Role) -> Iterator[Piece]:
+    for number, line in numbered_lines(grid.rows, grid.caption):
+        yield Piece(grid.row_spans[number], line, role, depth=_SENTENCE_DEPTH + 1, table=grid.span)
+
+
+def _cells(grid: Grid) -> Iterator[Piece]:
+    """Each with its row's name, and its column's header unless that is one like "Detail"."""
+    headers = dict(enumerate(cell.text for cell in grid.rows[0]))
+    for row, spans in zip(grid.rows[1:], (grid.cell_spans or [])[1:], strict=True):
+        first = int(
+            len(row) > 1 and says_nothing(headers[0]) and row[0].text.rstrip(".").isdigit() and len(row[0].text) < 4
+        )
+        name = row[first].text if row else ""
+        own = [column for column in range(first + 1, len(row)) if any(map(str.isalnum, row[column].text))]
+        if len(row) == first + 1 or (not own and len(name.split()) > _LONGEST_NAME):
+            yield Piece(spans[first], labelled(headers.get(first, ""), name), "cell", depth=_SENTENCE_DEPTH + 1)
+        for column in own:
+            header = headers.get(column, "")
+            value = with_unit(row[column].text, header, name, [headers[0]])
+            label, header = (split_unit(one)[0] if value != row[column].text else one for one in (name, header))
+            text = f"{label}: {value}" if says_nothing(header) else f"{label}, {header}: {value}"
+            yield Piece(spans[column], text, "cell", depth=_SENTENCE_DEPTH + 1)

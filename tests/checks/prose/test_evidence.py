@@ -26,7 +26,7 @@ Members may bring two guests. This does not apply on race days. {FILLER}
     ("claim", "parts"),
     [
         ("Members can bring two guests.", ["Harbour Club rules:", "Guests: Members may", "not apply on race days"]),
-        ("An inner berth costs £150 in winter.", ["Berth: Inner; Summer: £400; Winter: £150."]),
+        ("An inner berth costs £150 in winter.", ["Berth: Inner; Winter: £150."]),
         ("Two pumps are broken.", ["Ola: I checked the pumps. Two are broken."]),
     ],
 )

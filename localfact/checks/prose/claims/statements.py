@@ -1,10 +1,14 @@
 """A record's statements: the response's own sentences, each with the text that it leans on."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from localfact.checks.base import locate
 from localfact.checks.prose.case import Statement, as_label, as_sentence
+from localfact.checks.prose.claims.denials import Denial, find_denial
+from localfact.checks.prose.claims.markers import Marker, read_markers, without_pointers
 from localfact.checks.prose.claims.talk import asserted
 from localfact.checks.prose.markdown import Piece, read_pieces
 from localfact.text.sentences import split_sentences
@@ -15,6 +19,8 @@ from localfact.types import Note, Record, Span
 
 _YES_OR_NO = re.compile(r"(?i)(?:yes|no|да|нет)(?:[.!,;:]|$| [—–-] )")
 _LONGEST_FRAGMENT = 7  # in words: so short a text may be no whole statement
+_LONGEST_APOLOGY = 3
+_AFTER_A_DENIAL = re.compile(r"^\W*(?:(?:but|so|though|although|however)\b\W*)?")
 _LONGEST_LEAD_IN = 20
 _LONGEST_LEAD = 300  # in characters
 _MOST_NAMES_IN_A_TOPIC = 3
@@ -27,6 +33,7 @@ class Extraction:
     statements: list[Statement] = field(default_factory=list)
     skipped: list[Span] = field(default_factory=list)  # talk and headings
     code: list[Span] = field(default_factory=list)
+    denials: dict[Span, Denial] = field(default_factory=dict)  # by sentence: what the context is said not to say
     notes: list[Note] = field(default_factory=list)
 
 
@@ -41,10 +48,24 @@ def read_statements(record: Record) -> Extraction:
 
 
 def extract(response: str, prompt: str) -> Extraction:
-    reader, pieces = _Reader(prompt), read_pieces(response)
-    for piece, following in zip(pieces, [*pieces[1:], None], strict=False):
-        reader.read(piece, following)
+    marked = read_markers(response)
+    reader, pieces = _Reader(prompt), read_pieces(marked.text)
+    for piece, following, markers in zip(
+        pieces, [*pieces[1:], None], _markers_of(pieces, marked.markers), strict=False
+    ):
+        is_in_part = bool(markers) and any(map(str.isalpha, marked.text[markers[-1].span.end : piece.span.end]))
+        reader.read(piece, following, tuple(number for one in markers for number in one.numbers), is_in_part)
+    reader.extraction.skipped += marked.sources
     return reader.extraction
+
+
+def _markers_of(pieces: Sequence[Piece], markers: Sequence[Marker]) -> list[list[Marker]]:
+    """A marker belongs to the sentence that it stands in or after."""
+    own: list[list[Marker]] = [[] for _ in pieces]
+    starts = [piece.span.start for piece in pieces]
+    for marker in markers if pieces else ():
+        own[max(bisect_right(starts, marker.span.end - 1) - 1, 0)].append(marker)
+    return own
 
 
 def question_in(prompt: str) -> str:
@@ -70,14 +91,20 @@ class _Reader:
         is_request = self._asked_about and not self._question.endswith(("?", "？"))
         self._referent: Statement | str = as_label(", ".join(self._asked_about)) if is_request else self._question
 
-    def read(self, piece: Piece, following: Piece | None) -> None:
+    def read(self, piece: Piece, following: Piece | None, cites: tuple[int, ...], is_cited_in_part: bool) -> None:
         if piece.role == "code":
             self.extraction.code.append(piece.span)
             return
-        said = Span(0, len(piece.text)) if piece.role == "cell" else asserted(piece.text)
+        text, pointed = without_pointers(piece.text)
+        if denial := find_denial(text):
+            self.extraction.denials[piece.span] = denial
+            if not asserted(before := text[: denial.span.start]) or length_in_words(before) <= _LONGEST_APOLOGY:
+                text = _AFTER_A_DENIAL.sub("", text[denial.span.end :])
+        said = Span(0, len(text)) if piece.role == "cell" and text else asserted(text)
         is_label = bool(said and piece.introduces and following and _only_names(piece, following))
         if said and not is_label:
-            self.add(Statement(_LOOP.sub(r"\1\1", said.of(piece.text)), piece.span), piece)
+            statement = Statement(_LOOP.sub(r"\1\1", said.of(text)), piece.span, cites=(*pointed, *cites))
+            self.add(replace(statement, is_cited_in_part=is_cited_in_part and not pointed), piece)
             return
         self.extraction.skipped.append(piece.span)
         if is_label:
@@ -100,7 +127,8 @@ class _Reader:
         ):
             statement = replace(statement, lead=self._question)
         self._topic = subject_name(text) or self._topic
-        statement = replace(statement, topics=tuple(dict.fromkeys(filter(None, [*self._asked_about, self._topic]))))
+        topics = tuple(dict.fromkeys(filter(None, [*self._asked_about, self._topic])))
+        statement = replace(statement, topics=topics, question=self._question)
         if not opening_pronoun(text):
             self._referent = statement
         self.extraction.statements.append(statement)

@@ -37,6 +37,23 @@ def infobox_line(owner: str, line: str) -> str:
     return f"{owner}, {line[:1].lower()}{line[1:]}" if owner and ": " in line else line
 
 
+def row_lines(items: Sequence[JsonValue], longest: int) -> list[str]:
+    """A list of flat objects with much the same keys is a table. Its rows are named by their `name` or `title`."""
+    rows = [item for item in items if isinstance(item, dict) and item]
+    is_flat = all(not isinstance(one, dict | list) and len(str(one)) < longest for row in rows for one in row.values())
+    if len(rows) < max(len(items), 2) or not is_flat or len(set.intersection(*map(set, rows))) < 2:
+        return []
+    return [
+        "; ".join(
+            f"{label_of([key]).capitalize()}: {('Yes' if value else 'No') if isinstance(value, bool) else value}"
+            for key, value in sorted(row.items(), key=lambda field: field[0].lower() not in ("name", "title"))
+            if value not in (None, "")
+        )
+        or "Empty"
+        for row in rows
+    ]
+
+
 def series_in_words(fields: Mapping[str, JsonValue]) -> str | None:
     """Fields of one shape, such as each day's hours, as one phrase: a claim about them all needs them all."""
     shapes = {re.sub(r"\d+", "0", value) if isinstance(value, str) else "" for value in fields.values()}

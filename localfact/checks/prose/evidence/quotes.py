@@ -10,19 +10,24 @@ from pydantic import JsonValue
 
 from localfact.checks.prose.case import Quote
 from localfact.checks.prose.evidence import fields
+from localfact.checks.prose.evidence.tables import Row, read_rows
 from localfact.checks.prose.markdown import Piece, read_pieces
 from localfact.index import Hit
+from localfact.sources.tables import is_caption
 from localfact.text.sentences import split_sentences
 from localfact.types import Evidence, Span, Stance
 
 # Unpunctuated text is quoted in overlapping windows of this many characters.
 _LONGEST_QUOTE = 700
+_LONGEST_ROW = 1000
 _LONGEST_LABEL = 160
 _NEAREST_LABELS = 2
 _NAMING_KEYS = ("name", "title")
 _SHORTEST_TEXT_FIELD = 80
 # A speaker, or a run-in heading, holds for the rest of its line.
 _RUN_IN = re.compile(r"(?:\*\*)?([^\W\d][^:.,*\n]{0,30})(?:\*\*)?:(?:\*\*)? |\*\*([^*\n]{1,40})\.\*\* ")
+_OWN_TITLE = re.compile(r"(?i)\s*(?:title|name): *(\S.{0,120})\n")
+_NOTE = re.compile(r"(?i)\W*(?:note: )?(?:all )?(?:figures|amounts|values|prices|in)\b[^\d]{1,60}$")
 _Path = tuple[str | int, ...]
 
 
@@ -55,6 +60,25 @@ def from_hits(hits: Sequence[Hit], index: str) -> list[Quote]:
             reading = fields.infobox_line(title, text) if passage.kind == "infobox" else text
             is_summary = passage.section is None or passage.kind == "infobox"
             quotes.append(Quote(evidence, reading, (rank, number), title, (), hit.aliases, is_prose, is_summary))
+    return _with_rows(quotes, hits)
+
+
+def _with_rows(quotes: list[Quote], hits: Sequence[Hit]) -> list[Quote]:
+    """A row knows all of its table, which may go on in passages that were not found."""
+    tables: dict[tuple[str, str], dict[str, Row]] = {}
+    for number, quote in enumerate(quotes):
+        hit = hits[quote.position[0]]
+        if hit.passage.kind == "table":
+            key = hit.passage.source, hit.table or hit.passage.text
+            if key not in tables:
+                lines = [
+                    (line, quote.evidence.model_copy(update={"text": line, "passage": None}))
+                    for line in key[1].split("\n")
+                ]
+                captions = (hit.passage.section or "").split(" / ")[::-1]
+                tables[key] = {row.evidence.text: row for row in read_rows(lines, captions, is_whole=bool(hit.table))}
+            if row := tables[key].get(quote.evidence.text):
+                quotes[number] = replace(quote, reading=row.reading(), row=row)
     return quotes
 
 
@@ -74,6 +98,11 @@ def _from_value(value: JsonValue, path: _Path, owner: str) -> Iterator[Quote]:
         owner = next(names, owner)
         for key, item in value.items():
             yield from _from_value(item, (*path, key), owner)
+    elif isinstance(value, list) and (lines := fields.row_lines(value, _SHORTEST_TEXT_FIELD)):
+        written = [_field_as_written([], item, f"{source}[{number}]") for number, item in enumerate(value)]
+        sections = (label.capitalize(),) * bool(keys)
+        for row in read_rows(list(zip(lines, written, strict=True)), sections):
+            yield Quote(row.evidence, row.reading(), title=owner, sections=sections, is_prose=False, row=row)
     elif isinstance(value, list):
         for number, item in enumerate(value):
             yield from _from_value(item, (*path, number), owner)
@@ -98,19 +127,54 @@ def _as_json(text: str) -> JsonValue:
 
 
 def _from_text(text: str, source: str, owner: str, key: str) -> Iterator[Quote]:
-    run_in = ""
-    for piece in read_pieces(text, tables_by="row"):
+    run_in, pieces = "", read_pieces(text, tables_by="row")
+    rows, titled = _rows_of(pieces, text, source), _OWN_TITLE.match(text)
+    owner = owner or (titled[1].strip() if titled else "")
+    for piece in pieces:
         if piece.opens_line:
             found = _RUN_IN.match(text, piece.span.start)
             run_in = found[1] or found[2] if found and piece.role != "row" else ""
         labels = _labels(piece)
         title = owner or (labels.pop(0).text if labels and labels[0].role == "heading" else "")
         sections = tuple(filter(None, [key, *(label.text for label in labels[-_NEAREST_LABELS:]), run_in]))
+        if id(piece) in rows and len(piece.text) <= _LONGEST_ROW:
+            row, caption = rows[id(piece)]
+            sections = tuple(dict.fromkeys(filter(None, [*sections, caption])))
+            yield Quote(row.evidence, row.reading(), (0, 0), title, sections, is_prose=False, row=row)
+            continue
+        above = piece.parent.text if piece.role == "item" and piece.opens_line and piece.parent else ""
         is_long, is_prose = len(piece.text) > _LONGEST_QUOTE, piece.role not in ("row", "heading")
         for span in _windows(text, piece.span) if is_long else [piece.span]:
-            quoted = span.of(text)
-            evidence = Evidence(text=quoted, stance=Stance.NEUTRAL, source=source, start=span.start, end=span.end)
-            yield Quote(evidence, quoted if is_long else piece.text, (0, 0), title, sections, is_prose=is_prose)
+            evidence = _as_written(text, span, source)
+            yield Quote(
+                evidence,
+                evidence.text if is_long else piece.text,
+                (0, 0),
+                title,
+                sections,
+                is_prose=is_prose,
+                list_label=above,
+            )
+
+
+def _rows_of(pieces: Sequence[Piece], text: str, source: str) -> dict[int, tuple[Row, str]]:
+    """By the identity of its piece, each row and the caption above it. The unit may also stand below the table."""
+    rows, start = dict[int, tuple[Row, str]](), 0
+    for table, group in groupby(pieces, lambda piece: piece.table):
+        own = list(group)
+        if table:
+            before, after = pieces[max(start - 1, 0) : start], pieces[start + len(own) : start + len(own) + 1]
+            above = [one.text for one in before if one.role == "sentence" and is_caption(one.text)]
+            below = [one.text for one in after if one.role == "sentence" and _NOTE.match(one.text)]
+            captions = [*above, *below, *(label.text for label in reversed(_labels(own[0])))]
+            lines = [(one.text, _as_written(text, one.span, source)) for one in own]
+            rows |= {id(one): (row, "".join(above)) for one, row in zip(own, read_rows(lines, captions), strict=True)}
+        start += len(own)
+    return rows
+
+
+def _as_written(text: str, span: Span, source: str) -> Evidence:
+    return Evidence(text=span.of(text), stance=Stance.NEUTRAL, source=source, start=span.start, end=span.end)
 
 
 def _labels(piece: Piece) -> list[Piece]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from localfact.checks.prose.case import Case, Quote, Source, Statement, premise
+from localfact.checks.prose.working import worked_out
 from localfact.models.embedder import Vectors
 from localfact.models.shelf import Shelf
 from localfact.text.values import compare, find_values
@@ -112,7 +113,7 @@ def _case(statement: Statement, source: Source, ranked: Sequence[Quote], coverag
             take(neighbour, _ROOM_FOR_NEIGHBOURS)
     for quote in ranked[2:7]:
         take(quote, _ROOM_FOR_OTHERS)
-    return Case(statement, tuple(taken), source, tuple(quote for quote in ranked if quote not in taken))
+    return worked_out(Case(statement, tuple(taken), source, tuple(quote for quote in ranked if quote not in taken)))
 
 
 def _named_in(quote: Quote, places: Mapping[tuple[int, int], Quote]) -> Quote | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from localfact.checks.prose.case import Case
-from localfact.checks.prose.guards import quoting, subject, values, wording
+from localfact.checks.prose.guards import quoting, subject, values, wording, working
 from localfact.checks.prose.judges.base import Opinion
 from localfact.types import Verdict
 
@@ -16,6 +16,8 @@ GUARDS: list[tuple[str, Verdict, Guard]] = [
     ("gap", Verdict.REFUTED, quoting.cites_a_gap),
     ("subject", Verdict.SUPPORTED, subject.supports_another),
     ("subject", Verdict.REFUTED, subject.refutes_another),
+    ("working", Verdict.SUPPORTED, working.comes_out_otherwise),
+    ("working", Verdict.REFUTED, working.refutes_by_a_part),
     ("values", Verdict.SUPPORTED, values.missing_value),
     ("rate", Verdict.SUPPORTED, values.other_rate),
     ("label", Verdict.SUPPORTED, wording.other_label),

@@ -1,0 +1,17 @@
+"""What was looked up in a table, or worked out from the source's figures, outweighs a judge's reading."""
+
+from localfact.checks.prose.case import Case
+from localfact.checks.prose.judges.base import Opinion
+
+
+def comes_out_otherwise(case: Case, _: Opinion) -> str | None:
+    return next((one.reason for one in case.workings if one.holds is False), None)
+
+
+def refutes_by_a_part(case: Case, _: Opinion) -> str | None:
+    """A judge takes a total for wrong because each of its parts is another number."""
+    if any(one.holds is False for one in case.workings):
+        return None
+    open_ = next((one.reason for one in case.workings if one.holds is None), None)
+    right = next((one.reason for one in case.workings if one.wording), None)
+    return open_ or (right and f"The figures agree ({right.rstrip('.')}), but the rest is not borne out.")
