@@ -68,6 +68,11 @@ def test_the_right_value_holds_and_the_wrong_one_is_mended(context, claim, right
         (BANK, "Net income rose to €144 million in Q3 2025 from €120 million."),
         (BANK, "Fee income did not rise in Q3 2025."),
         (BANK, "Net income was more than €125 million in Q3 2025."),
+        (BANK, "Fee income was €138 million (Q2 2025: €141 million)."),
+        (BANK, "Fee income rose in Q2 2025 before falling in Q3 2025."),
+        (f"{BANK}\n\nAdjusted for a sale, fee income rose again.", "Fee income rose from Q2 2025 to Q3 2025."),
+        (f"{DEPOTS}\nDover,South,950,9", "Of the North depots, Corby has the most parcels."),
+        ("| | 2022 | 2023 | 2024 |\n|-|-|-|-|\n| Sales | 5 | 7 | 6 |", "Sales rose in 2023 before falling in 2024."),
         (DEPOTS, "Two depots have a canteen."),
         (DEPOTS, "Arden is one of the largest depots by drivers."),
         (PROSE, "Eve Lund was 28 when she married."),
@@ -89,6 +94,19 @@ def test_no_other_number_passes(claim):
         n for n in range(1, 120) if any(one.holds and "=" in one.reason for one in workings(BANK, claim.format(n)))
     ]
     assert holding == ([24] if "Net" in claim else [])
+
+
+YEARS = "| | 2022 | 2023 | 2024 |\n|-|-|-|-|\n| Stores | 50 | 60 | 55 |\n| Online | 20 | 30 | 41 |"
+
+
+@pytest.mark.parametrize("claim", ["{} rose every year.", "{} doubled from 2022 to 2024."])
+def test_a_trend_must_hold_as_it_is_worded(claim):
+    assert [one.holds for row in ("Online", "Stores") for one in workings(YEARS, claim.format(row))] == [True, False]
+
+
+def test_a_bare_answer_claims_what_the_question_asks():
+    [working] = workings(DEPOTS, "Arden.", "Which depot has the most drivers?")
+    assert (working.holds, working.replacement) == (False, "Corby")
 
 
 WORDS = "0 1 2.5 -3 % $ million total rose by most than Arden 2024 Q1 | \n , ; : average aged times of per".split(" ")

@@ -91,7 +91,7 @@ def change(pointer: Pointer, claimed: Quantity) -> Calculations:
         base, other = (
             timed or (second, first) if timed or not is_said_first(pointer, second, first) else (first, second)
         )
-        large, small = sorted([first, second], key=lambda one: -one.amount.unit.to_base(one.amount.value))
+        large, small = sorted([first, second], key=lambda one: -one.size)
         more, less = terms([large, small], None if is_relative else claimed)
         if is_in_points:
             more, less = (
@@ -141,7 +141,7 @@ def _place(figure: Figure, other: Figure) -> str:
 
 def ratio(pointer: Pointer, _: Quantity) -> Calculations:
     for first, second, fit in pointer.pairs(is_amount):
-        large, small = sorted([first, second], key=lambda one: -one.amount.unit.to_base(one.amount.value))
+        large, small = sorted([first, second], key=lambda one: -one.size)
         more, less = terms([large, small])
         if less.value > 0:
             wording = f"{name_of(large)} is {{}} times as much as {name_of(small)}."
@@ -177,7 +177,7 @@ def share(pointer: Pointer, _: Quantity) -> Calculations:
         return is_amount(one) and one.dimension not in _SHARES and one.amount.value > 0
 
     for first, second, fit in pointer.pairs(is_part):
-        whole, part = sorted([first, second], key=lambda one: -one.amount.unit.to_base(one.amount.value))
+        whole, part = sorted([first, second], key=lambda one: -one.size)
         is_total = TOTAL.search(name_of(whole))
         is_named = [
             bool((one.near - other.near) & pointer.weights.keys()) for one, other in ((part, whole), (whole, part))
@@ -251,7 +251,7 @@ def span(pointer: Pointer, claimed: Quantity, *, is_age: bool = False) -> Calcul
             start, end = (one.label.strip(" ,.;") if one.quote else one.written for one in (first, second))
             wording = f"{end}, at the age of {{}}." if is_age else f"From {first.written} to {second.written} is {{}}."
             is_firm = is_age and pointer.names(first) and (pointer.names(second) or not second.quote) and bool(start)
-            yield Calculation((first, second), formula, wording, fit, is_firm, leeway if is_age else 0)
+            yield Calculation((first, second), formula, wording, fit, is_firm, leeway if is_age else min(leeway, 0))
 
 
 def _moment(value: Quantity | Date) -> tuple[float, ...]:
@@ -273,7 +273,7 @@ def _between(first: Figure, second: Figure, unit: Unit) -> tuple[Formula, float]
             days = (date(last_year or 2001, last_month, last_day) - date(year or 2001, month, day)).days
         except ValueError:
             return None
-        return number(days * UNITS["day"].factor / unit.factor, text), 0
+        return number(days * UNITS["day"].factor / unit.factor, text), -(unit == UNITS["day"])  # both days may count
     if month and last_month:
         months = 12 * (last_year - year) + last_month - month + Fraction((last_day - day) * bool(day and last_day), 31)
         is_open = month == last_month and not (day and last_day)

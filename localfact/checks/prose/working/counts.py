@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from localfact.checks.prose.case import Quote
-from localfact.checks.prose.evidence.tables import Row, Table
-from localfact.checks.prose.working.figures import TOTAL, Figure, cells_of
+from localfact.checks.prose.evidence.tables import Table
+from localfact.checks.prose.working.figures import Figure, cells_of, rows_of_kind
 from localfact.checks.prose.working.formulas import Calculation, number
 from localfact.checks.prose.working.operands import Pointer
 from localfact.checks.prose.working.terms import Terms, terms_of
 from localfact.text.quantities import Quantity
-from localfact.text.values import find_values
+from localfact.text.values import with_hedge
 
 _COUNTED = re.compile(r"(?: of the(?: \w+)?| different| separate)? ((?:[a-z-]+ ){0,2}?(?:[a-z]+s|children|people))\b")
 _FIELD = re.compile(r"([^:]{1,40}): (.+)")
@@ -53,45 +53,18 @@ def _items(text: str) -> list[str]:
 
 
 def _rows(pointer: Pointer, claimed: Quantity, noun: str, table: Table, quote: Quote) -> Iterator[Calculation]:
-    reading, rows, which = pointer.reading, [row for row in table.rows if not TOTAL.search(row.name)], ""
-    tiers, known = (
-        reading.tiers(pointer.span)[:2],
-        terms_of(" ".join([quote.title, *quote.sections, table.caption, *table.keys])),
-    )
-    limit = next((one for one in pointer.others if isinstance(one, Quantity) and one.hedge), None)
-    columns = [
-        one for one in table.rows[0].cells if one not in table.keys and terms_of(one) and terms_of(one) <= tiers[0]
-    ]
-    if limit:
-        cells = [
-            one for one in cells_of(table) if isinstance(one.value, Quantity) and one.dimension == limit.unit.dimension
-        ]
-        cells = [one for one in cells if one.column in columns] or cells
+    claim, words = pointer.reading.claim, pointer.reading.tiers(pointer.span)[0]
+    rows, kind = rows_of_kind(table, words)
+    if limit := next((one for one in pointer.others if isinstance(one, Quantity) and one.hedge), None):
+        cells = [one for one in cells_of(table) if one.dimension == limit.unit.dimension]
+        cells = [one for one in cells if terms_of(one.column) and terms_of(one.column) <= words] or cells
         if len({one.column for one in cells}) != 1:
             return
-        passing = {one.row for one in cells if one.amount.implies(limit)}
-        said = reading.claim[max(0, limit.span.start - 14) : limit.span.end]
-        bound = re.search(
-            r"(?i)(?:(?:more|less|fewer|greater) than|over|under|above|below|at least|at most|up to) .*", said
-        )
-        rows, which = [row for row in rows if row in passing], f" with {cells[0].column} {bound[0] if bound else ''}"
-    elif flags := [one for one in columns if {row.cells.get(one, "").lower() for row in rows} <= {"yes", "no"}]:
-        rows, which = [row for row in rows if row.cells[flags[0]].lower() == "yes"], f" with {flags[0]}"
-    elif tagged := _tagged(rows, tiers[0], table):
-        rows, which = tagged
-    figures = [Figure(claimed, "", row.name, None, row) for row in rows]
-    if figures:
-        yield _count(pointer, figures, noun + which, table.caption, known | terms_of(which))
-
-
-def _tagged(rows: Sequence[Row], words: Terms, table: Table) -> tuple[list[Row], str] | None:
-    """The rows whose cell in some column is a word of the claim: "three orders are open"."""
-    tags = {(header, text): None for row in rows for header, text in row.cells.items() if header not in table.keys}
-    named = [
-        (header, text) for header, text in tags if terms_of(text) and terms_of(text) <= words and not find_values(text)
-    ]
-    own = [row for row in rows if all(row.cells.get(header) == text for header, text in named)]
-    return (own, "".join(f" with {header} {text}" for header, text in named)) if named else None
+        rows &= {one.row for one in cells if one.amount.implies(limit)}
+        kind += f" with {cells[0].column} {with_hedge(limit, claim).of(claim)}"
+    known = terms_of(" ".join([quote.title, *quote.sections, table.caption, *table.keys, kind]))
+    if figures := [Figure(claimed, "", row.name, None, row) for row in table.rows if row in rows]:
+        yield _count(pointer, figures, noun + kind, table.caption, known)
 
 
 def _count(pointer: Pointer, figures: Sequence[Figure], noun: str, label: str, known: Terms) -> Calculation:

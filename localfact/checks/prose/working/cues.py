@@ -4,7 +4,9 @@ import re
 from typing import Literal
 
 from localfact.text.quantities import Quantity
+from localfact.text.units import CURRENCIES
 from localfact.text.values import with_hedge
+from localfact.text.words import is_negated
 
 Kind = Literal["change", "ratio", "total", "mean", "share", "rest", "age", "span", "product", "quotient"]
 
@@ -80,6 +82,10 @@ _STATED: dict[Kind, str] = {
     "age": "aged?|old",
 }
 PER_UNIT = re.compile(r"(?i)\b(?:each|per|every|apiece|unit|a (?:head|piece|night|person))\b|\w/\w")
+_HEDGED = re.compile(
+    r"(?i)\b(?:one of|among|except|excluding|apart from|after|behind|if|would|could|will|expect\w*|forecast\w*)\b"
+)
+_MEASURED_BY = {"cheap|dear|pric|expensive": CURRENCIES, "heav|light": {"mass"}, "tall": {"length"}}
 _REACH = 90
 
 
@@ -107,6 +113,17 @@ def kinds_of(value: Quantity, claim: str, asked: str) -> tuple[list[Kind], bool]
     is_unit_price = PER_UNIT.search(after[:20]) or kinds == ["mean"]
     unsaid: dict[Kind, object] = {"span": dimension == "duration", "quotient": is_unit_price, "product": True}
     return list(dict.fromkeys([*kinds, *(kind for kind, applies in unsaid.items() if applies)])), bool(said)
+
+
+def is_plain(clause: str) -> bool:
+    """It says that an order holds, with no denial, condition or exception."""
+    return not is_negated(clause) and not _HEDGED.search(clause)
+
+
+def dimensions_of(clause: str) -> set[str]:
+    """ "Cheapest" can only be of a price."""
+    named = (own for stems, own in _MEASURED_BY.items() if re.search(rf"(?i)\b(?:{stems})(?:i?e(?:r|st)|\b)", clause))
+    return set[str]().union(*named)
 
 
 def states(kind: Kind, text: str) -> bool:

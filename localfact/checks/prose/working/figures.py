@@ -63,6 +63,10 @@ class Figure:
         return self.value
 
     @property
+    def size(self) -> float:
+        return self.amount.unit.to_base(self.amount.value)
+
+    @property
     def dimension(self) -> str:
         return self.value.unit.dimension if isinstance(self.value, Quantity) else "date"
 
@@ -89,6 +93,19 @@ def cells_of(table: Table) -> tuple[Figure, ...]:
         if header not in table.keys
         for value in find_values(text)[:1]
     )
+
+
+def rows_of_kind(table: Table, words: Terms) -> tuple[set[Row], str]:
+    """Those that the words leave in: "the open orders", "the plans with support". And that in words."""
+    rows, kind = {row for row in table.rows if not TOTAL.match(row.name)}, ""
+    for header in dict.fromkeys(header for row in table.rows for header in row.cells if header not in table.keys):
+        texts = {row.cells.get(header, "") for row in rows}
+        if {text.lower() for text in texts} <= {"yes", "no"} and terms_of(header) and terms_of(header) <= words:
+            rows, kind = {row for row in rows if row.cells[header].lower() == "yes"}, f"{kind} with {header}"
+        elif named := {text for text in texts if terms_of(text) and terms_of(text) <= words and not find_values(text)}:
+            rows = {row for row in rows if row.cells.get(header) in named}
+            kind += f" with {header} {' or '.join(sorted(named))}"
+    return rows, kind
 
 
 def figures_in(text: str, quote: Quote | None = None) -> Iterator[Figure]:
@@ -186,6 +203,12 @@ class Reading:
     def columns(self, table: Table, tiers: Sequence[Terms]) -> list[str]:
         headers = list(dict.fromkeys(one.column for one in cells_of(table)))
         return [headers[number] for number in _first_pointed(tuple(headers), tuple(tiers))]
+
+    def is_said_in_prose(self, word: str, name: str) -> bool:
+        """Whether the source itself says so, on some footing that its table does not show."""
+        wanted = terms_of(re.sub(r"\(.*", "", name))
+        texts = (one.reading for one in (*self.case.quotes, *self.case.further) if not one.row)
+        return bool(wanted) and any(word.lower() in text.lower().split() and wanted <= terms_of(text) for text in texts)
 
     def quote_of(self, figure: Figure | Row) -> Quote | None:
         row = figure if isinstance(figure, Row) else figure.row

@@ -44,7 +44,7 @@ class Calculation:
     wording: str  # for a judge, with {} for the result
     fit: float = 0.0  # how well the claim's words point to the operands
     is_firm: bool = False  # they do so well enough to refute by
-    leeway: float = 0.0  # how much lower the result may be, since the source is rounded or gives no day
+    leeway: float = 0.0  # how much less may be claimed: a year, where a birthday cannot be placed
 
     def gives(self, claimed: Quantity) -> bool:
         value = float(self.formula.value)

@@ -13,12 +13,11 @@ from localfact.checks.prose.working.counts import counts
 from localfact.checks.prose.working.figures import Figure, Reading, name_of
 from localfact.checks.prose.working.formulas import Calculation, written_like
 from localfact.checks.prose.working.lookup import holds, is_pointer
-from localfact.checks.prose.working.operands import Pointer
+from localfact.checks.prose.working.operands import A_TIE, Pointer
 from localfact.text.quantities import CLOCK, COUNT, ORDINAL, Quantity
 from localfact.text.values import compare, find_values, with_hedge
 from localfact.text.words import find_names
 
-_A_TIE = 0.15  # in fit
 _A_CLEAR_LEAD = 0.45
 _MOST_READINGS = 2  # more would let a number pass by chance
 
@@ -89,10 +88,10 @@ def _judged(
         leading = [one for one in leading if all(it.row or it in pointer.repeated for it in one[0][0].operands)]
     for calculation in (one for own, _ in leading for one in own if one.gives(claimed)):
         result = written_like(calculation.formula.value, claimed, reading.claim)
-        is_less = not claimed.hedge and calculation.leeway and abs(claimed.value - calculation.formula.value) >= 0.5
-        reason = f"{calculation.formula.text} = {result}" + (
-            f", or {said} before that year's birthday." if is_less else "."
-        )
+        reason = f"{calculation.formula.text} = {result}."
+        if not claimed.hedge and not replace(calculation, leeway=0).gives(claimed):
+            why = "before that year's birthday" if calculation.leeway > 0 else "with both days counted"
+            reason = f"{reason[:-1]}, or {said} {why}."
         wording = calculation.wording.replace("{}", result if claimed.hedge else said)
         return Working(claimed.span, True, reason, reading.quotes_of(calculation.operands), wording=wording)
     for own, is_clear in leading[:1]:
@@ -110,12 +109,12 @@ def _leading(calculations: Sequence[Calculation]) -> tuple[list[Calculation], bo
     ranked = sorted(calculations, key=lambda one: -one.fit)
     distinct = list({one.formula.value: one for one in reversed(ranked)}.values())
     distinct.sort(key=lambda one: -one.fit)
-    tied = [one for one in distinct if one.fit >= distinct[0].fit - _A_TIE]
+    tied = [one for one in distinct if one.fit >= distinct[0].fit - A_TIE]
     is_in_time = all(figure.period for one in tied for figure in one.operands)
     is_one_pair = len({frozenset(one.operands) for one in tied}) == 1
     if not tied or len(tied) > (_MOST_READINGS if is_in_time or is_one_pair else 1):
         return None
-    lead = _A_TIE if tied[0].operands and tied[0].operands[0].row else _A_CLEAR_LEAD
+    lead = A_TIE if tied[0].operands and tied[0].operands[0].row else _A_CLEAR_LEAD
     is_clear = all(one.fit <= tied[0].fit - lead for one in distinct[len(tied) :])
     return tied, is_clear
 

@@ -25,6 +25,7 @@ _SINCE = re.compile(r"(?i)\b(?:from|since|than|versus|vs\.?|compared (?:with|to)
 _RANGE = re.compile(r"(?i)\b(?:from|between) \S+(?: \d{4})? (?:to|through|and|until) |\d{4} ?(?:[-–]|to|through) ?\d")
 _HOW_MANY = re.compile(rf"(?i)\b(?:the|all|its|these) ({'|'.join(NUMBER_WORDS)})\b|\b(both)\b")
 _OF_TIME = terms_of("year month day old age")
+A_TIE = 0.15  # in fit
 _CANDIDATES = 14
 _LONGEST_LINE = 60
 # What a figure is worth beyond its words: the claim repeats it, names its whole label, or it is next to the other.
@@ -42,7 +43,10 @@ class Pointer:
 
     @cached_property
     def weights(self) -> dict[str, float]:
-        return dict.fromkeys(self.implied, 1.0) | dict(self.reading.weights(self.span))
+        weights = dict.fromkeys(self.implied, 1.0) | dict(self.reading.weights(self.span))
+        # Beside a period of its own, one that another clause names is no likelier than the one before.
+        own, all_ = (terms_of(" , ".join(_dated_phrases(text))) for text in (self.clause, self.reading.claim))
+        return weights | {term: _ADJACENT / (1 + (" " in term)) for term in all_ - own if own}
 
     @cached_property
     def clause(self) -> str:
@@ -103,6 +107,7 @@ class Pointer:
     def pairs(self, fits: Callable[[Figure], object]) -> Iterator[tuple[Figure, Figure, float]]:
         """Like figures of one row, one column, or prose, with their fit."""
         pool = self.best(fits)
+        pool += [one for one in self.reading.prose if fits(one) and one.quote in [top.quote for top in pool[:1]]]
         for top in [one for one in pool[:2] if one.row]:
             assert top.row
             line = [
@@ -129,7 +134,7 @@ class Pointer:
         wanted = next(
             (found for part in (self.clause, text) if (found := _YEARLY.search(part) or _SEQUENTIAL.search(part))), None
         )
-        is_named = [self._names_period(figure) for figure in (before, after)]
+        is_named = [self.names_period(figure) for figure in (before, after)]
         if earlier.parts != later.parts or (
             wanted and not all(is_named) and not (is_yearly if wanted.re is _YEARLY else is_next)
         ):
@@ -138,8 +143,9 @@ class Pointer:
         starts = is_named == [True, False] and not self._is_baseline(before)
         return _ADJACENT * (is_yearly or is_next) - starts + later.start / 1e5
 
-    def _names_period(self, figure: Figure) -> bool:
-        periods = {period_of(text) for text in _dated_phrases(f"{self.reading.claim} {self.reading.asked}")}
+    def names_period(self, figure: Figure) -> bool:
+        claim = self.clause if _dated_phrases(self.clause) else self.reading.claim
+        periods = {period_of(text) for text in _dated_phrases(f"{claim} {self.reading.asked}")}
         own = figure.period
         return figure in self.repeated or any(
             one and own and one[1:] == own[1:] and one.year in (0, own.year) for one in periods

@@ -32,6 +32,7 @@ _SAME = {
     "birth": "born",
     "bear": "born",
     "death": "die",
+    "children": "child",
     "max": "maximum",
     "min": "minimum",
 }
@@ -42,10 +43,10 @@ _RANGE = re.compile(
     r"|(?:(?P<over>over|above|more than|>)|at least|≥) ?\D?(?P<bottom>\d[\d,.]*)"
 )
 # Between two values, the strongest of these parts their words.
-_STRONG = re.compile(r";|, and\b|\b(?:while|whereas|but)\b")
+_STRONG = re.compile(r";|, and\b|\b(?:while|whereas|but|then|(?:before|after)(?= \w+ing\b))\b")
 _JOINTS = [
     _STRONG,
-    *map(re.compile, [r"\b(?:compared|versus|vs|against|than)\b", r"\band\b", r"\bfrom\b|,\s|\)", r"\bto\b"]),
+    *map(re.compile, [r"\b(?:compared|versus|vs|against|than)\b", r"\band\b", r"\bfrom\b|,\s|[()]", r"\bto\b"]),
 ]
 
 
