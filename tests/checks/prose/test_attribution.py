@@ -86,3 +86,11 @@ def test_a_denial_is_refuted_where_the_context_plainly_says_it(checker, response
 def test_what_follows_a_denial_is_still_a_claim():
     [statement] = extract("The documents do not give a date, but the mill closed in 1931.", "").statements
     assert statement.text == "the mill closed in 1931."
+
+
+@pytest.mark.parametrize(
+    "response",
+    ["The documents do not have to be notarised.", "The entry a[1] holds 5."],
+)
+def test_what_only_looks_like_a_denial_or_a_marker_is_a_claim(response):
+    assert [one.cites for one in extract(response, "").statements] == [()]

@@ -41,6 +41,7 @@ def test_every_format_gives_the_same_rows(name):
         ("", "€m", "Employees | 144", "", "Employees; 2025: 144"),
         ("", "€m", "Earnings per share | 1.44", "", "Earnings per share; 2025: €1.44"),
         ("", "€m", "Margin (%) | 14", "", "Margin; 2025: 14%"),
+        ("## Dollar stores", "", "Shops | 144", "", "Shops; 2025: 144"),
         ("After the $5 million deal", "", "Visits | 144", "", "Visits; 2025: 144"),
     ],
 )
@@ -60,6 +61,11 @@ def test_a_bare_number_takes_its_unit(above, corner, row, below, reading):
 )
 def test_lines_with_commas_are_no_table(text):
     assert rows(text) == []
+
+
+def test_a_currency_is_for_the_columns_of_money():
+    table = "Fees in euros\n\n| Service | Fee | Visits |\n|-|-|-|\n| Visa | 80 | 3 |"
+    assert rows(table) == ["Service: Visa; Fee: €80; Visits: 3"]
 
 
 def test_a_responses_table_is_read_without_empty_headers():

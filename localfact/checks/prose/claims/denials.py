@@ -7,7 +7,7 @@ from localfact.types import Span
 
 _GIVEN = "provided|given|available|supplied|retrieved|attached|above|shared"
 _DOCUMENTS = (
-    rf"(?:the|these|those|your) (?:(?:{_GIVEN}) )?(?:documents?|passages?|context|texts?|sources|excerpts?|materials?"
+    rf"(?:the|these|those|your) (?:(?:{_GIVEN}) )?(?:documents?|passages?|context|texts?|sources|excerpts?"
     rf"|documentation|information|knowledge base|search results)(?: (?:you |I was |I have )?(?:{_GIVEN}))?"
 )
 _IN_THEM = rf"(?:in|from|within) {_DOCUMENTS}"
@@ -20,7 +20,7 @@ _DENIALS = [
     re.compile(rf"(?i)\b{pattern}{_END}")
     for pattern in (
         rf"{_DOCUMENTS} (?:(?:do|does|did){_NOT} (?:\w+ly |seem to |appear to )?(?:say|state|mention|specify|contain"
-        rf"|provide|include|give|cover|address|discuss|indicate|list|have|offer)|(?:says?|contains?) nothing"
+        rf"|provide|include|give|cover|address|discuss|indicate|list|have(?! to)|offer)|(?:says?|contains?) nothing"
         rf"|(?:contains?|makes?|gives?|provides?|ha(?:s|ve)) no|(?:is|are) silent)\b"
         rf"(?: {_INFORMATION})?(?: {_ABOUT}\b)?{_TOPIC}",
         rf"there(?: is|['’]s| are) no {_INFORMATION}(?: (?:{_GIVEN}))? {_IN_THEM}(?: {_ABOUT}\b)?{_TOPIC}",
@@ -30,6 +30,11 @@ _DENIALS = [
         rf"(?:mentioned|specified|stated|provided|given|covered|addressed|available|included|listed) {_IN_THEM}",
     )
 ]
+# "The documents do not include a passport" may be about other documents.
+_OF_THE_CONTEXT = re.compile(
+    rf"(?i)\b(?:{_GIVEN}|passages?|context|excerpts?|information|details|find|say\w*|mention\w*|specif\w+|stated?"
+    r"|discuss|silent|search results|knowledge base)\b"
+)
 _LONGEST = 500
 
 
@@ -37,8 +42,11 @@ class Denial(NamedTuple):
     span: Span
     text: str
     topic: str  # what the documents are said to lack; it may be only "this"
+    is_plain: bool  # it can be about nothing but the context
 
 
 def find_denial(sentence: str) -> Denial | None:
     found = next(filter(None, (one.search(sentence) for one in _DENIALS)), None) if len(sentence) <= _LONGEST else None
-    return Denial(Span(*found.span()), found[0], found["topic"].strip()) if found else None
+    if found is None:
+        return None
+    return Denial(Span(*found.span()), found[0], found["topic"].strip(), bool(_OF_THE_CONTEXT.search(found[0])))

@@ -33,7 +33,9 @@ _IN_WORDS = re.compile(
     rf"|^{_TOLD}: (?=\S)|,? {_POINTING} {_TOLD}(?=\W*$)"
 )
 _AS_SUBJECT = re.compile(rf"(?i){_TOLD}(?: also)? (?:{_SAYS}|defines|describes|lists)\b(?! no)")
-_NO_MARKER = re.compile(r"(?i)(?:\b(?:range|interval|list|array|vector|shape|in|is|are|of)|[=∈]) \Z|`[^`\s]*\Z")
+_NO_MARKER = re.compile(
+    r"(?i)(?:\b(?:range|interval|list|array|vector|shape|in|is|are|of)|[=∈]) \Z|(?:`[^`\s]*|\b[a-z]|_\w+)\Z"
+)
 _LIST_HEADING = re.compile(
     r"(?im)^[ \t#*_]*(?:sources?(?: used| cited| consulted)?|references?|citations?)[*_]*(?::[*_]*|[ \t\r]*$)"
 )
@@ -68,7 +70,8 @@ def read_markers(response: str) -> Marked:
     for found in _MARKER.finditer(response):
         start, end = found.span()
         before = response[max(0, start - 12) : start + found[0].startswith(" ")]
-        if found["bare"] and _NO_MARKER.search(before):
+        is_index = found["bare"] == "0" and before[-1:].isalpha()
+        if found["bare"] and (is_index or _NO_MARKER.search(before)):
             continue
         # Spaces let a sentence end before its marker; inside one they would part a word from its comma.
         follows_a_stop = (follows_a_stop and start == position) or bool(re.search(r"[.!?。][\"”*]* ?\Z", before))

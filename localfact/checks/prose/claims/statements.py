@@ -98,7 +98,8 @@ class _Reader:
         text, pointed = without_pointers(piece.text)
         if denial := find_denial(text):
             self.extraction.denials[piece.span] = denial
-            if not asserted(before := text[: denial.span.start]) or length_in_words(before) <= _LONGEST_APOLOGY:
+            before = text[: denial.span.start]
+            if denial.is_plain and (not asserted(before) or length_in_words(before) <= _LONGEST_APOLOGY):
                 text = _AFTER_A_DENIAL.sub("", text[denial.span.end :])
         said = Span(0, len(text)) if piece.role == "cell" and text else asserted(text)
         is_label = bool(said and piece.introduces and following and _only_names(piece, following))

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pydantic import JsonValue
 
 _CONTAINERS = frozenset("attributes properties fields data info information details metadata features items".split())
+_TEXT_KEYS = ("text", "content", "page_content", "snippet", "body", "passage")
 _WEEK = frozenset("monday tuesday wednesday thursday friday saturday sunday".split())
 _HOURS = re.compile(r"([012]?\d):([0-5]?\d) ?[-–] ?([012]?\d):([0-5]?\d)")
 _SERIES_LENGTHS = range(3, 13)
@@ -41,6 +42,7 @@ def row_lines(items: Sequence[JsonValue], longest: int) -> list[str]:
     """A list of flat objects with much the same keys is a table. Its rows are named by their `name` or `title`."""
     rows = [item for item in items if isinstance(item, dict) and item]
     is_flat = all(not isinstance(one, dict | list) and len(str(one)) < longest for row in rows for one in row.values())
+    is_flat = is_flat and not any(key.lower() in _TEXT_KEYS for row in rows for key in row)
     if len(rows) < max(len(items), 2) or not is_flat or len(set.intersection(*map(set, rows))) < 2:
         return []
     return [

@@ -31,6 +31,10 @@ _NO_AMOUNT = re.compile(
     r"(?i)\b(?:employees|staff|headcount|ftes?|number|no|count|ratio|margin|rate|rank|id|dates?|founded|since|age"
     r"|customers|users|stores|branches|units|days|hours)\b(?! (?:costs?|expenses?|revenue|sales))|^year\b"
 )
+_AN_AMOUNT = re.compile(
+    r"(?i)\b(?:fee|price|cost|charge|revenue|sale|turnover|income|profit|earning|loss|ebit\w*|capex|opex|expense|spend\w*"
+    r"|salar(?:y|ie)|wage|pay|rent|tax|debt|asset|cash|dividend|premium|excess|limit|deposit|loan)(?:e?s)?\b"
+)
 _PER_SHARE = re.compile(r"(?i)\bper (?:\w+ )?share\b|\beps\b|\bprice\b")
 _SAYS_NOTHING = re.compile(
     r"(?i)(?:fact|detail|value|item|field|attribute|property|key|aspect|metric|measure|information|info|answer"
@@ -67,7 +71,8 @@ class Row:
     def reading(self, without: Iterable[str] = ()) -> str:
         left_out = set(without)
         cells = [labelled(header, text) for header, text in self.cells.items() if header not in left_out]
-        return f"{self.group}: " * bool(self.group) + "; ".join(cells)
+        is_field = len(self.cells) == 2 and all(map(says_nothing, self.cells))
+        return f"{self.group}: " * bool(self.group) + (": " if is_field else "; ").join(cells)
 
 
 def labelled(header: str, text: str) -> str:
@@ -146,9 +151,13 @@ def split_unit(label: str) -> tuple[str, Measure]:
 
 
 def _measure_in(caption: str) -> Measure:
-    """A caption's last word is no unit, unless it stands in brackets."""
-    measure = split_unit(caption.rstrip(":. "))[1]
-    return Measure() if measure.unit and not re.search(r"[)\]%]\W*$|\bin \S+$", caption) else measure
+    """It must be given as a unit: "(€)", "in euros" or "$ million", but not "Dollar stores"."""
+    caption = caption.rstrip(":. ")
+    measure, money = split_unit(caption)[1], _MONEY_UNIT.search(caption)
+    if money:
+        is_apart = money.end() == len(caption) or caption[money.end()] in ")],"
+        return measure if is_apart or measure.scale or money[0].lower().startswith("in ") else Measure()
+    return measure if re.search(r"[)\]%]$|\bin \S+$", caption) else Measure()
 
 
 def _cells(line: str) -> Iterator[tuple[str, str]]:
@@ -168,7 +177,9 @@ def _cells(line: str) -> Iterator[tuple[str, str]]:
 def _with_units(cells: dict[str, str], captions: Sequence[str]) -> dict[str, str]:
     (corner, name), *others = cells.items()
     is_label = others and not _BARE.fullmatch(name)
-    valued = {header: with_unit(text, header, name, (corner, *captions)) for header, text in others}
+    # Where some columns are plainly money, the table's currency is theirs alone.
+    money = {header for header, _ in others if _AN_AMOUNT.search(header)} or cells.keys()
+    valued = {header: with_unit(text, header, name, (corner, *captions) * (header in money)) for header, text in others}
     is_moved = any(valued[header] != text for header, text in others)
     first = split_unit(name)[0] if is_label and is_moved else with_unit(name, corner)
     read = {split_unit(corner)[0] if is_label and is_moved and not name[:1].isdigit() else corner: first or name}
