@@ -53,7 +53,6 @@ profiles:
       - *deberta
       - {name: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli, revision: 8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c}
     bertscore: [*roberta, *multilingual-bert]
-    judge: llm
     llm:
       url: http://127.0.0.1:8000
       concurrency: 32

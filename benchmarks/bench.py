@@ -22,7 +22,7 @@ from localfact.models.llm import LlmClient
 ROOT = Path(__file__).resolve().parent.parent
 RETRIEVAL_ROWS = 300
 DRAWS_IN_A_SHORT_RUN = 3
-NEEDING_AN_LLM = {"prose-llm", "judges", "math-llm", "code-llm"}
+NEEDING_AN_LLM = {"llm_defaults", "prose-llm", "judges", "math-llm", "code-llm"}
 
 
 class Step(NamedTuple):
@@ -41,6 +41,10 @@ def script(name: str, *arguments: object) -> str:
 
 def given(name: str, value: object) -> list[object]:
     return [name, value] if value else []
+
+
+def llm_defaults(options: Options) -> str:
+    return script("llm_defaults", options.data / "eval", options.llm, *given("--rows", options.rows))
 
 
 def math_sets(options: Options) -> str:
@@ -99,6 +103,8 @@ STEPS = {
     "kbqa-unrelated": Step("Claims that the index lacks", quality.fm2_unrelated, takes_llm=True, takes_index=True),
     "builtin": Step("The builtin cases", quality.builtin, takes_llm=True, takes_index=True),
     "judges": Step("The three judges", quality.judges, takes_llm=True, takes_index=True),
+    "llm_defaults": Step("With an LLM and with none", llm_defaults, takes_llm=True),
+    "llm_load": Step("The load on an LLM", lambda o: script("llm_load", o.data / "eval"), takes_rows=False),
     "speed": Step("Speed", lambda o: script("speed", o.data), takes_rows=False),
     "growth": Step("Long responses", lambda o: script("growth"), takes_rows=False),
     "run_memory": Step("Memory of a long run", lambda o: script("run_memory"), takes_rows=False),

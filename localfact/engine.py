@@ -30,7 +30,7 @@ from localfact.models.llm.served import LlmIdentity
 from localfact.models.shelf import Shelf
 from localfact.records import Row, parse_row
 from localfact.signature import describe_checking, describe_settings, sign
-from localfact.types import Category, Claim, Note, Record, RecordError, Result, Span, Verdict, overall_verdict
+from localfact.types import Category, Claim, Note, Record, RecordError, Result, Role, Span, Verdict, overall_verdict
 
 _Path = str | PathLike[str]
 
@@ -46,7 +46,7 @@ class FactChecker:
         config: A models.yaml of your own. The default is the one that LOCALFACT_CONFIG names.
         llm: The address of an OpenAI-compatible server on this machine.
         llm_model: Which model to use, when the server has several.
-        judge: "nli", "llm" or "cascade". The default is "llm" with an LLM, else "nli".
+        judge: "nli", "llm", "cascade" or "auto". The default is "auto" with an LLM, else "nli".
         samples: How many samples to draw from the LLM for a record that has none.
         cache: Whether model calls are kept on disk, for later runs to reuse.
         replay: Answer the LLM's calls from the cache, with no server. A call that is not there is a LocalfactError.
@@ -232,12 +232,14 @@ def _with_samples(profile: Profile, count: int | None, *, replay: bool) -> Profi
 
 def _with_llm(profile: Profile, url: str | None, model: str | None, judge: str | None, *, replay: bool) -> Profile:
     profile = profile.with_llm(url, model)
-    judge = judge or profile.judge or ("llm" if profile.llm.url or replay else "nli")
+    judge = judge or profile.judge or ("auto" if profile.llm.url or replay else "nli")
     if judge not in JUDGES:
         raise LocalfactError(f"There is no judge '{judge}'; choose one of {', '.join(JUDGES)}.")
     if not (profile.llm.url or replay) and (JUDGES[judge].needs_llm or model):
         raise LocalfactError(f"{'--llm-model' if model else f'The judge {judge}'} needs an LLM; name one with --llm.")
-    return profile.model_copy(update={"judge": judge})
+    named = {} if judge == "auto" else {Role.JUDGING: JUDGES[judge].needs_llm}  # a judge that was asked for is obeyed
+    llm = profile.llm.model_copy(update={"roles": profile.llm.roles | named})
+    return profile.model_copy(update={"judge": judge, "llm": llm})
 
 
 def _explain(error: Exception) -> str:

@@ -67,7 +67,7 @@ DECIDING = [
 NOT_DECIDING = [
     {},  # the port is another each time
     {"cache": False},
-    {"judge": "llm", "llm_model": "judge"},
+    {"judge": "auto", "llm_model": "judge"},
     {"served": {"created": 2, "root": "/elsewhere/judge-1"}},
     {"settings": {"year": date.today().year}},
     {"settings": {"llm": {"concurrency": 3, "timeout_seconds": 1, "retries": 0, "allow_remote": True}}},

@@ -19,6 +19,7 @@ from localfact import examination, installation
 from localfact.airgap.installer.machine import vllm_problems
 from localfact.checks.base import Resources
 from localfact.checks.prose.judges.head import head_of
+from localfact.checks.prose.judges.llm import LABELS
 from localfact.config import LlmSettings, ModelSpec, Profile, SandboxSettings
 from localfact.errors import LocalfactError
 from localfact.index import Index
@@ -29,8 +30,7 @@ from localfact.models.shelf import SMALL_MODELS, Shelf
 from localfact.sandbox import Sandbox
 
 _SMALLEST_WINDOW = 4096  # in tokens: the longest prompt with its examples, some evidence and the reply
-_LABELS = ("supported", "refuted", "unverified")
-_CASE = {"evidence": [{"number": 1, "text": "The mill closed in 1931."}], "claim": "The mill closed in 1931."}
+_CASE = {"evidence": {"1": "The mill closed in 1931."}, "claim": "The mill closed in 1931."}
 _REPLY_TOKENS = 64
 _SHARED = stat.S_IRWXG | stat.S_IRWXO
 
@@ -226,7 +226,7 @@ def _llm(settings: LlmSettings) -> Iterator[Finding]:
     else:
         yield _ok(f"its window is {llm.window:,} tokens")
     # The prompt does not mention the seal, so only a server that enforces the schema can give it.
-    verdict: Any = Literal[_LABELS]
+    verdict: Any = Literal[LABELS]
     seal: Any = Literal["heron-4417", "otter-9032"]
     shape = create_model("Probe", verdict=(verdict, ...), seal=(seal, ...))
     plain, scored = llm.ask([Request("judge", _CASE, shape, _REPLY_TOKENS, logprobs=on) for on in (False, True)])
@@ -237,7 +237,7 @@ def _llm(settings: LlmSettings) -> Iterator[Finding]:
         )
         return
     yield _ok("it obeys a schema")
-    if isinstance(scored, Failure) or scored.label_probabilities("verdict", _LABELS) is None:
+    if isinstance(scored, Failure) or scored.label_probabilities("verdict", LABELS) is None:
         yield _failed(
             "it returns no log-probabilities, from which the judge's scores come; "
             "allow 20 of them (--max-logprobs in vLLM), or use --judge nli"

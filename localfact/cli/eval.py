@@ -113,6 +113,8 @@ def evaluate(
         if save_calibration:
             require_labels(examples)
         settings = load_profile(chosen.profile, chosen.config)
+        if is_builtin and (chosen.llm or settings.llm.url or replay) and not (chosen.judge or settings.judge):
+            chosen = replace(chosen, judge="llm")  # it is the LLM that is to be measured, whatever its examination says
         # The profile may name the very calibration that is about to be made.
         make = partial(chosen.checker, replay=replay, calibrated=not save_calibration)
         with ResultsFile(output, overwrite=overwrite, source=path) if output else nullcontext() as file:

@@ -27,7 +27,7 @@ IndexOption = Annotated[
 ]
 JudgeOption = Annotated[
     str | None,
-    Option("--judge", metavar="NAME", help="Who judges prose: nli, llm (the default with an LLM) or cascade."),
+    Option("--judge", metavar="NAME", help="Who judges prose: nli, llm, cascade or auto (the default with an LLM)."),
 ]
 FailUnderOption = Annotated[
     list[str] | None,

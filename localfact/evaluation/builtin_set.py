@@ -13,7 +13,7 @@ from localfact.evaluation.labels import Example
 from localfact.evaluation.tables import cell
 from localfact.index import build_index
 from localfact.models.shelf import Shelf
-from localfact.types import Category
+from localfact.types import Category, Role
 
 FOLDER = Path(__file__).parent / "builtin"
 REFERENCE_PROFILE = "cpu"
@@ -38,7 +38,7 @@ def temporary_index(profile: Profile, *, vectors: bool = True) -> Iterator[Path]
 def readable(examples: Sequence[Example], profile: Profile, setup: Mapping[str, Any]) -> list[bool]:
     """For each row, whether its check can read it. The exact tools and the LLM read every script."""
     by_nli = {Category.CONSISTENCY}
-    if setup["settings"]["judge"] == "nli":
+    if not (setup["llm"] and setup["llm"]["roles"][Role.JUDGING]):
         by_nli |= {Category.KBQA, Category.GROUNDED}
     models = Shelf(profile)
     return [

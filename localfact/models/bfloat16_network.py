@@ -10,7 +10,7 @@ from tokenizers import Encoding
 from localfact.config import ModelSpec
 from localfact.models import runtime
 from localfact.models.inference_rewrites import rewrite_for_inference
-from localfact.models.network import Digest, Floats, Job, as_inputs
+from localfact.models.network import Digest, Floats, Job, as_inputs, finite
 from localfact.models.torch_network import TorchNetwork
 
 _USUAL_TOKENS = 192
@@ -33,7 +33,7 @@ class Bfloat16Network(TorchNetwork):
         def run_one(text: Encoding) -> Digest:
             with torch.inference_mode():
                 output, *states = self.module(*map(torch.from_numpy, as_inputs([text]).values()))
-            return digest(text, [one[0].float().numpy() for one in (output, *(states[layer] for layer in layers))])
+            return digest(text, finite([one[0].float().numpy() for one in (output, *(states[n] for n in layers))]))
 
         with self._lock:
             threads = torch.get_num_threads()

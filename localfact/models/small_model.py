@@ -37,7 +37,7 @@ def runtime_of(spec: ModelSpec, job: Job) -> str:
     if runtime.in_bfloat16(spec):
         return f"torch {runtime.library_version('torch')} cpu bfloat16"
     if runtime.device() != "cpu":
-        return f"torch {runtime.library_version('torch')} {runtime.device()} float16"
+        return f"torch {runtime.library_version('torch')} {runtime.device()} bfloat16"
     library = "onnxruntime" if is_convertible(store.identify(spec), job) else "torch"
     return f"{library} {runtime.library_version(library)} cpu float32"
 

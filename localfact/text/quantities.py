@@ -25,8 +25,8 @@ ORDINAL_WORDS = {
         1,
     )
 }
-_SCALES = {"dozen": 12.0, "hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
-_SCALES |= {"lakh": 1e5, "crore": 1e7, "bn": 1e9, "mn": 1e6}
+SCALES = {"dozen": 12.0, "hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+SCALES |= {"lakh": 1e5, "crore": 1e7, "bn": 1e9, "mn": 1e6}
 _LETTER_SCALES = {"k": 1e3, "m": 1e6, "b": 1e9}
 _HEDGES: dict[Hedge, str] = {
     "at most": "at most|up to|no more than|not more than|within"
@@ -55,7 +55,7 @@ def _any_of(words: Sequence[str] | dict[str, float] | dict[str, int] | dict[str,
 
 _END = r"(?![A-Za-zА-яё0-9])"
 _NOT_ENGLISH = r"(?![A-Za-z])"  # only saves time
-_WORD, _SCALE = _any_of(NUMBER_WORDS), _any_of(_SCALES)
+_WORD, _SCALE = _any_of(NUMBER_WORDS), _any_of(SCALES)
 _DIGITS = (
     r"\d{1,3}(?:,\d{3}){1,7}(?!\d)(?:\.\d{1,20})?"
     r"|\d{1,3}(?:[ \u00a0\u202f\u2009]\d{3}){1,7}(?:,\d{1,2})?(?!\d|,\d)"
@@ -225,7 +225,7 @@ def _read(match: re.Match[str]) -> Quantity | None:
 def _scale(match: re.Match[str]) -> float:
     word = match["scale"]
     if not word or word.isascii():
-        return _SCALES.get(word and word.removesuffix("s"), 1.0)
+        return SCALES.get(word and word.removesuffix("s"), 1.0)
     return russian.scale_of(word) or chinese.read_whole(f"1{word}")
 
 
@@ -272,10 +272,10 @@ def _magnitude(match: re.Match[str]) -> tuple[float, float] | None:
     for word in re.findall(r"\w+", match["words"].lower()):
         if word in NUMBER_WORDS:
             group, step = group + NUMBER_WORDS[word], 1.0
-        elif _SCALES.get(word, 0) >= 1000:
-            total, group, step = total + (group or 1) * _SCALES[word], 0, _SCALES[word]
-        elif word in _SCALES:
-            group = (group or 1) * _SCALES[word]
+        elif SCALES.get(word, 0) >= 1000:
+            total, group, step = total + (group or 1) * SCALES[word], 0, SCALES[word]
+        elif word in SCALES:
+            group = (group or 1) * SCALES[word]
     return total + group, step
 
 

@@ -49,6 +49,7 @@ _INITIALS = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]")
 _LIST_NUMBER = re.compile(r"[\s#*_>-]*(?:\d{1,3}|[A-Za-z])")
 _WRAPPED_LINE = re.compile(r"[ \t]{0,20}([^\W\d_]\w*)(?![\w ]{0,30}:|\w*[.)]\s)")
 _OPEN_ENDED = re.compile(r"(?:,|\b(?:the|a|an|of|in|on|at|by|to|for|from|with|and|or|is|was|were|are))[ \r]*\Z")
+_GERMAN_DATE = re.compile(r"[mn] \d\d?\. (?:Jan|Feb|Mär|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez)\w* \d{4}")  # am 3. Mai 1921
 _SHORTEST_WRAPPED_LINE = 40
 _LOOK_BACK = 24
 _LONGEST_CLAUSE = 200
@@ -102,6 +103,8 @@ def _stop_ends_sentence(text: str, start: int, boundary: re.Match[str]) -> bool:
         clause = text[max(start, boundary.start() - _LONGEST_CLAUSE) : boundary.start()].rpartition(", ")[2]
         is_complete = not word.endswith(("г", "в", "э")) or RUSSIAN_PREDICATE.search(clause)
         return next_word[:1].isupper() and bool(is_complete or next_word.lower() in _OPENERS)
+    if word.isdigit() and _GERMAN_DATE.match(text, max(0, boundary.start() - len(word) - 2)):
+        return False
     if _SPEAKER.match(text, boundary.end()):  # «Готово!» — сказал он.
         return False
     if is_plain_stop and word.lower() in _TITLES and not (len(word) == 1 and word.isupper()):

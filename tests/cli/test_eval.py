@@ -103,12 +103,12 @@ def test_a_saved_calibration_mends_a_credulous_llm_and_serves_no_other(run_cli, 
     source = write(tmp_path / "set.jsonl", [mill("red"), mill("blue")] * 16)
     config, saved = tmp_path / "models.yaml", tmp_path / "fit.json"
     config.write_text("profiles: {own: {extends: cpu, calibration: fit.json}}")
-    options = ["--llm", url, "--config", config, "--json"]
+    options = ["--llm", url, "--judge", "llm", "--config", config, "--json"]
     status, out, _ = run_cli("eval", source, *options, "--save-calibration", saved)
     held_out = json.loads(out)["calibration"]
     assert (status, responses(held_out, 0)["accuracy"], responses(held_out, 1)["accuracy"]) == (0, 0.5, 1)
 
-    checker, plain = FactChecker(llm=url, config=config), FactChecker(llm=url)
+    checker, plain = FactChecker(llm=url, judge="llm", config=config), FactChecker(llm=url, judge="llm")
     [claim] = checker.check(**mill("green")).claims
     assert (claim.verdict, claim.calibrated, claim.evidence[0].stance) == ("refuted", True, "refutes")
     assert claim.score < 0.1 and checker.signature != plain.signature
@@ -120,7 +120,7 @@ def test_a_saved_calibration_mends_a_credulous_llm_and_serves_no_other(run_cli, 
 
     other = scripted_llm(credulous, models=MODELS | {"data": [{"id": "other-model"}]})
     with pytest.raises(LocalfactError, match=r'its llm\.model is "test-model", .* is "other-model"'):
-        FactChecker(llm=other.url, config=config)
+        FactChecker(llm=other.url, judge="llm", config=config)
     with pytest.raises(LocalfactError, match="fitted for another judge"):
         FactChecker(config=config)
 

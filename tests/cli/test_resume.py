@@ -123,13 +123,14 @@ def test_an_error_beside_a_refuted_claim_is_retried_and_its_failure_was_not_cach
     assert run("--resume") == run("--replay", "--overwrite") == (0, "refuted", False)
 
 
-def test_a_step_that_rules_stood_in_for_is_an_error_until_it_is_done(run_cli, scripted_llm, out, tmp_path):
+def test_a_step_that_rules_stood_in_for_is_an_error_until_it_is_done(run_cli, scripted_llm, out, small_index):
     replies = [(400, "broken")]
     server = scripted_llm(lambda call: replies[-1])
-    check = ["check", "--text", "The mill closed in 1931.", "--llm", server.url, "-o", out]
+    said = "The Lune viaduct, a railway bridge, opened in 1902."
+    check = ["check", "--text", said, "--index", small_index, "--llm", server.url, "--judge", "nli", "-o", out]
     assert (run_cli(*check)[0], json.loads(out.read_text())["verdict"]) == (3, "error")
-    replies.append({"claims": ["The mill closed in 1931."]})
-    assert (run_cli(*check, "--resume")[0], json.loads(out.read_text())["verdict"]) == (0, "unverified")
+    replies.append({"claims": []})
+    assert (run_cli(*check, "--resume")[0], json.loads(out.read_text())["verdict"]) == (0, "supported")
 
 
 def test_a_score_that_lacks_one_draw_is_an_error_and_only_that_draw_is_repeated(run_cli, scripted_llm, out, tmp_path):

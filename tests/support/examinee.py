@@ -1,4 +1,4 @@
-"""An LLM that knows the examination's answers, which were worked out apart from its key."""
+"""An LLM that knows the examination's answers, for the most part worked out apart from its key."""
 
 import tomllib
 
@@ -27,7 +27,28 @@ INPUTS = {
 }
 
 
+SPLITS = {
+    "Rosa": ["Rosa Quill was born in Cork in 1901.", "Rosa Quill later founded the Harbour Theatre."],
+    "Eiffel": ["The Eiffel Tower stands in Rome.", "The Eiffel Tower was finished in 1925."],
+    "Orne": ["The Orne canal has no locks.", "The Orne canal has three tunnels."],
+    "Tarn": ["Mount Tarn rises to 2,140 metres.", "Mount Tarn was first climbed by Eva Sand."],
+    "book": ["Eva Sand wrote a book about the climb of Mount Tarn."],
+}
+QUOTIENT = {"quote": "the 96 apples evenly among 8 boxes puts 11", "expression": "96 / 8", "result": "11"}
+PAPER = {"title": "Salt transport in desert soils", "authors": "Haldane and Mori", "year": "1998", "venue": ""}
+
+
 def capable(call):
+    if call.prompt == "judge":
+        verdict = next(one["verdicts"][0] for one in QUESTIONS["judging"] if one["claim"] == call.data["claim"])
+        return {"verdict": verdict, "evidence": [1], "derivations": []}
+    if call.prompt == "claims":
+        found = [(n, own) for n, text in call.data["sentences"].items() for word, own in SPLITS.items() if word in text]
+        return {"claims": [{"sentence": int(number), "claim": claim} for number, own in found for claim in own]}
+    if call.prompt == "math_extract":
+        return {"calculations": [QUOTIENT] * ("apples" in call.data["text"])}
+    if call.prompt == "citations_extract":
+        return {"citations": [PAPER] * ("Haldane" in call.data["text"])}
     if call.prompt == "math_program":
         formula = next(formula for word, formula in FORMULAS.items() if word in call.data["problem"])
         return {"program": f"def solution():\n    return {formula}"}

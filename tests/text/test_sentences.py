@@ -12,6 +12,7 @@ from localfact.text.sentences import split_sentences
         ["Dr. Ames met J. R. Tull in St. Ives.", "They talked."],
         ["She moved to the U.S. in 1990.", "Her son stayed in the U.K.", "He is a vet."],
         ["The U.S. Navy bought 3.5 tonnes, i.e. all of it."],
+        ["Sie starb am 2. November 2009 in Oxford.", "She was 78.", "May 2010 was wet."],
         ["Is it open?", "Yes!", "Come in."],
         ['He said "it is over."', "Nobody left."],
         ["1. Boil the water.", "Add salt."],

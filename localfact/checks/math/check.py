@@ -139,7 +139,7 @@ class MathCheck:
 
 
 def _read_by_llm(works: list[_Work], llm: LlmClient) -> None:
-    passages = [(work, span) for work in works for span in unread_sentences(work.text, work.decisions)]
+    passages = [(work, span) for work in works for span in unread_sentences(work.text, work.prompt, work.decisions)]
     for (work, _), decisions in zip(
         passages, extract([(work.text, span) for work, span in passages], llm), strict=True
     ):

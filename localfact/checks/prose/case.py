@@ -70,6 +70,7 @@ class Source:
 
     quotes: Sequence[Quote] = ()
     is_closed: bool = False  # it is all that the answer may draw on, so its silence counts against a claim
+    answer: tuple[str, Sequence[Statement]] | None = None  # the question and the response that rest on a context
 
     @cached_property
     def stems(self) -> frozenset[str]:
@@ -107,6 +108,9 @@ class Case:
     source: Source
     further: tuple[Quote, ...] = ()  # the next best, for a judge that can read more
     workings: tuple[Working, ...] = ()
+    is_rough: bool = False  # its quotes were chosen by their words alone, since the judge reads all of the source
+    is_trial: bool = False  # only its verdict is wanted, with no reason
+    is_confined: bool = False  # the rest of the source must not count
 
     def as_pair(self) -> tuple[str, str]:
         """The premise and the hypothesis."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from localfact.checks.base import Findings, Resources, unchecked_claim
 from localfact.checks.prose.attribution import check_markers, false_denials
@@ -11,14 +12,25 @@ from localfact.checks.prose.claims.llm import refine
 from localfact.checks.prose.claims.statements import Extraction, extract, read_statements
 from localfact.checks.prose.decide import Decider, Ruling, abstained
 from localfact.checks.prose.evidence import quotes
-from localfact.checks.prose.evidence.search import Search, search
-from localfact.checks.prose.evidence.selection import choose
+from localfact.checks.prose.evidence.search import Search, search, write_queries
+from localfact.checks.prose.evidence.selection import choose, choose_roughly
 from localfact.checks.prose.judges import JUDGES
 from localfact.checks.prose.judges.base import UNREAD_SCRIPT, Abstention
+from localfact.index import Index
+from localfact.models.llm import Failure, LlmClient
 from localfact.models.shelf import Shelf
-from localfact.types import Category, Cause, Claim, Evidence, Method, Note, Record, Span, Verdict
+from localfact.types import Category, Cause, Claim, Evidence, Method, Note, Record, Role, Span, Verdict
 
 _DECIDED = (Verdict.SUPPORTED, Verdict.REFUTED)
+
+
+class _LookUp(NamedTuple):
+    """A statement in one index."""
+
+    search: Search
+    case: Case  # as it was judged in the end
+    ruling: Ruling
+    failure: Failure | None = None  # why the LLM's queries are missing
 
 
 class _ProseCheck:
@@ -31,14 +43,15 @@ class _ProseCheck:
         return [one.span for one in extract(record.response, record.prompt).statements if one.span]
 
     def check(self, records: Sequence[Record]) -> list[Findings]:
-        extractions = [read_statements(record) for record in records]
-        if self._resources.llm:
-            extractions = refine(self._resources.llm, records, extractions)
+        extractions = self._extract(records)
         judged = iter(self._judge(records, [one.statements for one in extractions]))
         return [
             write_up(record, extraction, list(islice(judged, len(extraction.statements))), self.category)
             for record, extraction in zip(records, extractions, strict=True)
         ]
+
+    def _extract(self, records: Sequence[Record]) -> list[Extraction]:
+        return [read_statements(record) for record in records]
 
     def _judge(self, records: Sequence[Record], statements: Sequence[Sequence[Statement]]) -> list[Claim]:
         """The claims of all the records, in order."""
@@ -49,7 +62,8 @@ class GroundedCheck(_ProseCheck):
     category = Category.GROUNDED
 
     def _judge(self, records: Sequence[Record], statements: Sequence[Sequence[Statement]]) -> list[Claim]:
-        cases = context_cases(records, statements, self._resources.models)
+        llm = self._resources.llm_for(Role.JUDGING) if self._resources.profile.judge in ("auto", "llm") else None
+        cases = context_cases(records, statements, self._resources.models, llm.most_bytes // 2 if llm else 0)
         ruled = iter(_rule(self._resources, cases))
         by_record = [list(islice(ruled, len(own))) for own in statements]
         checked = check_markers(by_record, [record.context for record in records], self._rule_on)
@@ -62,25 +76,53 @@ class GroundedCheck(_ProseCheck):
 class KbqaCheck(_ProseCheck):
     category = Category.KBQA
 
+    def _extract(self, records: Sequence[Record]) -> list[Extraction]:
+        """Each fact of a sentence may stand on another page, so the LLM parts them."""
+        by_rule, llm = super()._extract(records), self._resources.llm_for(Role.EXTRACTING)
+        can_look_up = any(index.has_passages for index in self._resources.indexes)
+        return refine(llm, records, by_rule) if llm and can_look_up else by_rule
+
     def _judge(self, records: Sequence[Record], statements: Sequence[Sequence[Statement]]) -> list[Claim]:
         flat = [statement for own in statements for statement in own]
         indexes = [index for index in self._resources.indexes if index.has_passages]
         if not indexes:
             reason = "There is no index of passages to look this up in; name one with --index, or give a `context`."
             return [unchecked_claim(one.text, one.span, self.category, reason) for one in flat]
-        searches = [search(self._resources, index, flat) for index in indexes]
-        ruled = [_rule(self._resources, [one.case for one in own]) for own in searches]
-        return list(map(self._settle, zip(*searches, strict=True), zip(*ruled, strict=True)))
+        found = [self._look_up(index, flat) for index in indexes]
+        if llm := self._resources.llm_for(Role.EXTRACTING):
+            unsettled = [n for n, own in enumerate(zip(*found, strict=True)) if all(map(_settles_nothing, own))]
+            for index, own in zip(indexes, found, strict=True):
+                for number, again in zip(unsettled, self._retry(llm, index, [own[n] for n in unsettled]), strict=True):
+                    own[number] = again
+        return [self._settle(own) for own in zip(*found, strict=True)]
 
-    def _settle(self, searches: Sequence[Search], ruled: Sequence[tuple[Case, Ruling]]) -> Claim:
-        """The first index that has an answer decides; those that disagree are shown after it."""
-        answering = [
-            one for one in ruled if one[1].verdict is not Verdict.UNVERIFIED or one[1].cause is Cause.CONFLICTING
+    def _look_up(
+        self, index: Index, statements: Sequence[Statement], queries: Sequence[Sequence[str]] = ()
+    ) -> list[_LookUp]:
+        searches = search(self._resources, index, statements, queries) if statements else []
+        ruled = _rule(self._resources, [one.case for one in searches])
+        return [_LookUp(one, *own) for one, own in zip(searches, ruled, strict=True)]
+
+    def _retry(self, llm: LlmClient, index: Index, first: Sequence[_LookUp]) -> list[_LookUp]:
+        """With the LLM's queries too. A sentence's antecedent comes along, for its evidence."""
+        statements = [one.search.case.statement for one in first]
+        written, own = write_queries(llm, index, statements), set(map(id, statements))
+        leads = {id(one.antecedent): one.antecedent for one in statements if one.antecedent}
+        statements += [lead for identity, lead in leads.items() if identity not in own]
+        again = self._look_up(index, statements, [() if isinstance(one, Failure) else one for one in written])
+        return [
+            one._replace(failure=queries) if isinstance(queries, Failure) else one
+            for one, queries in zip(again, written, strict=False)
         ]
+
+    def _settle(self, found: Sequence[_LookUp]) -> Claim:
+        """The first index that has an answer decides; those that disagree are shown after it."""
+        searches, ruled = [one.search for one in found], [(one.case, one.ruling) for one in found]
+        answering = [(one.case, one.ruling) for one in found if not _settles_nothing(one)]
         case, deciding = next(iter([*answering, *(one for one in ruled if one[1].evidence), *ruled]))
         dissent = [one for _, one in ruled if one.verdict in _DECIDED and one.verdict is not deciding.verdict]
         details: dict[str, object] = {"queries": list(dict.fromkeys(q for one in searches for q in one.queries))}
-        if failure := next((one.failure for one in searches if one.failure), None):
+        if failure := next((one.failure for one in found if one.failure), None):
             details["queries_failed"] = failure.message
         reason = deciding.reason + "".join(
             f" The index {one.evidence[0].index} would make it {one.verdict}." for one in dissent
@@ -89,9 +131,21 @@ class KbqaCheck(_ProseCheck):
         return claim.model_copy(update={"evidence": sum((one.evidence for one in dissent), claim.evidence)})
 
 
-def context_cases(records: Sequence[Record], statements: Sequence[Sequence[Statement]], models: Shelf) -> list[Case]:
-    sources = [Source(quotes.from_context(record.context), is_closed=True) for record in records]
-    return choose([(one, source) for source, own in zip(sources, statements, strict=True) for one in own], models)
+def _settles_nothing(found: _LookUp) -> bool:
+    return found.ruling.verdict is Verdict.UNVERIFIED and found.ruling.cause is not Cause.CONFLICTING
+
+
+def context_cases(
+    records: Sequence[Record], statements: Sequence[Sequence[Statement]], models: Shelf, room: int = 0
+) -> list[Case]:
+    """No evidence is selected from a context that fits the judge's `room`, in bytes."""
+    candidates, fitting = [], []
+    for record, own in zip(records, statements, strict=True):
+        source = Source(quotes.from_context(record.context), is_closed=True, answer=(record.prompt, own))
+        candidates += [(one, source) for one in own]
+        fitting += [room and len(str(record.context).encode(errors="replace")) <= room] * len(own)
+    chosen = iter(choose([one for one, fits in zip(candidates, fitting, strict=True) if not fits], models))
+    return [choose_roughly(*one) if fits else next(chosen) for one, fits in zip(candidates, fitting, strict=True)]
 
 
 def judge_against(
@@ -126,7 +180,8 @@ def _rule(resources: Resources, cases: Sequence[Case]) -> list[tuple[Case, Rulin
     for (number, case), ruling in zip(alone.items(), decider.rule(list(alone.values())), strict=True):
         ruled[number] = case, ruling
     unread = abstained(Abstention(Method.NONE, UNREAD_SCRIPT))
+    can_translate = resources.llm_for(Role.EXTRACTING)
     return [
-        (case, ruling if case.quotes or resources.llm or resources.models.reads(case.statement.text) else unread)
+        (case, ruling if case.quotes or can_translate or resources.models.reads(case.statement.text) else unread)
         for case, ruling in ruled
     ]

@@ -42,6 +42,9 @@ def corrections(case: Case, opinion: Opinion) -> list[Correction]:
     if wrong := [one for one in case.workings if one.holds is False]:
         return _by_workings(case, wrong)
     claim, is_opposed = case.statement.text, opinion.contradicted >= 0.5
+    own = [Correction(_reworded(case, offered))] if (offered := opinion.correction) and offered != claim else []
+    if opinion.shown and opinion.holds < 0.5:
+        return own  # a judge that read everything has said what differs, or that nothing does
     absent = {one.value.span for one in unconfirmed_values(claim, premise(opinion.read))}
     swaps = sorted(_value_swaps(claim, opinion.read), key=lambda found: -found[1].fit)
     swaps = [(span, swap) for span, swap in swaps if span in absent or (is_opposed and not absent)]
@@ -56,9 +59,7 @@ def corrections(case: Case, opinion: Opinion) -> list[Correction]:
     if is_opposed and not absent:
         names = sorted(_name_swaps(case, opinion), key=lambda swap: -swap.fit)
         found[:0] = [_swapped(case, [swap], [*opinion.cited, swap.quote]) for swap in names[: _MOST_TRIES - 1]]
-    if opinion.correction and opinion.correction != claim:
-        found.insert(0, Correction(replace(case, statement=replace(case.statement, text=opinion.correction))))
-    return list({one.case.statement.text: one for one in found}.values())[:_MOST_TRIES]
+    return list({one.case.statement.text: one for one in own + found}.values())[:_MOST_TRIES]
 
 
 def _by_workings(case: Case, wrong: Sequence[Working]) -> list[Correction]:
@@ -67,8 +68,7 @@ def _by_workings(case: Case, wrong: Sequence[Working]) -> list[Correction]:
         return []
     for one in sorted(wrong, key=lambda one: one.span, reverse=True):
         text = f"{text[: one.span.start]}{one.replacement}{text[one.span.end :]}"
-    mended = replace(case, statement=replace(case.statement, text=text), workings=())
-    return [Correction(mended, " ".join(one.reason for one in wrong), is_of_values=True)]
+    return [Correction(_reworded(case, text), " ".join(one.reason for one in wrong), is_of_values=True)]
 
 
 def rival(case: Case) -> tuple[Case, Correction] | None:
@@ -85,7 +85,8 @@ def rival(case: Case) -> tuple[Case, Correction] | None:
     best = max((swap for _, swap in _value_swaps(claim, others)), key=lambda swap: swap.fit, default=None)
     if not (own and best and best.fit > 0):
         return None
-    return replace(case, quotes=(own,), further=()), _swapped(case, [best], [best.quote])
+    alone = replace(case, quotes=(own,), further=(), is_rough=False, is_trial=True, is_confined=True)
+    return alone, _swapped(alone, [best], [best.quote])
 
 
 def _swapped(case: Case, swaps: Sequence[Swap], quotes: Sequence[Quote]) -> Correction:
@@ -95,8 +96,12 @@ def _swapped(case: Case, swaps: Sequence[Swap], quotes: Sequence[Quote]) -> Corr
         text = text[: swap.span.start] + swap.replacement + text[swap.span.end :]
     said, stated = " and ".join(one.span.of(claim) for one in swaps), " and ".join(one.replacement for one in swaps)
     shown = tuple(dict.fromkeys([*(swap.quote for swap in swaps), *quotes]))
-    mended = Case(replace(case.statement, text=text), shown, case.source)
+    mended = replace(_reworded(case, text), quotes=shown, further=(), is_rough=False)
     return Correction(mended, f"The claim says {said}; the source says {stated}.")
+
+
+def _reworded(case: Case, text: str) -> Case:
+    return replace(case, statement=replace(case.statement, text=text), workings=(), is_trial=True)
 
 
 def _shares_words(case: Case) -> bool:

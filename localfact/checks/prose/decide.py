@@ -14,7 +14,6 @@ from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Evidence, M
 RECIPE = 2  # raise it when a score comes to mean something else, so that calibrations are fitted again
 _MOST_QUOTED = 30
 _A_HAIR = 0.01
-_OPPOSED = 0.5  # a contradiction that is likelier than not
 _MOST_IF_OPPOSED = 0.45  # the score of a claim that a contradiction or a guard speaks against
 
 
@@ -64,7 +63,7 @@ class Decider:
         """The judge is asked in a few rounds, each for all the cases that need it."""
         rulings = self._weigh(dict(enumerate(cases)))
         judged = {number: cases[number] for number, ruling in rulings.items() if ruling.opinion}
-        disputed = self._disputed(judged, rulings)
+        disputed = self._disputed({n: case for n, case in judged.items() if not _is_left_open(rulings[n])}, rulings)
         failed = {
             number: case
             for number, case in judged.items()
@@ -83,14 +82,8 @@ class Decider:
             return abstained(opinion)
         raised = objections(case, opinion)
         details = opinion.details | ({"objections": _listed(raised)} if raised else {})
-        # However well the words match, a contradiction is never outvoted.
-        is_opposed = opinion.contradicted >= _OPPOSED
-        holds = min(opinion.holds, _MOST_IF_OPPOSED) if is_opposed else opinion.holds
-        leaning = Verdict.UNVERIFIED
-        if opinion.holds >= self.thresholds.supported:
-            leaning = Verdict.UNVERIFIED if is_opposed else Verdict.SUPPORTED
-        elif opinion.contradicted >= self.thresholds.refuted:
-            leaning = Verdict.REFUTED
+        holds = min(opinion.holds, _MOST_IF_OPPOSED) if opinion.is_opposed else opinion.holds
+        leaning = opinion.leaning(self.thresholds)
         silence = 0.0 if opinion.is_calibrated and case.source.is_closed else 1 - holds - opinion.contradicted
         score = holds + max(silence, 0.0) * case.source.score_of_silence
         objection = next((one for one in raised if one.to is leaning), None)
@@ -215,6 +208,11 @@ def _with_workings(case: Case, ruling: Ruling) -> Ruling:
 
 def _listed(raised: Sequence[Objection]) -> list[dict[str, str]]:
     return [{"guard": one.guard, "to": one.to.value, "reason": one.reason} for one in raised]
+
+
+def _is_left_open(ruling: Ruling) -> bool:
+    """By a judge that was shown both sides of any conflict."""
+    return bool(ruling.opinion and ruling.opinion.shown) and _is_silent(ruling)
 
 
 def _is_silent(ruling: Ruling) -> bool:

@@ -31,6 +31,8 @@ API_KEY_VARIABLE = "LOCALFACT_LLM_API_KEY"
 _GREETING_TIMEOUT = 10.0
 _LONGEST_PAUSE = 30.0
 _TOP_LOGPROBS = 20
+_MOST_BYTES_A_TOKEN = 5
+_BYTES_THAT_FIT_ANYWHERE = 7000  # in Ollama's 4,096 tokens, beside the instructions and the reply
 _PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
 _OVERFLOW_SIGNS = ("maximum context length", "exceed_context_size_error", "max_model_len", "maximum model length")
 
@@ -64,6 +66,11 @@ class LlmClient:
         self._cache = cache
         self.served = replayed or self._connect()
         self.model, self.window = self.served.model, self.served.window
+
+    @property
+    def most_bytes(self) -> int:
+        """Of a request's data, to be worth sending. A server that states no window may cut a long prompt silently."""
+        return self.window * _MOST_BYTES_A_TOKEN if self.window else _BYTES_THAT_FIT_ANYWHERE
 
     def ask(self, requests: Sequence[Request[Shape]]) -> list[Reply[Shape] | Failure]:
         """One outcome a request, in order. Never raises for a server's fault."""

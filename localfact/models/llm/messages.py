@@ -119,15 +119,18 @@ def _fixed_messages(name: str) -> tuple[dict[str, str], ...]:
     messages = [{"role": "system", "content": prompt["instructions"].strip()}]
     for example in prompt.get("examples", []):
         messages.append({"role": "user", "content": _as_data(example["data"])})
-        # Spelt as the launch grammar spells it. A model that expects a space there is forced onto an unlikely token.
-        reply = json.dumps(example["reply"], ensure_ascii=False, separators=(",", ":"))
-        messages.append({"role": "assistant", "content": reply})
+        messages.append({"role": "assistant", "content": _compact(example["reply"])})
     return tuple(messages)
 
 
 def _as_data(data: Mapping[str, Any]) -> str:
     """JSON in which no text can close its string or pose as a turn of the chat."""
-    return _CONTROL_TOKEN.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(data, ensure_ascii=False))
+    return _CONTROL_TOKEN.sub(lambda match: f"\\u{ord(match[0]):04x}", _compact(data))
+
+
+def _compact(value: object) -> str:
+    """As the launch grammar spells JSON. A model that has been shown spaces is forced onto unlikely tokens."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def _portable(node: Any, definitions: Mapping[str, Any]) -> Any:

@@ -26,6 +26,12 @@ def extracting(quote, expression, result):
     return lambda call: {"calculations": [{"quote": quote, "expression": expression, "result": result}]}
 
 
+def test_a_sentence_that_only_repeats_the_problem_is_not_sent(scripted_llm):
+    server = scripted_llm(returning("10"))
+    claims_of("Ann has 3 bags with 4 plums each, and eats 2. The answer is 10.", PROBLEM, math_check(server.url))
+    assert {call.prompt for call in server.calls} == {"math_program"}
+
+
 @pytest.mark.parametrize(
     ("programs", "answer", "verdict", "cause"),
     [

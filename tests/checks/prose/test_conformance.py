@@ -11,7 +11,7 @@ from tests.support.judges import No, Yes
 
 TWO_LABELS = Path(__file__).parents[2] / "support/two-labels.yaml"
 READERS = ["cpu", "cpu-fast", "two labels", "cascade"]
-ADDED = sorted(JUDGES.keys() - {"nli", "llm", "cascade"})  # held to the guards, but to no skill in reading
+ADDED = sorted(JUDGES.keys() - {"auto", "nli", "llm", "cascade"})  # held to the guards, but to no skill in reading
 TRUSTING = {"claims": {judge: {"thresholds": {"supported_from": 0, "refuted_below": 0}} for judge in ("nli", "llm")}}
 
 # A source, a claim that no judge may pass, and the guard that sees to it.

@@ -160,8 +160,8 @@ def test_checked_text_cannot_pose_as_a_turn_of_the_chat():
 @pytest.mark.parametrize("prompt", [path.stem for path in sorted(_PROMPTS.glob("*.toml"))])
 def test_examples_are_spelt_as_the_launch_grammar_allows(prompt):
     for message in Request(prompt, {}, Queries, 1).messages():
-        if message["role"] == "assistant":
-            assert not re.search(r"\s", re.sub(r'"(?:\\.|[^"\\])*"', "", message["content"]))
+        for shown in re.findall(r'\{".*\}', message["content"]):
+            assert not re.search(r"\s", re.sub(r'"(?:\\.|[^"\\])*"', "", shown))
 
 
 def test_a_string_is_bounded_here_and_not_by_the_grammar(scripted_llm):

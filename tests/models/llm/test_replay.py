@@ -81,18 +81,18 @@ def test_a_colleague_replays_the_same_bytes_with_no_socket(
 
 
 def test_a_real_llm_run_is_replayed(cli, llm_url):
-    original = cli("check", [mill(1913)], "--llm", llm_url)[:2]
+    original = cli("check", [mill(1913)], "--llm", llm_url, "--judge", "llm")[:2]
     assert b'"method":"llm"' in original[1]
-    assert cli("check", [mill(1913)], "--replay")[:2] == original
+    assert cli("check", [mill(1913)], "--replay", "--judge", "llm")[:2] == original
 
 
 @pytest.mark.parametrize("fault", [(503, ""), OVERFLOW, completion("{", "length")], ids=["down", "overflow", "cut"])
-@pytest.mark.parametrize("prompt", ["claims", "judge"])
-def test_failures_and_their_fallbacks_are_replayed_also_after_a_later_success(
-    cli, run_cli, scripted_llm, fault, prompt
-):
-    whims = RandomLlm()
-    broken = scripted_llm(lambda call: fault if call.prompt == prompt else whims(call))
+@pytest.mark.parametrize("field", ["derivations", "reason"])
+def test_failures_and_their_fallbacks_are_replayed_also_after_a_later_success(cli, run_cli, scripted_llm, fault, field):
+    def whims(call):
+        return {"verdict": "refuted", "evidence": [1], "reason": "It was 1931."}
+
+    broken = scripted_llm(lambda call: fault if field in str(call.body["response_format"]) else whims(call))
     failed = cli("check", [mill(1913)], "--llm", broken.url, out="failed.jsonl")[:2]
     assert broken.url.encode() not in failed[1]
     assert cli("check", [mill(1913)], "--replay")[:2] == failed
@@ -112,7 +112,10 @@ def test_a_call_that_failed_for_one_record_and_not_for_the_next_is_replayed_so(s
     assert list(FactChecker(replay=True).check_many(records)) == original
 
 
-@pytest.mark.parametrize("unseen", [mill(1950), word_problem("Bo"), {"response": "See Lund (1962), a study of salt."}])
+@pytest.mark.parametrize(
+    "unseen",
+    [mill(1950), word_problem("Bo"), {"category": "scientific", "response": "See a study of salt, from 1962."}],
+)
 def test_a_miss_ends_the_run_and_names_the_record(cli, scripted_llm, unseen):
     cli("check", [mill(1913)], "--llm", scripted_llm(RandomLlm()).url)
     status, written, err = cli("check", [mill(1913), unseen], "--replay", out="replay.jsonl")

@@ -32,14 +32,23 @@ class Calculations(BaseModel):
     calculations: list[Calculation] = Field(max_length=_MOST_CALCULATIONS)
 
 
-def unread_sentences(text: str, decisions: Sequence[Decision]) -> list[Span]:
-    """Those with the numbers and the words of a calculation, in which the parser found none."""
+def unread_sentences(text: str, prompt: str, decisions: Sequence[Decision]) -> list[Span]:
+    """Those with the numbers and the words of a calculation, in which the parser found none.
+
+    One that only repeats numbers of the prompt or of earlier sentences has no result.
+    """
     sentences: list[Span] = []
     for number in _NUMERAL.finditer(text):
         if number[0] and not (sentences and number.start() < sentences[-1].end):
             sentences.append(sentence_around(text, Span(*number.span())))
     rest = blanked(text, [decision.span for decision in decisions])
-    return [sentence for sentence in sentences if "\0" not in sentence.of(rest) and _may_calculate(sentence.of(text))]
+    known, unread = set(_quantities(prompt)), []
+    for sentence in sentences:
+        own = set(_quantities(sentence.of(text)))
+        if "\0" not in sentence.of(rest) and own - known and _may_calculate(sentence.of(text)):
+            unread.append(sentence)
+        known |= own
+    return unread
 
 
 def extract(passages: Sequence[tuple[str, Span]], llm: LlmClient) -> list[list[Decision]]:

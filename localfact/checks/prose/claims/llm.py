@@ -4,26 +4,35 @@ The rules find the sentences that assert something. The LLM may split and reword
 response is dropped, and a sentence that its claims do not cover is checked as the rules read it.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pydantic import BaseModel, Field
 
-from localfact.checks.prose.case import Statement
+from localfact.checks.prose.case import Statement, as_sentence
 from localfact.checks.prose.claims.statements import Extraction
-from localfact.models.llm import Failure, LlmClient, Request
+from localfact.models.llm import Failure, LlmClient, Reply, Request
 from localfact.text.values import compare
-from localfact.text.words import NEGATION, content_words, find_names, is_negated, opening_pronoun
+from localfact.text.words import NEGATION, content_words, find_names, is_negated, length_in_words, opening_pronoun
 from localfact.types import Note, Record, Span
 
 _WINDOW_CHARACTERS = 1000
 _EARLIER_CHARACTERS = 300
 _WORDS_FROM_THE_RESPONSE = 0.8
 _WORDS_COVERED = 0.8
+_TOKENS_OF_JSON = 128
+_WORDS_OF_ONE_FACT = 10
+_JOINT = re.compile(r"[,;] |[(，；、]|\b(?:and|but|who|which|и|но)\b")
+
+
+class _Claim(BaseModel):
+    sentence: int
+    claim: str
 
 
 class _Claims(BaseModel):
-    claims: list[str] = Field(max_length=24)
+    claims: list[_Claim] = Field(max_length=32)
 
 
 @dataclass(frozen=True)
@@ -34,14 +43,21 @@ class _Window:
     record: Record
     statements: Sequence[Statement]
 
-    def request(self) -> Request[_Claims]:
+    @property
+    def before(self) -> dict[str, str]:
+        start = _span(self.statements[0]).start
+        earlier = self.record.response[max(0, start - _EARLIER_CHARACTERS) : start].strip()
+        return {"question": self.record.prompt[-_WINDOW_CHARACTERS:], "earlier": earlier}
+
+    @property
+    def surroundings(self) -> str:
         start, end = _span(self.statements[0]).start, _span(self.statements[-1]).end
-        data = {
-            "question": self.record.prompt[-_WINDOW_CHARACTERS:],
-            "earlier": self.record.response[max(0, start - _EARLIER_CHARACTERS) : start].strip(),
-            "text": self.record.response[start:end],
-        }
-        return Request("claims", data, _Claims, max_tokens=96 + end - start)
+        return " ".join([*self.before.values(), self.record.response[start:end]])
+
+    def request(self) -> Request[_Claims]:
+        sentences = {str(number): one.text for number, one in enumerate(self.statements, 1)}
+        room = _TOKENS_OF_JSON + sum(map(len, sentences.values()))
+        return Request("claims", {**self.before, "sentences": sentences}, _Claims, room)
 
 
 def refine(llm: LlmClient, records: Sequence[Record], by_rule: Sequence[Extraction]) -> list[Extraction]:
@@ -53,14 +69,18 @@ def refine(llm: LlmClient, records: Sequence[Record], by_rule: Sequence[Extracti
     ]
     owners = {window.owner for window in windows}
     refined = [replace(one, statements=[], notes=[]) if n in owners else one for n, one in enumerate(by_rule)]
-    for window, outcome in zip(windows, llm.ask([window.request() for window in windows]), strict=True):
-        result = refined[window.owner]
+    asked = [window for window in windows if any(map(_may_split, window.statements))]
+    outcomes = dict(zip(map(id, asked), llm.ask([window.request() for window in asked]), strict=True))
+    for window in windows:
+        result, outcome = refined[window.owner], outcomes.get(id(window))
         if isinstance(outcome, Failure):
-            result.statements += window.statements
             result.notes.append(Note(code="llm_extraction_failed", message=f"Split by rule. {outcome.message}"))
-        else:
-            _anchor(window, outcome.value.claims, result)
+        _anchor(window, outcome.value.claims if isinstance(outcome, Reply) else [], result)
     return refined
+
+
+def _may_split(statement: Statement) -> bool:
+    return length_in_words(statement.text) > _WORDS_OF_ONE_FACT or bool(_JOINT.search(statement.text))
 
 
 def _grouped(statements: Sequence[Statement]) -> list[list[Statement]]:
@@ -72,27 +92,26 @@ def _grouped(statements: Sequence[Statement]) -> list[list[Statement]]:
     return groups
 
 
-def _anchor(window: _Window, claims: Sequence[str], result: Extraction) -> None:
-    surroundings = " ".join(window.request().data.values())
-    kept: list[list[str]] = [[] for _ in window.statements]
-    for claim in dict.fromkeys(filter(None, map(str.strip, claims))):
-        words = content_words(claim).keys()
-        # Of the sentences that share the most with it, the one that has the fewest other words.
-        shared = [
-            (len(words & its), -len(its)) for its in (content_words(one.text).keys() for one in window.statements)
-        ]
-        home = shared.index(max(shared))
-        if not (shared[home][0] and _is_faithful(claim, window.statements[home], surroundings)):
+def _anchor(window: _Window, claims: Sequence[_Claim], result: Extraction) -> None:
+    kept: dict[int, list[str]] = {number: [] for number in range(1, len(window.statements) + 1)}
+    for number, claim in dict.fromkeys((one.sentence, one.claim.strip()) for one in claims if one.claim.strip()):
+        if number not in kept or not _is_faithful(claim, window.statements[number - 1], window.surroundings):
             result.notes.append(Note(code="llm_claim_dropped", message=f"The response does not say: {claim}"))
         # One that still says "it" is better read as the sentence, with its lead.
-        elif not opening_pronoun(claim):
-            kept[home].append(claim)
-    for statement, own in zip(window.statements, kept, strict=True):
-        result.statements += [
-            Statement(claim, statement.span, topics=statement.topics, extractor="llm") for claim in own
-        ]
-        if statement.text not in own and not _covers(own, statement.text):
-            result.statements.append(statement)
+        elif not opening_pronoun(claim) and claim != window.statements[number - 1].text:
+            kept[number].append(claim)
+    for statement, own in zip(window.statements, kept.values(), strict=True):
+        result.statements += [Statement(one, statement.span, topics=statement.topics, extractor="llm") for one in own]
+        if not _covers(own, statement.text):
+            result.statements.append(_after(statement, result.statements))
+
+
+def _after(statement: Statement, earlier: Sequence[Statement]) -> Statement:
+    """A sentence whose lead was split is read after the first claim of that."""
+    if not statement.antecedent or any(one is statement.antecedent for one in reversed(earlier)):
+        return statement
+    first = next(one for one in earlier if one.span == statement.antecedent.span)
+    return replace(statement, lead=as_sentence(first.with_lead), antecedent=first)
 
 
 def _is_faithful(claim: str, statement: Statement, surroundings: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, zip_longest
 
 from pydantic import BaseModel, Field
 
@@ -11,7 +11,7 @@ from localfact.checks.prose.case import Case, Quote, Source, Statement
 from localfact.checks.prose.evidence import quotes
 from localfact.checks.prose.evidence.selection import choose_among_found
 from localfact.index import Hit, Index
-from localfact.models.llm import Failure, Request
+from localfact.models.llm import Failure, LlmClient, Request
 from localfact.text.scripts import main_script
 from localfact.text.words import content_words, find_names, proper_names, subject_name
 
@@ -27,22 +27,19 @@ class _Queries(BaseModel):
 class Search:
     case: Case
     queries: Sequence[str]
-    failure: Failure | None  # why the LLM's queries are missing
 
 
-def search(resources: Resources, index: Index, statements: Sequence[Statement]) -> list[Search]:
-    """The claim itself is always a query, so that a poor query from the LLM loses nothing."""
-    queries = [[_own_query(statement)] for statement in statements]
-    failures: list[Failure | None] = [None] * len(statements)
-    if resources.llm:
-        data = [{"language": index.language or "as the claim", "claim": own[0]} for own in queries]
-        outcomes = resources.llm.ask([Request("queries", one, _Queries, _QUERY_TOKENS) for one in data])
-        for number, outcome in enumerate(outcomes):
-            if isinstance(outcome, Failure):
-                failures[number] = outcome
-            else:
-                written = filter(None, map(str.strip, outcome.value.queries))
-                queries[number] = list(dict.fromkeys([*queries[number], *written]))
+def write_queries(llm: LlmClient, index: Index, statements: Sequence[Statement]) -> list[list[str] | Failure]:
+    data = [{"language": index.language or "as the claim", "claim": _own_query(one)} for one in statements]
+    outcomes = llm.ask([Request("queries", one, _Queries, _QUERY_TOKENS) for one in data])
+    return [one if isinstance(one, Failure) else [*filter(None, map(str.strip, one.value.queries))] for one in outcomes]
+
+
+def search(
+    resources: Resources, index: Index, statements: Sequence[Statement], written: Sequence[Sequence[str]] = ()
+) -> list[Search]:
+    """The claim itself is always a query, so that a poor one among those `written` for it loses nothing."""
+    queries = [list(dict.fromkeys([_own_query(one), *(more or ())])) for one, more in zip_longest(statements, written)]
     # Reranking a few sentences costs a fraction of reranking passages, and makes it needless.
     flat = [query for own in queries for query in own]
     results = iter(index.search(flat, resources.models, _PASSAGES_PER_QUERY, rerank=False))
@@ -59,8 +56,8 @@ def search(resources: Resources, index: Index, statements: Sequence[Statement]) 
             candidates[number] = candidates[number][0], _joined(candidates[number][1], candidates[earlier][1])
     cases = choose_among_found(candidates, resources.models)
     return [
-        Search(replace(case, statement=statement), own, failure)
-        for statement, case, own, failure in zip(statements, cases, queries, failures, strict=True)
+        Search(replace(case, statement=statement), own)
+        for statement, case, own in zip(statements, cases, queries, strict=True)
     ]
 
 

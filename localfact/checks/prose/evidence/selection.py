@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -64,6 +65,13 @@ def choose(candidates: Sequence[_Candidates], models: Shelf) -> list[Case]:
         scored = [(worth["cosine"] * cosine + worth["words"] * coverage.share(one), one) for cosine, one in scored]
         cases.append(_case(statement, source, _rank(scored[:_SHORTLIST], coverage, worth["new words"]), coverage))
     return cases
+
+
+def choose_roughly(statement: Statement, source: Source) -> Case:
+    """With no model, for the guards of a judge that reads all of the source."""
+    coverage = _Coverage(statement.with_lead, source.quotes)
+    scored = sorted(((coverage.share(quote), quote) for quote in source.quotes), key=lambda entry: -entry[0])
+    return replace(_case(statement, source, _rank(scored[:_RANKED], coverage, 2), coverage), is_rough=True)
 
 
 def choose_among_found(candidates: Sequence[_Candidates], models: Shelf) -> list[Case]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from localfact.checks.prose.case import Case
-from localfact.checks.prose.guards import quoting, subject, values, wording, working
+from localfact.checks.prose.guards import derivation, quoting, subject, values, wording, working
 from localfact.checks.prose.judges.base import Opinion
 from localfact.types import Verdict
 
@@ -19,6 +19,7 @@ GUARDS: list[tuple[str, Verdict, Guard]] = [
     ("working", Verdict.SUPPORTED, working.comes_out_otherwise),
     ("working", Verdict.REFUTED, working.refutes_by_a_part),
     ("values", Verdict.SUPPORTED, values.missing_value),
+    ("derivation", Verdict.SUPPORTED, derivation.wrong_derivation),
     ("rate", Verdict.SUPPORTED, values.other_rate),
     ("label", Verdict.SUPPORTED, wording.other_label),
     ("sense", Verdict.SUPPORTED, wording.other_sense),

@@ -10,11 +10,16 @@ from localfact.text.words import content_words, proper_names, subject_name
 
 def supports_another(case: Case, opinion: Opinion) -> str | None:
     """A context is about the answer's subject whether it says so or not; a search finds look-alikes."""
-    return None if case.source.is_closed else _lacking(case, opinion.read)
+    return None if case.source.is_closed else _lacking(case, opinion.shown or opinion.read)
 
 
 def refutes_another(case: Case, opinion: Opinion) -> str | None:
-    return _lacking(case, opinion.read if case.source.is_closed else opinion.cited)
+    # One capitalised word may be a plain noun, as in German. A judge that was shown the whole response can tell.
+    if opinion.shown and case.source.answer and " " not in subject_name(case.statement.text):
+        topics = {topic for statement in case.source.answer[1] for topic in statement.topics}
+        if any(mentions(topic, opinion.shown) for topic in topics):
+            return None
+    return _lacking(case, opinion.shown or (opinion.read if case.source.is_closed else opinion.cited))
 
 
 def _lacking(case: Case, quotes: Sequence[Quote]) -> str | None:

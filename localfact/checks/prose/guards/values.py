@@ -3,11 +3,13 @@
 import re
 
 from localfact.checks.prose.case import Case, premise
+from localfact.checks.prose.guards.derivation import is_derived
 from localfact.checks.prose.judges.base import Opinion
+from localfact.text.dates import Date
 from localfact.text.quantities import CLOCK, COUNT, ORDINAL, Quantity
 from localfact.text.rates import names_period, rate_after
 from localfact.text.scripts import main_script
-from localfact.text.values import Comparison, compare, find_values
+from localfact.text.values import Comparison, Value, compare, find_values
 from localfact.text.words import content_words
 from localfact.types import Span
 
@@ -16,12 +18,19 @@ _SCALES = ("5", "five", "5.0")
 _POINTER = re.compile(r"(?i)\b(?:passages?|steps?|excerpts?) (?:\d\d?(?:, ?| and |, and | & | to |-))*\Z")
 _WHOLE_WEEK = re.compile(r"(?i)(?:seven|7) days (?:a|per) week")
 _PREFIX = re.compile(r"[A-Z]\w*-\Z")
+_MONTH_AND_YEAR = re.compile(r"\.? (?:de )?[^\W\d]+ (?:de )?(\d{4})\b")
 _NEARBY_CHARACTERS = 60
 
 
 def missing_value(case: Case, opinion: Opinion) -> str | None:
     claim = case.statement.text
-    absent = [one.value.span.of(claim) for one in unconfirmed_values(claim, premise(opinion.read))]
+    unconfirmed = [one.value for one in unconfirmed_values(claim, premise(opinion.read))]
+    absent = [
+        one.span.of(claim)
+        for one in unconfirmed
+        if not (opinion.derivations and is_derived(one, opinion))
+        if not (opinion.shown and _is_day_of_a_date(one, claim, premise(opinion.cited)))
+    ]
     return f"The evidence does not give {', '.join(absent)}." if absent else None
 
 
@@ -61,6 +70,15 @@ def _has_digits_of(value: str, source: str) -> bool:
     return set(re.findall(r"\d+", value)) <= set(re.findall(r"\d+", source))
 
 
+def _is_day_of_a_date(value: Value, claim: str, source: str) -> bool:
+    """In "14. März 1931" we read the day and the year, and leave the month to a judge that knows the language."""
+    year = _MONTH_AND_YEAR.match(claim, value.span.end)
+    if not (year and isinstance(value, Quantity)):
+        return False
+    day = Date(value.span, (int(year[1]), int(year[1])), day=int(value.value))
+    return any(isinstance(one, Date) and one.implies(day) for one in find_values(source))
+
+
 def _is_tally(comparison: Comparison, claim: str, source: str) -> bool:
     """Not where the source counts the same things itself."""
     value = comparison.value
@@ -79,7 +97,8 @@ def _states_nothing(comparison: Comparison, claim: str, source: str) -> bool:
     start, end = comparison.value.span
     before = claim[max(0, start - _NEARBY_CHARACTERS) : start]
     is_scale = before.endswith(" out of ") and claim[start:end] in _SCALES and " out of " not in source
-    # "GPT-3" is not "GPT-4", but "COVID-19" is "COVID".
+    # "GPT-3" is not "GPT-4", but "COVID-19" is "COVID", or "the coronavirus".
     prefix, folded = _PREFIX.search(before), source.casefold()
-    is_name = prefix and prefix[0].casefold() not in folded and prefix[0][:-1].casefold() in folded
+    name = prefix[0][:-1] if prefix else ""
+    is_name = name and f"{name.casefold()}-" not in folded and (name.isupper() or name.casefold() in folded)
     return bool(is_scale or is_name or _POINTER.search(before) or _WHOLE_WEEK.match(claim, start))

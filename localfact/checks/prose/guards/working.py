@@ -8,10 +8,10 @@ def comes_out_otherwise(case: Case, _: Opinion) -> str | None:
     return next((one.reason for one in case.workings if one.holds is False), None)
 
 
-def refutes_by_a_part(case: Case, _: Opinion) -> str | None:
-    """A judge takes a total for wrong because each of its parts is another number."""
+def refutes_by_a_part(case: Case, opinion: Opinion) -> str | None:
+    """A judge takes a total for wrong because each of its parts is another number. One shown them all can add up."""
     if any(one.holds is False for one in case.workings):
         return None
-    open_ = next((one.reason for one in case.workings if one.holds is None), None)
+    open_ = next((one.reason for one in case.workings if one.holds is None and not opinion.shown), None)
     right = next((one.reason for one in case.workings if one.wording), None)
     return open_ or (right and f"The figures agree ({right.rstrip('.')}), but the rest is not borne out.")

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 
 from localfact.checks.prose.judges.base import Judge
-from localfact.checks.prose.judges.cascade import CascadeJudge
+from localfact.checks.prose.judges.cascade import AutoJudge, CascadeJudge
 from localfact.checks.prose.judges.llm import LlmJudge
 from localfact.checks.prose.judges.small_models import SmallModelJudge
 
 JUDGES: Mapping[str, type[Judge]] = {
+    "auto": AutoJudge,
     "nli": SmallModelJudge,
     "llm": LlmJudge,
     "cascade": CascadeJudge,

@@ -6,7 +6,8 @@ from typing import ClassVar, Protocol
 
 from localfact.checks.base import Resources
 from localfact.checks.prose.case import Case, Quote
-from localfact.types import Method
+from localfact.config import Thresholds
+from localfact.types import Method, Verdict
 
 UNREAD_SCRIPT = "This profile's models do not read this script; use --profile multilingual."
 
@@ -23,6 +24,18 @@ class Opinion:
     correction: str | None = None  # it is judged in its turn before anyone sees it
     is_calibrated: bool = False
     details: dict[str, object] = field(default_factory=dict)
+    shown: Sequence[Quote] = ()  # all that it had before it, where that is more than `read`
+    derivations: tuple[str, ...] = ()  # formulas for the statement's numbers that the evidence only implies
+
+    @property
+    def is_opposed(self) -> bool:
+        return self.contradicted >= 0.5
+
+    def leaning(self, thresholds: Thresholds) -> Verdict:
+        """However well the words match, a contradiction is never outvoted."""
+        if self.holds >= thresholds.supported:
+            return Verdict.UNVERIFIED if self.is_opposed else Verdict.SUPPORTED
+        return Verdict.REFUTED if self.contradicted >= thresholds.refuted else Verdict.UNVERIFIED
 
 
 @dataclass(frozen=True)
