@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+TORCH_WHEELS ?= $(if $(wildcard /dev/nvidiactl /dev/dxg),,https://download.pytorch.org/whl/cpu/torch/)
 
 .PHONY: install demo test test-llm test-air-gap lint bench docs
 
@@ -12,8 +13,15 @@ install: .venv/installed
 	$(PIP) --editable '.[dev]'
 	touch $@
 
-demo: install
+# Without the tools for development, and without CUDA's wheels where there is no NVIDIA driver.
+demo: .venv/demo
+	$(BIN)/localfact models pull
 	$(BIN)/localfact demo
+
+.venv/demo: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --constraint constraints.txt $(if $(TORCH_WHEELS),--find-links $(TORCH_WHEELS)) --editable .
+	touch $@
 
 test: install
 	$(BIN)/localfact models pull --profile cpu-fast

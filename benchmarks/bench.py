@@ -100,7 +100,13 @@ def index_search(options: Options) -> str:
 STEPS = {
     "prose": Step("Prose", lambda o: script("fit_head", o.data, "--report"), takes_rows=False),
     "prose-llm": Step("Prose, with an LLM", quality.with_llm, takes_llm=True, takes_index=True),
-    "kbqa-unrelated": Step("Claims that the index lacks", quality.fm2_unrelated, takes_llm=True, takes_index=True),
+    "prose-fast": Step(
+        "Prose, with cpu-fast",
+        lambda o: script("fit_head", o.data, "--report", "--profile", "cpu-fast"),
+        takes_rows=False,
+    ),
+    "kbqa_sets": Step("Against Wikipedia", lambda o: script("kbqa_sets", o.data, *given("--rows", o.rows))),
+    "evidence_search": Step("Finding evidence", lambda o: script("evidence_search", o.data), takes_rows=False),
     "builtin": Step("The builtin cases", quality.builtin, takes_llm=True, takes_index=True),
     "judges": Step("The three judges", quality.judges, takes_llm=True, takes_index=True),
     "llm_defaults": Step("With an LLM and with none", llm_defaults, takes_llm=True),

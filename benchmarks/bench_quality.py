@@ -4,7 +4,6 @@ import hashlib
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -16,18 +15,14 @@ from localfact.config import load_profile
 from localfact.errors import LocalfactError
 from localfact.evaluation import builtin_set
 from localfact.evaluation.assessment import WHOLE, Assessment, RunFigures, assess
-from localfact.evaluation.bootstrap import Bootstrap
 from localfact.evaluation.labels import Example, read_examples, with_gold_claims
-from localfact.evaluation.measures import of_share
 from localfact.evaluation.runs import Run, run_set
 from localfact.evaluation.tables import TITLES, as_text, cell, seconds, table
 from localfact.index import build_index
 from localfact.index.manifest import Manifest
-from localfact.index.store import Store
 from localfact.models.llm import LlmClient
 from localfact.models.shelf import Shelf
 from localfact.records import Row, read_rows
-from localfact.types import Verdict
 
 JUDGES_ROWS = 60
 _FLAGGING = ("auroc", "balanced_accuracy", "right_flagged", "recall", "calibration_error")
@@ -83,25 +78,6 @@ def fm2(options: Options, run: Runner, rows: int | None = None) -> str:
     return _figures(columns, [(WHOLE, "responses", name) for name in _DECIDING])
 
 
-def fm2_unrelated(options: Options) -> str:
-    index = options.index("corpora/wikipedia-xml/enwiki-2022-head.xml.bz2")
-    with closing(Store(index)) as store:
-        prompts = {f"Tell me about {stored.passage.title}." for stored in store}
-    rows = list(options.read("kbqa-fm2"))
-    absent = [row for row in rows if row.fields["prompt"] not in prompts]
-    examples = options.examples(absent)
-    runs, bootstrap = _runs(options, "kbqa-fm2-unrelated", examples, index), Bootstrap([one.group for one in examples])
-
-    def share(run: Run, verdict: Verdict) -> str:
-        return cell(of_share({row: one.verdict is verdict for row, one in enumerate(run.results)}, bootstrap).figure())
-
-    lines = [[f"`{verdict}`", *(share(run, verdict) for run in runs)] for verdict in Verdict]
-    return (
-        f"{table(['Share of claims', *(run.name for run in runs)], lines)}\n\n"
-        f"{len(examples)} rows. The set's {len(rows) - len(absent)} rows on pages that the dump has are left out."
-    )
-
-
 def factcheck(options: Options, run: Runner) -> str:
     raw, index = options.examples(options.read("kbqa-factcheck")), options.index("eval/kbqa-factcheck.corpus.jsonl")
     blocks = []
@@ -115,7 +91,7 @@ def factcheck(options: Options, run: Runner) -> str:
 
 
 def with_llm(options: Options) -> str:
-    """The sets that the head was fitted to. Their figures with no LLM come from fit_head.py, cross-validated."""
+    """Their figures with no LLM come from fit_head.py and kbqa_sets.py."""
 
     def run(name: str, examples: Sequence[Example], index: Path | None) -> list[Run]:
         return [_run(options, f"{name}-llm", examples, FactChecker(index, llm=options.llm))]
@@ -162,10 +138,6 @@ def judges(options: Options) -> str:
 
 def _checkers(options: Options, index: Path | None) -> dict[str, FactChecker]:
     return {"cpu": FactChecker(index)} | ({"llm": FactChecker(index, llm=options.llm)} if options.llm else {})
-
-
-def _runs(options: Options, name: str, examples: Sequence[Example], index: Path | None) -> list[Run]:
-    return [_run(options, f"{name}-{key}", examples, checker) for key, checker in _checkers(options, index).items()]
 
 
 def _run(

@@ -18,13 +18,18 @@ from localfact.index.manifest import Manifest
 NAME = re.compile(r"[A-Z][a-z]{7,}")
 
 
-def grown(text, copies, path):
+def varied(text, copy):
     """Each further copy has its own page ids and spells long names its own way, so the vocabulary grows too."""
+    if not copy:
+        return text
+    ending = "".join("zbcdfghjkm"[int(digit)] for digit in str(copy))
+    text = NAME.sub(rf"\g<0>{ending}", text)
+    return text.replace('<doc id="', f'<doc id="{copy}0000').replace(' title="', f' title="{copy} ')
+
+
+def grown(text, copies, path):
     with path.open("w", encoding="utf-8") as file:
-        file.write(text)
-        for copy in range(1, copies):
-            varied = NAME.sub(lambda name, ending="bcdfghjkm"[copy - 1]: name[0] + ending, text)
-            file.write(varied.replace('<doc id="', f'<doc id="{copy}0000').replace(' title="', f' title="{copy} '))
+        file.writelines(varied(text, copy) for copy in range(copies))
 
 
 def first(text, share):

@@ -1,6 +1,6 @@
-"""Claims a second beside the plain recipe, a repeat from the cache, and a cold start. Linux only.
+"""Claims a second beside the plain recipe, Python's share, and a cold start. Linux only.
 
-Usage: python benchmarks/speed.py DATA_FOLDER [--rows N] [--index DIR]
+Usage: python benchmarks/speed.py DATA_FOLDER [--rows N] [--plain-rows N]
 """
 
 import argparse
@@ -10,89 +10,91 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
 from pathlib import Path
 
-from bench_quality import Options
+from bench_page import print_table
 
 from localfact import FactChecker
+from localfact.checks.prose.claims.statements import extract
 from localfact.config import load_profile
-from localfact.index import Index
-from localfact.index.passages import in_context
+from localfact.index import build_index
 from localfact.models import store
 from localfact.models.cache import CACHE_VARIABLE
 from localfact.models.shelf import Shelf
 
-PASSAGES = 5
+WORDS_IN_A_PIECE = 300
+WIKIPEDIA = ("corpora/wikipedia-xml/enwiki-2022-head.xml.bz2", "corpora/wikipedia-text")
 
 
-def plain_recipe(index: Index, claims: Sequence[str]) -> tuple[list[bool], float]:
-    """Transformers NLI on each of the top passages, in one batch a claim; the most decided passage speaks."""
+def plain_recipe(rows):
+    """Claims a second of the large model in transformers, in fp32, on each claim and every piece of its context."""
     import torch
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-    profile = load_profile()
-    folder, models = store.locate(profile.nli[0]), Shelf(profile)
+    folder = store.locate(load_profile().nli[0])
     tokenizer = AutoTokenizer.from_pretrained(folder)
     model = AutoModelForSequenceClassification.from_pretrained(folder, dtype=torch.float32).eval()
-    entailment, contradiction = (model.config.label2id[label] for label in ("entailment", "contradiction"))
-
-    def holds(claim: str) -> bool:
-        passages = [in_context(hit.passage) for hit in index.search([claim], models, PASSAGES, rerank=False)[0]]
-        inputs = tokenizer(passages, [claim] * len(passages), padding=True, truncation=True, return_tensors="pt")
-        with torch.inference_mode():
-            odds = model(**inputs).logits.softmax(-1)
-        return bool(odds[:, entailment].max() > odds[:, contradiction].max())
-
-    holds("The first call is not timed.")
-    started = time.perf_counter()
-    return [holds(claim) for claim in claims], time.perf_counter() - started
+    claims, started = 0, time.perf_counter()
+    for row in rows:
+        words = str(row["context"]).split()
+        pieces = [" ".join(words[at : at + WORDS_IN_A_PIECE]) for at in range(0, len(words), WORDS_IN_A_PIECE)]
+        for claim in extract(row["response"], row["prompt"]).statements:
+            inputs = tokenizer(pieces, [claim.text] * len(pieces), padding=True, truncation=True, return_tensors="pt")
+            with torch.inference_mode():
+                model(**inputs)
+            claims += 1
+    return claims / (time.perf_counter() - started)
 
 
-def cold_start(index: Path, claim: str) -> tuple[float, float]:
+def timed(profile, index, rows):
+    """Claims a second with the models loaded, and then CPU milliseconds a claim from the cache."""
+    FactChecker(index, profile=profile, cache=False).check(**rows[-1])
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ[CACHE_VARIABLE] = str(Path(folder, "calls.sqlite"))
+        checker, started = FactChecker(index, profile=profile), time.perf_counter()
+        claims = sum(len(result.claims) for result in checker.check_many(rows[:-1]))
+        seconds, started = time.perf_counter() - started, time.process_time()
+        list(checker.check_many(rows[:-1]))
+        return claims / seconds, 1000 * (time.process_time() - started) / claims
+
+
+def cold_start():
     """Seconds and peak gigabytes of a whole `localfact check`."""
-    command = [str(Path(sys.executable).with_name("localfact")), "check", "--no-cache", "--index", str(index)]
+    command = [str(Path(sys.executable).with_name("localfact")), "check", "--no-cache", "--text", "The dam is green."]
     started = time.perf_counter()
-    child = subprocess.Popen([*command, "--text", claim], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    child = subprocess.Popen([*command, "--context", "The dam is painted green."], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit("The one-claim check failed.")
     return time.perf_counter() - started, usage.ru_maxrss / 1e6
 
 
-def main() -> None:
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--rows", type=int, default=64)
-    parser.add_argument("--index", type=Path, help="an index of kbqa-fm2's corpus; by default one is built")
-    arguments = parser.parse_args()
-    index = arguments.index or Options(arguments.data, Path(__file__).parents[1] / "indexes/bench").fm2_index()
-    # From the end of the set, which the head was not fitted to.
-    lines = (arguments.data / "eval/kbqa-fm2.jsonl").read_text(encoding="utf-8").splitlines()
-    warm_up, *rows = map(json.loads, lines[-arguments.rows - 1 :])
-    seconds, gigabytes = cold_start(index, warm_up["response"])
-
-    runs = {}
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ[CACHE_VARIABLE] = str(Path(folder) / "calls.sqlite")
-        FactChecker(index, cache=False).check(**warm_up)
-        results = []
-        for name in ("localfact", "localfact again, from the cache"):
-            checker, started = FactChecker(index), time.perf_counter()
-            results.append(list(checker.check_many(rows)))
-            runs[name] = [result.score >= 0.5 for result in results[-1]], time.perf_counter() - started
-    runs["the plain recipe"] = plain_recipe(Index.open(index), [row["response"] for row in rows])
-
-    print("| Run | Claims a second | Times the plain recipe | Accuracy |\n|---|---|---|---|")
-    for name, (verdicts, taken) in runs.items():
-        speed, times = len(rows) / taken, runs["the plain recipe"][1] / taken
-        right = sum(holds == row["gold"]["factual"] for holds, row in zip(verdicts, rows, strict=True))
-        print(f"| {name} | {speed:.2f} | {times:.1f} | {right / len(rows):.3f} |")
-    first, second, _ = (taken for _, taken in runs.values())
+    parser.add_argument("--rows", type=int, default=20)
+    parser.add_argument("--plain-rows", type=int, default=3)
+    options = parser.parse_args()
+    seconds, gigabytes = cold_start()
+    ragtruth, chat = (
+        [*map(json.loads, (options.data / f"eval/{name}.jsonl").read_text("utf-8").splitlines()[: options.rows + 1])]
+        for name in ("grounded-ragtruth", "kbqa-chat")
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        index = Path(scratch, "index")
+        build_index([options.data / one for one in WIKIPEDIA], index, Shelf(load_profile()), vectors=False, warn=str)
+        runs = {name: (*timed(name, None, ragtruth), *timed(name, index, chat)) for name in ("cpu", "cpu-fast")}
+    plain = plain_recipe(ragtruth[: options.plain_rows])
+    print_table(
+        ["Run", "`grounded`, claims a second", "Python, ms a claim", "`kbqa`, claims a second", "Python, ms a claim"],
+        *([f"`{name}`", *(f"{figure:.1f}" for figure in figures)] for name, figures in runs.items()),
+        ["the plain recipe", f"{plain:.2f}", "", "", ""],
+    )
     print(
-        f"\nThe last {len(rows)} rows of `kbqa-fm2`, with the models loaded. The repeat is {first / second:.0f} times "
-        f"as fast, and {'identical' if results[0] == results[1] else 'NOT identical'}. "
-        f"One claim from a cold process takes {seconds:.1f} s and {gigabytes:.2f} GB."
+        f"The first {options.rows} rows of `grounded-ragtruth` and `kbqa-chat`, and {options.plain_rows} for the plain "
+        f"recipe: the large model in transformers, in fp32, on every {WORDS_IN_A_PIECE}-word piece of the context. "
+        f"`cpu` is {runs['cpu'][0] / plain:.0f} times as fast. Python's time is that of a repeat from the cache. "
+        f"One claim from a cold process takes {seconds:.1f} s and {gigabytes:.1f} GB."
     )
 
 

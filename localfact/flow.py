@@ -10,6 +10,7 @@ from itertools import islice
 from typing import TypeVar
 
 from localfact.errors import SetupError
+from localfact.models import runtime
 from localfact.models.cache import CallCache
 from localfact.models.llm import journal
 from localfact.models.llm.ledger import Ledger, NotRecorded
@@ -20,6 +21,8 @@ _Line = TypeVar("_Line", Result, Scores)
 _Work = Callable[[Sequence[Row]], Iterable[_Line]]
 
 _RECORDS_PER_BATCH = 16
+_RECORDS_PER_CORE = 4
+_RECORDS_ON_A_GPU = 256  # its batches have fixed shapes, which only many records fill
 # For each request in flight: the records at work, and those that may be done and wait behind a slow one.
 _AT_WORK, _HELD = 2, 64
 
@@ -37,7 +40,8 @@ class Flow:
         if self.run:
             yield from self._each_alone(rows, signature, work)
         else:
-            while batch := list(islice(rows, _RECORDS_PER_BATCH)):
+            on_a_cpu = max(_RECORDS_PER_BATCH, _RECORDS_PER_CORE * runtime.cores())
+            while batch := list(islice(rows, on_a_cpu if runtime.device() == "cpu" else _RECORDS_ON_A_GPU)):
                 yield from work(batch)
 
     def _each_alone(self, rows: Iterator[Row], signature: str, work: _Work[_Line]) -> Iterator[_Line]:

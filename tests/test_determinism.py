@@ -105,6 +105,11 @@ def test_on_a_gpu_a_texts_batch_has_one_shape_in_any_company():
     assert all(length <= width <= 500 for length, (_, width) in shapes(lengths).items())
 
 
+def test_most_tokens_in_a_gpus_batches_are_real():
+    lengths = np.random.default_rng(0).normal(210, 60, 1400).clip(20, 512).astype(int).tolist()  # 200 records' claims
+    assert sum(lengths) > 0.85 * sum(len(batch) * width for batch, width in fixed_batches(lengths, 512, "cuda"))
+
+
 def test_batches_in_a_gpus_shapes_give_the_same_numbers(profile, shelf, monkeypatch):
     def as_on_a_gpu(lengths, window, device):
         return fixed_batches(lengths, window, "cuda")

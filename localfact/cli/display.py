@@ -37,6 +37,8 @@ def _show_claim(claim: Claim) -> None:
     if claim.place:
         out.print(f"{_INDENT}At {plain(claim.place)}", style="dim")
     out.print(f"{_INDENT}{plain(claim.reason)} [{claim.method}{f', {claim.cause}' if claim.cause else ''}]")
+    if "doubtful_at" in claim.details and not claim.correction:
+        out.print(f"{_INDENT}Most in doubt: “{plain(claim.details['doubtful'])}”")
     if claim.correction:
         out.print(f"{_INDENT}Correction: {plain(claim.correction)}")
     for evidence in claim.evidence:

@@ -141,6 +141,7 @@ def add(
 @app.command()
 def embed(
     folder: FolderArgument,
+    leads: Annotated[bool, typer.Option("--leads", help="Embed only each document's first passage.")] = False,
     ignore_space: SpaceOption = False,
     profile: ProfileOption = None,
     config: ConfigOption = None,
@@ -152,7 +153,7 @@ def embed(
 
     models = Shelf(load_profile(profile, config))
     with _reporting(ignore_space=ignore_space) as run:
-        manifest = embed_index(folder, models, run)
+        manifest = embed_index(folder, models, run, only_leads=leads)
     out.print(plain(f"Embedded {folder}: {_contents(manifest)}."))
 
 
@@ -264,7 +265,7 @@ def _source_rows(sources: Sequence["SourceEntry"]) -> Iterator[tuple[str, str]]:
 
 def _contents(manifest: "Manifest") -> str:
     counts = {
-        "document": sum(source.documents for source in manifest.sources),
+        "document": manifest.documents,
         "redirect": sum(source.redirects for source in manifest.sources),
         "work": manifest.works,
         "passage": manifest.passages,

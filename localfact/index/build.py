@@ -115,7 +115,7 @@ def add_to_index(index: Path, sources: Sequence[Path], models: Shelf, run: Run, 
         return _embed(folder, manifest, models, folder.publish, run) if vectors else manifest
 
 
-def embed_index(index: Path, models: Shelf, run: Run) -> Manifest:
+def embed_index(index: Path, models: Shelf, run: Run, *, only_leads: bool = False) -> Manifest:
     """Give vectors to the passages that have none, with the index's own embedder or else the profile's."""
     Manifest.read(index)  # refuses what is no index, before `writing` makes a folder or a lock there
     with writing(index) as folder:
@@ -125,8 +125,9 @@ def embed_index(index: Path, models: Shelf, run: Run) -> Manifest:
             _warn_of_script(folder, manifest, models, run)
         elif manifest.vectors and store.identify(manifest.vectors.embedder) != store.identify(models.profile.embedder):
             run.tell(f"{index} keeps its embedder, {manifest.vectors.embedder}; build it again to change that.")
-        _announce(folder, Estimate(), manifest, run)
-        return _embed(folder, manifest, models, folder.publish, run)
+        spared = manifest.passages - max(manifest.documents, manifest.embedded) if only_leads else 0
+        _announce(folder, Estimate(), manifest, run, spared)
+        return _embed(folder, manifest, models, folder.publish, run, only_leads=only_leads)
 
 
 def _no_vectors_yet(models: Shelf) -> VectorsEntry:
@@ -180,10 +181,10 @@ def _resumed(folder: Folder, plan: str, run: Run) -> Draft | None:
     return None
 
 
-def _announce(folder: Folder, estimate: Estimate, manifest: Manifest, run: Run) -> None:
+def _announce(folder: Folder, estimate: Estimate, manifest: Manifest, run: Run, spared: int = 0) -> None:
     """The estimate for the words, with one for the vectors of their passages and of those that the manifest lacks."""
     if manifest.vectors:
-        missing = estimate.passages + manifest.passages - manifest.embedded
+        missing = estimate.passages + manifest.passages - manifest.embedded - spared
         estimate = estimate.with_vectors(missing, manifest.vectors.dimensions)
     if estimate.is_long:
         run.tell(str(estimate))
@@ -201,8 +202,16 @@ def _warn_of_script(folder: Folder, manifest: Manifest, models: Shelf, run: Run)
 
 
 def _embed(
-    folder: Folder, manifest: Manifest, models: Shelf, keep: Callable[[Manifest], Manifest], run: Run
+    folder: Folder,
+    manifest: Manifest,
+    models: Shelf,
+    keep: Callable[[Manifest], Manifest],
+    run: Run,
+    *,
+    only_leads: bool = False,
 ) -> Manifest:
     if not (manifest.vectors and has_work_left(manifest)):
         return manifest
-    return embed_missing(folder, manifest, models.embedder(manifest.vectors.embedder), keep, run.progress)
+    return embed_missing(
+        folder, manifest, models.embedder(manifest.vectors.embedder), keep, run.progress, only_leads=only_leads
+    )

@@ -25,7 +25,13 @@ _SECONDS_UNSAVED = (1, 120)  # at first and at most; between them, as long as th
 
 
 def embed_missing(
-    folder: Folder, manifest: Manifest, embedder: Embedder, keep: Callable[[Manifest], Manifest], progress: Progress
+    folder: Folder,
+    manifest: Manifest,
+    embedder: Embedder,
+    keep: Callable[[Manifest], Manifest],
+    progress: Progress,
+    *,
+    only_leads: bool = False,
 ) -> Manifest:
     """All the leads come first. `keep` saves or publishes each step."""
     entry = manifest.vectors
@@ -34,7 +40,7 @@ def embed_missing(
         raise SetupError(f"{entry.embedder} is not the model that {folder.path} was built with; rebuild the index.")
     vector_pass = _Pass(folder, manifest, entry, embedder, keep, progress)
     with closing(Store(folder.path, manifest)) as store:
-        for leads in (True, False):
+        for leads in (True,) if only_leads else (True, False):
             for start in range(0, manifest.next_passage, SPAN):
                 vector_pass.fill(store, leads, start)
     return vector_pass.manifest

@@ -121,6 +121,15 @@ class Manifest(Frozen):
         return sum(shard.vectors for shard in self.vectors.shards) if self.vectors else 0
 
     @property
+    def documents(self) -> int:
+        return sum(source.documents for source in self.sources)
+
+    @property
+    def has_only_leads_embedded(self) -> bool:
+        shards = self.vectors.shards if self.vectors else ()
+        return self.embedded == self.documents and all(shard.leads for shard in shards)
+
+    @property
     def is_partly_embedded(self) -> bool:
         return self.vectors is not None and self.embedded < self.passages
 

@@ -78,6 +78,8 @@ class Names:
         rows = self._database.rows(f"SELECT alias FROM names WHERE page = ? AND rank = {_ALIAS} ORDER BY alias", page)
         return tuple(alias for (alias,) in rows)
 
-    def page_named(self, key: str) -> NamedPage | None:
-        rows = self._database.rows("SELECT page, last, alias FROM names WHERE key = ? ORDER BY rank, page LIMIT 1", key)
-        return next((NamedPage(page, range(page, last + 1), alias) for page, last, alias in rows), None)
+    def pages_named(self, key: str, most: int) -> list[NamedPage]:
+        """The page of that title, then those with that alias, then namesakes such as "Mercury (planet)"."""
+        query = "SELECT page, last, alias FROM names WHERE key = ? ORDER BY rank, page LIMIT ?"
+        rows = self._database.rows(query, key, most)
+        return [NamedPage(page, range(page, last + 1), alias) for page, last, alias in rows]

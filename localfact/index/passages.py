@@ -31,6 +31,7 @@ class Hit:
     score: float  # the reranker's logit; with no reranker, the fused score
     aliases: tuple[str, ...] = ()
     table: str = ""  # all the rows of a table that the passage has some of, unless they are too many
+    page: int = -1  # the id of its page's first passage
 
 
 def in_context(passage: Passage, alias: str | None = None) -> str:

@@ -26,9 +26,11 @@ VECTOR_WEIGHT = 0.5
 _CANDIDATES = 100  # from each of BM25 and the vectors
 _RERANKED = 20
 _NAMED_PAGES = 2
+_NAMESAKES = 12
 _LONGEST_NAME = 12  # in words
 # On the fused scale of 0 to 1: enough to lift a page that the query names over passing mentions of it.
 _NAMED_PAGE_BONUS = 0.2
+_ENCYCLOPEDIC = {"mediawiki-xml", "wikiextractor", "cirrussearch", "enterprise", "dpr-tsv", "zim"}
 _CASELESS = re.compile(f"[{UNSPACED}]")
 _log = logging.getLogger(__name__)
 
@@ -41,6 +43,7 @@ class Index:
         self.fingerprint = manifest.fingerprint
         self.language = manifest.language
         self.has_passages = manifest.passages > 0
+        self.is_encyclopedia = all(one.format in _ENCYCLOPEDIC for one in manifest.sources if one.documents)
         self.catalogue = _open_catalogue(folder, manifest) if manifest.works else None
         self._store = Store(folder, manifest)
         self._names = Names(folder, manifest)
@@ -60,7 +63,7 @@ class Index:
                 if _version(folder) == version:
                     raise
                 continue  # a writer took away some of the files as we opened them
-            if manifest.is_partly_embedded:
+            if manifest.is_partly_embedded and not manifest.has_only_leads_embedded:
                 warn(
                     f"The index {folder} is partly embedded ({manifest.embedded:,} of {manifest.passages:,} passages), "
                     "so the rest are found by their words alone; finish it with `localfact index embed`."
@@ -91,6 +94,22 @@ class Index:
         scored |= _reranked(readable, scored, models) if rerank else {}
         hits = {query: self._best(pool, k) for query, pool in scored.items()}
         return [list(hits.get(query, [])) for query in queries]
+
+    def search_page(self, page: int, query: str, k: int) -> list[Hit]:
+        """By words. This and the next three take about as long in an index of any size."""
+        return self._hits(self._words.search(SURROGATE.sub("\ufffd", query), k, page))
+
+    def search_mentions(self, name: str, query: str, k: int) -> list[Hit]:
+        """By words, among the passages that have the name."""
+        return self._hits(self._words.search(SURROGATE.sub("\ufffd", query), k, naming=name))
+
+    def opening(self, page: int, k: int) -> list[Hit]:
+        """The first passages of a page."""
+        return self._hits(dict.fromkeys(self._store.page(page)[:k], 0.0))
+
+    def pages_named(self, text: str) -> list[list[int]]:
+        """For each title or alias in the text, the pages that have it: proper names first, then the longest."""
+        return [[one.page for one in namesakes] for namesakes in self._names_in(SURROGATE.sub("\ufffd", text))]
 
     def search_works(self, title: str, k: int) -> list[Hit]:
         """The catalogue's works with the nearest titles, each as a one-line citation scored from 0 to 1."""
@@ -135,7 +154,12 @@ class Index:
         return {id for id in ids if not self._vectors.holds(id, is_lead=self._store.get(id).page == id)}
 
     def _named_pages(self, query: str) -> list[NamedPage]:
-        """The pages whose title or alias stands in the query: proper names first, then the longest."""
+        pages: dict[int, NamedPage] = {}
+        for first, *_ in self._names_in(query):
+            pages.setdefault(first.page, first)
+        return list(pages.values())[:_NAMED_PAGES]
+
+    def _names_in(self, query: str) -> list[list[NamedPage]]:
         tokens = name_tokens(query)
         lowered = [token.lower() for token in tokens]
         found = []
@@ -146,23 +170,25 @@ class Index:
                 is_slight = STOP_WORDS.issuperset(words) or len("".join(words)) < 2
                 if is_slight and len(words) < len(tokens):
                     continue
-                if page := self._names.page_named(" ".join(words)):
+                if pages := self._names.pages_named(" ".join(words), _NAMESAKES):
                     is_proper = any(token[0].isupper() or _CASELESS.match(token) for token in tokens[start:end])
-                    found.append((not is_proper, start - end, start, page))
+                    found.append((not is_proper, start - end, start, pages))
                     start = end - 1
                     break
             start += 1
-        pages: dict[int, NamedPage] = {}
-        for *_, page in sorted(found, key=lambda match: match[:3]):
-            pages.setdefault(page.page, page)
-        return list(pages.values())[:_NAMED_PAGES]
+        return [pages for *_, pages in sorted(found, key=lambda match: match[:3])]
 
     def _best(self, pool: dict[Stored, float], k: int) -> list[Hit]:
         best = sorted(pool, key=lambda stored: (-round(pool[stored], 4), stored.id))[:k]
-        return [
-            Hit(stored.passage, round(pool[stored], 4), self._names.aliases(stored.page), self._store.table(stored))
-            for stored in best
-        ]
+        return [self._hit(stored, pool[stored]) for stored in best]
+
+    def _hits(self, scores: dict[int, float]) -> list[Hit]:
+        return [self._hit(self._store.get(id), score) for id, score in scores.items()]
+
+    def _hit(self, stored: Stored, score: float) -> Hit:
+        return Hit(
+            stored.passage, round(score, 4), self._names.aliases(stored.page), self._store.table(stored), stored.page
+        )
 
 
 def _reranked(

@@ -141,6 +141,11 @@ class Store:
             return found
         raise damaged(self._folder, f"it lacks passage {id}")
 
+    def page(self, id: int) -> range:
+        """The ids of the passages of the page that has this id."""
+        [(last,)] = self._parts[bisect_right(self._stops, id)].rows("SELECT last FROM pages WHERE id = ?", id)
+        return range(id, last + 1)
+
     def infobox(self, passages: range) -> list[int]:
         """Among the passages of one page."""
         query = "SELECT id FROM passages WHERE id >= ? AND id < ? AND kind = 'infobox' ORDER BY id"

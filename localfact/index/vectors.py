@@ -20,6 +20,7 @@ _MOST_FLAT = 20_000
 _TRAINING_VECTORS_A_LIST = 40
 # A query reads this many lists for each square root of their number.
 _PROBES = 3.5
+_FEWEST_PROBES = 8
 
 
 def structure_for(count: int) -> str:
@@ -52,8 +53,6 @@ def _load(folder: Path, shard: Shard, *, mapped: bool = True) -> Any:
         index: Any = faiss.read_index(str(folder / shard.file), faiss.IO_FLAG_MMAP_IFC if mapped else 0)
     except (RuntimeError, MemoryError):
         raise damaged(folder, f"{shard.file} is unreadable") from None
-    if shard.structure != FLAT:
-        index.nprobe = round(_PROBES * math.sqrt(index.nlist))
     return index
 
 
@@ -81,6 +80,11 @@ class VectorShards:
     def __init__(self, folder: Path, entry: VectorsEntry) -> None:
         self._entries = entry.shards
         self._shards = [_load(folder, shard) for shard in entry.shards]
+        for shard, index in zip(entry.shards, self._shards, strict=True):
+            # The more shards share the best hits, the less deeply each need be read.
+            alike = sum(other.structure != FLAT and other.leads == shard.leads for other in entry.shards)
+            if shard.structure != FLAT:
+                index.nprobe = max(round(_PROBES * math.sqrt(index.nlist / alike)), _FEWEST_PROBES)
 
     def holds(self, id: int, *, is_lead: bool) -> bool:
         return any(shard.start <= id < shard.stop and shard.leads == is_lead for shard in self._entries)

@@ -72,13 +72,15 @@ class Words:
         except (ValueError, OSError, LookupError, TypeError) as error:
             raise damaged(folder, error) from None
 
-    def search(self, text: str, limit: int, page: int | None = None) -> dict[int, float]:
-        """Scores by passage id, best first."""
+    def search(self, text: str, limit: int, page: int | None = None, naming: str = "") -> dict[int, float]:
+        """Scores by passage id, best first: of all, or of one page's, or of those with every word of a name."""
         words = terms.query_terms(text, self._analysis)
         query = Query.boolean_query([(Occur.Should, Query.term_query(self._schema, "text", w, "freq")) for w in words])
-        if page is not None:
-            on_page = Query.const_score_query(Query.term_query(self._schema, "page", str(page), "basic"), 0)
-            query = Query.boolean_query([(Occur.Must, on_page), (Occur.Must, query)])
+        needed = [("text", word) for word in terms.indexed_terms(naming, self._analysis).split()]
+        needed += [("page", str(page))] * (page is not None)
+        if needed:
+            filters = (Query.const_score_query(Query.term_query(self._schema, *one, "basic"), 0) for one in needed)
+            query = Query.boolean_query([(Occur.Must, one) for one in (*filters, query)])
         try:
             hits = self._searcher.search(query, max(min(limit, self._searcher.num_docs), 1), count=False).hits
             ids = self._searcher.fast_field_values("id", [address for _, address in hits])

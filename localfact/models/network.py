@@ -17,8 +17,8 @@ Digest = TypeVar("Digest")
 
 INPUT_NAMES = ("input_ids", "attention_mask", "token_type_ids")
 
-_WIDTH_STEP = 32
-_TOKENS_ON_A_GPU = 8192
+_WIDTH_STEP, _SHORT_WIDTH_STEP, _SHORT = 32, 8, 64
+_TOKENS_ON_A_GPU = 1280
 
 
 class Job(StrEnum):
@@ -75,7 +75,8 @@ def fixed_batches(lengths: Sequence[int], window: int, device: str) -> Iterator[
     if device == "cpu":
         yield from (([position], length) for position, length in enumerate(lengths))
         return
-    widths = [max(length, min(length + -length % _WIDTH_STEP, window)) for length in lengths]
+    padded = [length + -length % (_SHORT_WIDTH_STEP if length < _SHORT else _WIDTH_STEP) for length in lengths]
+    widths = [max(length, min(width, window)) for length, width in zip(lengths, padded, strict=True)]
     for batch in batches(widths, _TOKENS_ON_A_GPU):
         width = widths[batch[0]]
         yield batch + batch[-1:] * (_TOKENS_ON_A_GPU // width - len(batch)), width

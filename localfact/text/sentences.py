@@ -30,6 +30,7 @@ RUSSIAN_PREDICATE = re.compile(
 _OPENERS = frozenset(
     """the a an he she it they we i you his her its their our this that these those there in on at by for from as after
     before during since however but and although while when if today then also later some many most both each
+    according despite following under with
     он она оно они его её их это этот эта эти в на по с после однако но""".split()
 )
 

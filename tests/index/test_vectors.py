@@ -2,7 +2,7 @@ import numpy as np
 
 from localfact import FactChecker
 from localfact.index import Index, build_index, vectors
-from localfact.index.build import Run, add_to_index
+from localfact.index.build import Run, add_to_index, embed_index
 from localfact.index.manifest import Shard, VectorsEntry
 from tests.index.building import sentence
 from tests.sources.samples import folder_of
@@ -44,3 +44,12 @@ def test_a_passage_without_a_vector_is_not_held_back_and_a_check_says_so(tmp_pat
     assert "partly embedded (6 of 7 passages)" in caplog.text
     best, second = Index.open(out).search(["wool goes to market by barge"], shelf, 2, rerank=False)[0]
     assert (best.passage.source, second.passage.section) == ("new.txt", "Trade") and best.score == 1
+
+
+def test_the_leads_alone_can_be_embedded_and_the_rest_later(tmp_path, shelf, caplog):
+    build_index([write(tmp_path / "wiki", WIKI)], out := tmp_path / "index", shelf, vectors=False)
+    manifest = embed_index(out, shelf, Run(), only_leads=True)
+    assert 0 < manifest.embedded == manifest.documents < manifest.passages
+    FactChecker(out)
+    assert not caplog.text
+    assert embed_index(out, shelf, Run()).embedded == manifest.passages

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
 from localfact.checks.prose.evidence.tables import Row
@@ -24,6 +24,7 @@ class Statement:
     question: str = ""  # that the response answers
     cites: tuple[int, ...] = ()  # the numbers of the passages that its source markers name
     is_cited_in_part: bool = False  # words follow its last marker
+    setting: tuple[str, str] = field(default=("", ""), compare=False, repr=False)  # the prompt and the response
 
     @property
     def with_lead(self) -> str:
@@ -61,7 +62,7 @@ class Quote:
 
     @cached_property
     def stems(self) -> frozenset[str]:
-        return frozenset(content_words(self.in_context)) | stems_of_label(self.flag[0] if self.flag else "")
+        return stems_in(self.in_context) | stems_of_label(self.flag[0] if self.flag else "")
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,8 @@ class Source:
     quotes: Sequence[Quote] = ()
     is_closed: bool = False  # it is all that the answer may draw on, so its silence counts against a claim
     answer: tuple[str, Sequence[Statement]] | None = None  # the question and the response that rest on a context
+    is_encyclopedia: bool = field(default=False, kw_only=True)  # so each page is about its title
+    subjects: tuple[str, ...] = field(default=(), kw_only=True)  # the titles of the pages that the answer is about
 
     @cached_property
     def stems(self) -> frozenset[str]:
@@ -84,7 +87,8 @@ class Source:
 
     @property
     def score_of_silence(self) -> float:
-        return NOT_IN_CONTEXT_SCORE if self.is_closed else UNDECIDED_SCORE
+        """An index is silent on much that is true, but the subject's own page on far less."""
+        return NOT_IN_CONTEXT_SCORE if self.is_closed or self.subjects else UNDECIDED_SCORE
 
 
 @dataclass(frozen=True)
@@ -111,6 +115,7 @@ class Case:
     is_rough: bool = False  # its quotes were chosen by their words alone, since the judge reads all of the source
     is_trial: bool = False  # only its verdict is wanted, with no reason
     is_confined: bool = False  # the rest of the source must not count
+    clauses: tuple["Case", ...] = field(default=(), kw_only=True)  # of a long sentence, each with its own best quotes
 
     def as_pair(self) -> tuple[str, str]:
         """The premise and the hypothesis."""
@@ -126,11 +131,21 @@ class Case:
     def narrowed(self) -> "Case":
         return replace(self, quotes=self._covering(self.statement.with_lead))
 
+    def clause_with(self, phrase: str | None) -> "Case | None":
+        words = content_words(phrase or "").keys()
+        shared = {len(words & content_words(one.statement.text).keys()): one for one in reversed(self.clauses)}
+        return shared[max(shared)] if any(shared) else None
+
     def _covering(self, text: str) -> tuple[Quote, ...]:
         words, covering = content_words(text).keys(), list(self.quotes[:1])
         for quote in self.quotes[1:]:
             covering += [quote] * bool(words & quote.stems - stems_of(covering))
         return tuple(covering)
+
+
+@lru_cache(maxsize=4096)  # an answer's claims share their pages
+def stems_in(text: str) -> frozenset[str]:
+    return frozenset(content_words(text))
 
 
 def stems_of_label(label: str) -> frozenset[str]:

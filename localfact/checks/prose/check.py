@@ -104,15 +104,13 @@ class KbqaCheck(_ProseCheck):
         return [_LookUp(one, *own) for one, own in zip(searches, ruled, strict=True)]
 
     def _retry(self, llm: LlmClient, index: Index, first: Sequence[_LookUp]) -> list[_LookUp]:
-        """With the LLM's queries too. A sentence's antecedent comes along, for its evidence."""
+        """With the LLM's queries too."""
         statements = [one.search.case.statement for one in first]
-        written, own = write_queries(llm, index, statements), set(map(id, statements))
-        leads = {id(one.antecedent): one.antecedent for one in statements if one.antecedent}
-        statements += [lead for identity, lead in leads.items() if identity not in own]
+        written = write_queries(llm, index, statements)
         again = self._look_up(index, statements, [() if isinstance(one, Failure) else one for one in written])
         return [
             one._replace(failure=queries) if isinstance(queries, Failure) else one
-            for one, queries in zip(again, written, strict=False)
+            for one, queries in zip(again, written, strict=True)
         ]
 
     def _settle(self, found: Sequence[_LookUp]) -> Claim:

@@ -34,7 +34,9 @@ class Swap:
 class Correction:
     case: Case
     difference: str | None = None  # in a sentence
+    wrong: str | None = None  # the words that were swapped out
     is_of_values: bool = False
+    is_whole: bool = True  # or it is of one clause, and says nothing of the others
 
 
 def corrections(case: Case, opinion: Opinion) -> list[Correction]:
@@ -59,7 +61,11 @@ def corrections(case: Case, opinion: Opinion) -> list[Correction]:
     if is_opposed and not absent:
         names = sorted(_name_swaps(case, opinion), key=lambda swap: -swap.fit)
         found[:0] = [_swapped(case, [swap], [*opinion.cited, swap.quote]) for swap in names[: _MOST_TRIES - 1]]
-    return list({one.case.statement.text: one for one in own + found}.values())[:_MOST_TRIES]
+    found = list({one.case.statement.text: one for one in own + found}.values())[:_MOST_TRIES]
+    if clause := case.clause_with(opinion.doubtful):
+        of_clause = corrections(clause, replace(opinion, read=clause.quotes, cited=clause.quotes, correction=None))
+        found += [replace(one, is_whole=False) for one in of_clause]
+    return found
 
 
 def _by_workings(case: Case, wrong: Sequence[Working]) -> list[Correction]:
@@ -85,7 +91,7 @@ def rival(case: Case) -> tuple[Case, Correction] | None:
     best = max((swap for _, swap in _value_swaps(claim, others)), key=lambda swap: swap.fit, default=None)
     if not (own and best and best.fit > 0):
         return None
-    alone = replace(case, quotes=(own,), further=(), is_rough=False, is_trial=True, is_confined=True)
+    alone = replace(case, quotes=(own,), further=(), clauses=(), is_rough=False, is_trial=True, is_confined=True)
     return alone, _swapped(alone, [best], [best.quote])
 
 
@@ -97,11 +103,15 @@ def _swapped(case: Case, swaps: Sequence[Swap], quotes: Sequence[Quote]) -> Corr
     said, stated = " and ".join(one.span.of(claim) for one in swaps), " and ".join(one.replacement for one in swaps)
     shown = tuple(dict.fromkeys([*(swap.quote for swap in swaps), *quotes]))
     mended = replace(_reworded(case, text), quotes=shown, further=(), is_rough=False)
-    return Correction(mended, f"The claim says {said}; the source says {stated}.")
+    return Correction(
+        mended,
+        f"The claim says {said}; the source says {stated}.",
+        Span(swaps[0].span.start, swaps[-1].span.end).of(claim),
+    )
 
 
 def _reworded(case: Case, text: str) -> Case:
-    return replace(case, statement=replace(case.statement, text=text), workings=(), is_trial=True)
+    return replace(case, statement=replace(case.statement, text=text), workings=(), clauses=(), is_trial=True)
 
 
 def _shares_words(case: Case) -> bool:

@@ -1,5 +1,6 @@
 """The one place where a verdict on prose is made: from a judge's opinion, the thresholds and the guards."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -28,6 +29,7 @@ class Ruling:
     opinion: Opinion | None = None
     correction: str | None = None
     details: dict[str, object] = field(default_factory=dict)
+    doubtful: str | None = None  # the words that are wrong, or that the evidence bears out least
 
     @property
     def evidence(self) -> tuple[Evidence, ...]:
@@ -50,7 +52,7 @@ class Ruling:
             calibrated=bool(self.opinion and self.opinion.is_calibrated and self.score == self.opinion.holds),
             correction=self.correction,
             evidence=self.evidence,
-            details={**statement.details, **self.details},
+            details={**statement.details, **self.details, **_marked(self.doubtful, statement.text)},
         )
 
 
@@ -94,7 +96,8 @@ class Decider:
             if leaning is Verdict.SUPPORTED
             else f"The source says otherwise: “{' '.join(as_sentence(quote.reading) for quote in opinion.cited)}”"
         )
-        return Ruling(leaning, score, opinion.method, reason, None, opinion.cited, opinion, details=details)
+        doubtful = opinion.doubtful if leaning is Verdict.REFUTED else None
+        return Ruling(leaning, score, opinion.method, reason, None, opinion.cited, opinion, None, details, doubtful)
 
     def _unverified(
         self,
@@ -115,11 +118,12 @@ class Decider:
             score, details = UNDECIDED_SCORE, details | ({"off_subject": True} if is_off_subject else {})
         elif against:
             score = min(score, _MOST_IF_OPPOSED)
-        if opinion.doubtful and not is_off_subject:
-            details = details | {"doubtful": opinion.doubtful}
+        doubtful = None if is_off_subject else opinion.doubtful
         method = Method.COMPARISON if overruling and overruling.to is Verdict.SUPPORTED else opinion.method
         score = min(score, self.thresholds.supported - _A_HAIR)
-        return Ruling(Verdict.UNVERIFIED, score, method, reason, _silence(case), opinion.cited, opinion, None, details)
+        return Ruling(
+            Verdict.UNVERIFIED, score, method, reason, _silence(case), opinion.cited, opinion, None, details, doubtful
+        )
 
     def _disputed(self, cases: Mapping[int, Case], rulings: Mapping[int, Ruling]) -> dict[int, Ruling]:
         """Where one sentence bears the claim out, and another bears it out with another value."""
@@ -186,8 +190,9 @@ def _refuted(first: Ruling, correction: Correction, confirmed: Ruling) -> Ruling
         method=Method.COMPARISON if correction.is_of_values else first.method,
         reason=correction.difference or first.reason,
         deciding=confirmed.deciding,
-        correction=correction.case.statement.text,
-        details={key: value for key, value in first.details.items() if key not in ("doubtful", "off_subject")},
+        correction=correction.case.statement.text if correction.is_whole else None,
+        doubtful=correction.wrong or first.doubtful,
+        details={key: value for key, value in first.details.items() if key != "off_subject"},
     )
 
 
@@ -204,6 +209,12 @@ def _with_workings(case: Case, ruling: Ruling) -> Ruling:
         reason=" ".join(one.reason for one in shown),
         deciding=tuple(quotes.values())[:_MOST_QUOTED],
     )
+
+
+def _marked(words: str | None, text: str) -> dict[str, object]:
+    """A judge may have read a value as the source spells it, and then the words have no place in the text."""
+    found = words and re.search(rf"(?<![A-Za-z\d]){re.escape(words)}(?![A-Za-z\d])", text)
+    return {"doubtful": words, "doubtful_at": [*found.span()]} if found else {}
 
 
 def _listed(raised: Sequence[Objection]) -> list[dict[str, str]]:

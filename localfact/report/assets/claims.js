@@ -36,8 +36,13 @@ function placeOf(claim) {
 
 function claimDetail(claim, caption, record) {
   const evidence = evidenceOf(claim, record);
-  const { read_as: readAs, place: _, ...details } = claim.details ?? {};
+  const { read_as: readAs, place: _, doubtful_at: doubtful, ...details } = claim.details ?? {};
   const statement = quoted(claim.text);
+  if (doubtful) {
+    const [characters, [start, end]] = [Array.from(claim.text), doubtful];
+    const [before, words, after] = [[0, start], [start, end], [end]].map((part) => characters.slice(...part).join(""));
+    statement.replaceChildren(before, element(`span.doubtful.${claim.verdict}`, { title: "Most in doubt" }, words), after);
+  }
   statement.classList.add("statement", claim.category === "code" ? "code" : "strong");
   return element("div.claim.stack", {},
     element("header", {}, element("span.caption", {}, caption), badge(claim.verdict),

@@ -101,7 +101,10 @@ def _anchor(window: _Window, claims: Sequence[_Claim], result: Extraction) -> No
         elif not opening_pronoun(claim) and claim != window.statements[number - 1].text:
             kept[number].append(claim)
     for statement, own in zip(window.statements, kept.values(), strict=True):
-        result.statements += [Statement(one, statement.span, topics=statement.topics, extractor="llm") for one in own]
+        result.statements += [
+            Statement(one, statement.span, topics=statement.topics, extractor="llm", setting=statement.setting)
+            for one in own
+        ]
         if not _covers(own, statement.text):
             result.statements.append(_after(statement, result.statements))
 

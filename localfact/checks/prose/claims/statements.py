@@ -41,7 +41,7 @@ def read_statements(record: Record) -> Extraction:
     """The supplied claims, or else the response's own."""
     if record.claims is None:
         return extract(record.response, record.prompt)
-    reader = _Reader(record.prompt)
+    reader = _Reader(record.prompt, record.response)
     for text in record.claims:
         reader.add(Statement(text, locate(text, record.response), extractor="supplied"))
     return reader.extraction
@@ -49,7 +49,7 @@ def read_statements(record: Record) -> Extraction:
 
 def extract(response: str, prompt: str) -> Extraction:
     marked = read_markers(response)
-    reader, pieces = _Reader(prompt), read_pieces(marked.text)
+    reader, pieces = _Reader(prompt, response), read_pieces(marked.text)
     for piece, following, markers in zip(
         pieces, [*pieces[1:], None], _markers_of(pieces, marked.markers), strict=False
     ):
@@ -82,8 +82,9 @@ def answers_directly(text: str) -> bool:
 
 
 class _Reader:
-    def __init__(self, prompt: str) -> None:
+    def __init__(self, prompt: str, response: str) -> None:
         self.extraction = Extraction()
+        self._setting = prompt, response
         self._question = question_in(prompt)
         self._asked_about = _topic_of(prompt)
         self._topic = ""  # the last name that was a subject or a heading
@@ -129,7 +130,7 @@ class _Reader:
             statement = replace(statement, lead=self._question)
         self._topic = subject_name(text) or self._topic
         topics = tuple(dict.fromkeys(filter(None, [*self._asked_about, self._topic])))
-        statement = replace(statement, topics=topics, question=self._question)
+        statement = replace(statement, topics=topics, question=self._question, setting=self._setting)
         if not opening_pronoun(text):
             self._referent = statement
         self.extraction.statements.append(statement)

@@ -44,7 +44,7 @@ def from_hits(hits: Sequence[Hit], index: str) -> list[Quote]:
     quotes = []
     for rank, hit in enumerate(hits):
         passage = hit.passage
-        title, is_prose = re.sub(r" \(.*\)$", "", passage.title or ""), passage.kind not in ("infobox", "table")
+        title, is_prose = title_of(hit), passage.kind not in ("infobox", "table")
         for number, span in enumerate(_quotable(passage.text, by_line=not is_prose)):
             text = span.of(passage.text)
             evidence = Evidence(
@@ -80,6 +80,11 @@ def _with_rows(quotes: list[Quote], hits: Sequence[Hit]) -> list[Quote]:
             if row := tables[key].get(quote.evidence.text):
                 quotes[number] = replace(quote, reading=row.reading(), row=row)
     return quotes
+
+
+def title_of(hit: Hit) -> str:
+    """Without a qualifier such as "(film)"."""
+    return re.sub(r" \(.*\)$", "", hit.passage.title or "")
 
 
 def from_evidence(evidence: Evidence) -> list[Quote]:

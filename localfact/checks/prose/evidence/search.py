@@ -9,6 +9,8 @@ from pydantic import BaseModel, Field
 from localfact.checks.base import Resources
 from localfact.checks.prose.case import Case, Quote, Source, Statement
 from localfact.checks.prose.evidence import quotes
+from localfact.checks.prose.evidence.pages import covers, on_pages, subject_pages, under_subject, without_namesakes
+from localfact.checks.prose.evidence.quotes import title_of
 from localfact.checks.prose.evidence.selection import choose_among_found
 from localfact.index import Hit, Index
 from localfact.models.llm import Failure, LlmClient, Request
@@ -40,20 +42,26 @@ def search(
 ) -> list[Search]:
     """The claim itself is always a query, so that a poor one among those `written` for it loses nothing."""
     queries = [list(dict.fromkeys([_own_query(one), *(more or ())])) for one, more in zip_longest(statements, written)]
-    # Reranking a few sentences costs a fraction of reranking passages, and makes it needless.
-    flat = [query for own in queries for query in own]
+    subjects = {one: subject_pages(index, *one) for one in {statement.setting for statement in statements}}
+    titles = [tuple(map(title_of, subjects[one.setting])) for one in statements]
+    statements = list(map(under_subject, statements, titles))
+    found = [on_pages(index, one, subjects[one.setting]) for one in statements]
+    # A claim that its subject's pages cover needs no open search. Reranking sentences spares reranking passages.
+    open_queries = [own[covers(hits, one) :] for one, hits, own in zip(statements, found, queries, strict=True)]
+    flat = [query for own in open_queries for query in own]
     results = iter(index.search(flat, resources.models, _PASSAGES_PER_QUERY, rerank=False))
     candidates = []
-    for statement, own in zip(statements, queries, strict=True):
-        found = _on_topic(statement, quotes.from_hits(_distinct(list(islice(results, len(own)))), index.name))
+    for statement, about, on_page, own, asked in zip(statements, titles, found, queries, open_queries, strict=True):
+        hits = _distinct([on_page, *islice(results, len(asked))])
+        hits = without_namesakes(hits, subjects[statement.setting])
+        source = Source(
+            _on_topic(statement, quotes.from_hits(hits, index.name), about),
+            subjects=about,
+            is_encyclopedia=index.is_encyclopedia,
+        )
         # A claim in another script than the index's is matched by its translation.
         is_foreign = main_script(own[-1]) != main_script(own[0])
-        candidates.append((Statement(own[-1], None) if is_foreign else statement, Source(found)))
-    # A sentence that is read with the one before it needs that one's evidence too.
-    places = {id(statement): number for number, statement in enumerate(statements)}
-    for number, statement in enumerate(statements):
-        if (earlier := places.get(id(statement.antecedent))) is not None:
-            candidates[number] = candidates[number][0], _joined(candidates[number][1], candidates[earlier][1])
+        candidates.append((Statement(own[-1], None) if is_foreign else statement, source))
     cases = choose_among_found(candidates, resources.models)
     return [
         Search(replace(case, statement=statement), own)
@@ -68,8 +76,11 @@ def _own_query(statement: Statement) -> str:
     return f"{topic}: {text}" if subject <= about and not about <= content_words(text).keys() else text
 
 
-def _on_topic(statement: Statement, found: Sequence[Quote]) -> list[Quote]:
-    """The quotes of the passages that name anything which the statement names."""
+def _on_topic(statement: Statement, found: Sequence[Quote], subjects: Sequence[str]) -> list[Quote]:
+    """The quotes that name the subject or stand on its page. With none known, any name of the statement will do."""
+    if subjects:
+        known = [words for name in (*subjects, subject_name(statement.text)) if (words := [*content_words(name)])]
+        return [one for one in found if one.title in subjects or any(words[-1] in one.stems for words in known)]
     names = [*(span.of(statement.text) for span in find_names(statement.text)), *statement.topics]
     if not (proper_names(statement.text) or statement.topics):
         return list(found)
@@ -80,12 +91,6 @@ def _on_topic(statement: Statement, found: Sequence[Quote]) -> list[Quote]:
         if last_words & quote.stems or script != main_script(quote.reading) or set(names) & set(quote.aliases)
     }
     return [quote for quote in found if quote.position[0] in passages]
-
-
-def _joined(own: Source, earlier: Source) -> Source:
-    known, shift = {quote.evidence for quote in own.quotes}, own.quotes[-1].position[0] + 1 if own.quotes else 0
-    more = [replace(one, position=(shift + one.position[0], one.position[1])) for one in earlier.quotes]
-    return Source([*own.quotes, *(quote for quote in more if quote.evidence not in known)])
 
 
 def _distinct(results: list[list[Hit]]) -> list[Hit]:

@@ -4,15 +4,18 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
-from localfact.checks.prose.case import Case, Quote, Source, Statement, premise
+from localfact.checks.prose.case import Case, Quote, Source, Statement, as_label, premise
+from localfact.checks.prose.evidence.pages import Clause, clauses_of, wording_of
 from localfact.checks.prose.working import worked_out
 from localfact.models.embedder import Vectors
 from localfact.models.shelf import Shelf
+from localfact.sources.lines import GAP
 from localfact.text.values import compare, find_values
-from localfact.text.words import content_words, opening_pronoun
+from localfact.text.words import content_words, opening_pronoun, subject_name
 
 _Candidates = tuple[Statement, Source]
 _Scored = list[tuple[float, Quote]]
@@ -25,12 +28,23 @@ _RERANKED_BY_WORDS = 3
 # Worth is on the reranker's scale, where a sentence that answers the query has about 8 and an unrelated one -10.
 _WORTH_IN_A_TEXT = {"cosine": 16.0, "words": 8.0, "new words": 16.0}
 # In proportion to a regression on which sentences people cited as evidence.
-_WORTH_IN_AN_INDEX = {"cosine": 12.0, "words": 2.0, "new words": 6.0, "length": 1.3, "summary": 1.5, "best page": 1.5}
+_WORTH_IN_AN_INDEX = {
+    "cosine": 12.0,
+    "words": 2.0,
+    "new words": 6.0,
+    "length": 1.3,
+    "summary": 1.5,
+    "best page": 1.5,
+    "gap": -6.0,
+}
+_WORTH_FOR_A_CLAUSE = {"cosine": 12.0, "words": 8.0, "length": 0.0, "summary": 1.0, "best page": 1.5, "gap": -6.0}
+_LEAST_WORTH_FOR_A_CLAUSE = 10.0
 _USUAL_LENGTHS = (80, 200)  # in characters: a longer sentence holds more facts, but an infobox line is no fragment
 _WITHOUT_A_RERANKER = 2.0
 
 # How long the premise may grow, in characters, for a quote that brings new words, for a neighbour, and for any other.
 _ROOM_FOR_NEW_WORDS, _ROOM_FOR_NEIGHBOURS, _ROOM_FOR_OTHERS = 900, 750, 560
+_ROOM_FOR_CLAUSES = 1200  # the clauses of a sentence are found in several places of a page
 _MOST_EXTRA_ROOM = 300
 _LEAST_NEW_SHARE = 0.04
 _LONGEST_REFERENCE = 4  # in sentences, from a pronoun back to its name
@@ -77,8 +91,9 @@ def choose_roughly(statement: Statement, source: Source) -> Case:
 def choose_among_found(candidates: Sequence[_Candidates], models: Shelf) -> list[Case]:
     """For each statement its case, from the sentences of the passages that a search found."""
     titles = [source.quotes[0].title for _, source in candidates if source.quotes]
-    vectors = _embedded([*titles, *(text for one in candidates for text in _texts(*one))], models)
-    coverages = [_Coverage(statement.with_lead, source.quotes) for statement, source in candidates]
+    clauses = [clauses_of(statement) if source.quotes else [] for statement, source in candidates]
+    vectors = _embedded(chain(titles, *chain(*clauses), *(_texts(*one) for one in candidates)), models)
+    coverages = [_Coverage(wording_of(statement), source.quotes) for statement, source in candidates]
     shortlists = [_shortlist(*one, coverage, vectors) for one, coverage in zip(candidates, coverages, strict=True)]
     # The reranker would scramble text in a script that it does not read.
     pairs = [
@@ -89,16 +104,21 @@ def choose_among_found(candidates: Sequence[_Candidates], models: Shelf) -> list
     ]
     logits = dict(zip(pairs, reranker.score(pairs), strict=True)) if pairs and (reranker := models.reranker()) else {}
     cases = []
-    for (statement, source), shortlist, coverage in zip(candidates, shortlists, coverages, strict=True):
+    for (statement, source), own, shortlist, coverage in zip(candidates, clauses, shortlists, coverages, strict=True):
         scored = [
             (worth + logits.get((_query(statement), quote.in_context), (_WITHOUT_A_RERANKER - 1) * worth), quote)
             for worth, quote in shortlist
         ]
-        cases.append(_case(statement, source, _rank(scored, coverage, _WORTH_IN_AN_INDEX["new words"]), coverage))
+        ranked = _rank(scored, coverage, _WORTH_IN_AN_INDEX["new words"])
+        parts = tuple(filter(None, (_case_of_clause(one, statement, source, vectors) for one in own)))
+        case = _case(statement, source, ranked, coverage, [quote for part in parts for quote in part.quotes])
+        cases.append(replace(case, clauses=parts if len(own) > 1 else ()))
     return cases
 
 
-def _case(statement: Statement, source: Source, ranked: Sequence[Quote], coverage: _Coverage) -> Case:
+def _case(
+    statement: Statement, source: Source, ranked: Sequence[Quote], coverage: _Coverage, needed: Sequence[Quote] = ()
+) -> Case:
     """More text costs time and distracts a small model, but a condition or an exception is often next door."""
     places = {quote.position: quote for quote in source.quotes if quote.is_prose}
     taken: list[Quote] = []
@@ -110,9 +130,11 @@ def _case(statement: Statement, source: Source, ranked: Sequence[Quote], coverag
             taken.append(quote)
             take(_named_in(quote, places), max(room, _ROOM_FOR_NEIGHBOURS))
 
+    for quote in (*ranked[:1], *needed):
+        take(quote, _ROOM_FOR_CLAUSES)
     for quote in ranked:
-        if not taken or coverage.share(quote, taken) >= _LEAST_NEW_SHARE:
-            take(quote, _ROOM_FOR_NEW_WORDS)
+        if coverage.share(quote, taken) >= _LEAST_NEW_SHARE:
+            take(quote, _ROOM_FOR_CLAUSES if needed else _ROOM_FOR_NEW_WORDS)
     for quote in ranked[1:2]:
         take(quote, _ROOM_FOR_NEIGHBOURS)
     for quote in ranked[:1] if ranked and ranked[0].is_prose else ():
@@ -133,11 +155,19 @@ def _named_in(quote: Quote, places: Mapping[tuple[int, int], Quote]) -> Quote | 
     return next((one for one in earlier if one and not opening_pronoun(one.reading)), None)
 
 
-def _shortlist(statement: Statement, source: Source, coverage: _Coverage, vectors: Mapping[str, Vectors]) -> _Scored:
-    if not source.quotes:
-        return []
+def _case_of_clause(clause: Clause, whole: Statement, source: Source, vectors: Mapping[str, Vectors]) -> Case | None:
+    """With the best quote for what it says, and the best for what it is about."""
+    best = [_scored(one, source, _Coverage(one, source.quotes), vectors, _WORTH_FOR_A_CLAUSE)[0] for one in clause]
+    quotes = tuple(dict.fromkeys(quote for worth, quote in best if worth >= _LEAST_WORTH_FOR_A_CLAUSE))
+    subject = subject_name(whole.text) or next(iter(source.subjects), "")
+    return Case(Statement(clause.text, None, subject and as_label(subject)), quotes, source) if quotes else None
+
+
+def _scored(
+    query: str, source: Source, coverage: _Coverage, vectors: Mapping[str, Vectors], worth: Mapping[str, float]
+) -> _Scored:
     # Every sentence of a page is near its title, so only what the statement says beyond that tells them apart.
-    point, title = vectors[_query(statement)], source.quotes[0].title
+    point, title = vectors[query], source.quotes[0].title
     if title:
         point = point - (point @ vectors[title]) * vectors[title]
         point = point / (np.linalg.norm(point) + 1e-6)
@@ -149,9 +179,16 @@ def _shortlist(statement: Statement, source: Source, coverage: _Coverage, vector
             "length": math.log(min(max(len(quote.reading), _USUAL_LENGTHS[0]), _USUAL_LENGTHS[1])),
             "summary": quote.is_summary,
             "best page": quote.title == title,
+            "gap": GAP in quote.reading,
         }
-        scored.append((sum(_WORTH_IN_AN_INDEX[name] * signal for name, signal in signals.items()), quote))
-    scored.sort(key=lambda entry: -entry[0])
+        scored.append((sum(worth[name] * signal for name, signal in signals.items()), quote))
+    return sorted(scored, key=lambda entry: -entry[0])
+
+
+def _shortlist(statement: Statement, source: Source, coverage: _Coverage, vectors: Mapping[str, Vectors]) -> _Scored:
+    if not source.quotes:
+        return []
+    scored = _scored(_query(statement), source, coverage, vectors, _WORTH_IN_AN_INDEX)
     shortlist, rest = scored[:_RERANKED_BY_MEANING], scored[_RERANKED_BY_MEANING:]
     for _ in range(min(_RERANKED_BY_WORDS, len(rest))):
         listed = [quote for _, quote in shortlist]

@@ -28,12 +28,20 @@ def _lacking(case: Case, quotes: Sequence[Quote]) -> str | None:
         return None
     if subject := subject_name(statement.text):
         names = [subject]
-    elif case.source.is_closed:
+    elif case.source.is_closed or any(quote.title in case.source.subjects for quote in quotes[:1]):
         return None
     else:
         names = list(statement.topics) or [span.of(statement.text) for span in proper_names(statement.text)]
     named = content_words(" ".join([statement.with_lead, *statement.topics])).keys()
-    is_on_a_named_page = any((title := content_words(quote.title).keys()) and title <= named for quote in quotes[:1])
-    if not names or is_on_a_named_page or any(mentions(name, quotes) for name in names):
+    is_on_a_named_page = [
+        quote.title in case.source.subjects
+        or any((title := content_words(one).keys()) and title <= named for one in (quote.title, *quote.aliases))
+        for quote in quotes
+    ]
+    if not names or any(is_on_a_named_page[:1]):
         return None
+    if any(mentions(name, quotes) for name in names):
+        # A passing mention beside sentences on the page's own subject is too easily read as one account.
+        is_off = case.source.is_encyclopedia and not any(is_on_a_named_page)
+        return f"The nearest evidence only mentions {names[0]}, on a page about something else." if is_off else None
     return f"The nearest evidence does not name {names[0]}."

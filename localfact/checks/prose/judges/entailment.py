@@ -1,6 +1,7 @@
 """An entailment model, and the head that was fitted for it if there is one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from localfact.checks.prose.case import Case
 from localfact.checks.prose.judges.base import Opinion
@@ -9,6 +10,8 @@ from localfact.models.pairs import Nli
 from localfact.types import Method
 
 _WORTH_A_SECOND_READING = 0.3
+_SURE_OF_A_CLAUSE = 0.95
+_UNDECIDED = 0.45
 
 
 def by_entailment(model: Nli, cases: Sequence[Case]) -> list[Opinion]:
@@ -38,4 +41,22 @@ def by_entailment(model: Nli, cases: Sequence[Case]) -> list[Opinion]:
                 details={"nli_probabilities": shares},
             )
         )
+    # A long sentence hides one wrong fact among right ones, so its most doubtful clause is read alone too.
+    clauses = {
+        number: clause
+        for number, (case, opinion) in enumerate(zip(cases, opinions, strict=True))
+        if opinion.holds < _SURE_OF_A_CLAUSE and (clause := case.clause_with(opinion.doubtful))
+    }
+    for (number, clause), odds in zip(
+        clauses.items(), model.judge([one.as_pair() for one in clauses.values()]), strict=True
+    ):
+        if odds.contradiction >= _SURE_OF_A_CLAUSE:
+            first = opinions[number]
+            opinions[number] = replace(
+                first,
+                holds=min(first.holds, _UNDECIDED),
+                contradicted=odds.contradiction,
+                read=tuple(dict.fromkeys(first.read + clause.quotes)),
+                cited=clause.quotes,
+            )
     return opinions

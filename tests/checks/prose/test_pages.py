@@ -1,0 +1,73 @@
+import json
+
+import pytest
+
+from localfact import FactChecker
+from localfact.checks.prose.evidence.pages import subject_pages
+from localfact.index import Index, build_index
+from tests.support.dumps import dump, page, write
+
+FILLER = [f"Ferry route {number} calls at Port Ellis when the weather allows it." * 8 for number in range(12)]
+PAGES = {
+    "Norvale": [
+        "Norvale is an island state in the northern sea. It became independent in 1921.",
+        *FILLER,
+        "The capital is Brannock, on the east coast.",
+        "Cod and wool are the main exports.",
+    ],
+    "Port Ellis": ["Port Ellis is the largest town of Norvale. It was founded in 1640 and exports slate."],
+    "Tessa Orr (painter)": ["Tessa Orr was a painter of harbours and boats. She was born in Leith in 1902."],
+    "Tessa Orr (chemist)": ["Tessa Orr was a chemist who studied dyes and polymers. She was born in Hull in 1938."],
+    "Winter": ["Winter is the coldest season. It came out as a word in 1984."],
+    "Glass eel": ["A glass eel is a young eel. It is transparent."],
+}
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory, shelf):
+    source = tmp_path_factory.mktemp("pages") / "pages.jsonl"
+    source.write_text("".join(json.dumps({"title": t, "text": "\n\n".join(x)}) + "\n" for t, x in PAGES.items()))
+    build_index([source], source.with_name("index"), shelf, vectors=False)
+    return source.with_name("index")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "response", "titles"),
+    [
+        ("Who was Tessa Orr?", "She studied dyes as a chemist.", ["Tessa Orr (chemist)"]),
+        ("who was tessa orr", "She painted boats in harbours.", ["Tessa Orr (painter)"]),
+        ("What are glass eels?", "They are young and transparent.", ["Glass eel"]),
+        ("", "Norvale is an island state.", ["Norvale"]),
+        ("Tell me about Winter Orchard.", "It came out in 1984.", []),
+    ],
+)
+def test_an_answers_pages_are_found_by_name_and_told_from_namesakes(index, prompt, response, titles):
+    assert [one.passage.title for one in subject_pages(Index.open(index), prompt, response)] == titles
+
+
+def test_a_sentence_is_covered_from_several_places_of_its_page(index):
+    response = "It has been independent since 1921, is governed from Brannock, and sells cod and wool abroad."
+    assert FactChecker(index).check(response, prompt="Tell me about Norvale.").verdict == "supported"
+
+
+def test_a_wrong_name_finds_the_right_one_and_is_marked(index):
+    response = "The state became independent in 1921, its capital is Port Ellis, and it exports cod."
+    [claim] = FactChecker(index).check(response, prompt="Tell me about Norvale.").claims
+    assert claim.verdict == "refuted"
+    assert any("Brannock" in one.text for one in claim.evidence if one.stance == "refutes")
+    assert claim.text[slice(*claim.details["doubtful_at"])] == claim.details["doubtful"] == "Port Ellis"
+
+
+def test_a_namesakes_page_does_not_support(index):
+    response = "She was a chemist who studied dyes and polymers. Tessa Orr was born in Leith."
+    claims = FactChecker(index).check(response, prompt="Who was Tessa Orr?").claims
+    assert [claim.verdict for claim in claims] == ["supported", "refuted"]
+
+
+def test_in_a_wiki_a_page_on_something_else_decides_nothing(tmp_path, shelf):
+    text = "Ida Marsh was a director. She admired The Salt Road. Her last film won the Alba Prize in 1984."
+    build_index([write(tmp_path / "wiki.xml", dump(page("Ida Marsh", text)))], tmp_path / "wiki", shelf, vectors=False)
+    checker = FactChecker(tmp_path / "wiki")
+    for year in (1984, 1990):
+        assert checker.check(f"The Salt Road won the Alba Prize in {year}.").verdict == "unverified"
+    assert checker.check("Ida Marsh admired The Salt Road.").verdict == "supported"
