@@ -3,9 +3,9 @@
 import csv
 import re
 from collections.abc import Callable, Iterator
-from itertools import groupby
 from typing import NamedTuple
 
+from localfact.checks.prose.evidence.tables import split_unit
 from localfact.sources.html import table_cells
 from localfact.sources.tables import Cell
 from localfact.text.sentences import trim
@@ -15,7 +15,11 @@ _MARKDOWN = re.compile(r"^[^\n|]*\|.*\n(?=[^\n]*\|)[ \t|:]*-[ \t\r|:-]*(?:\n[^\n
 _CELL = re.compile(r"(?:\\\||[^|])+|(?<=\|)(?<!\\\|)(?=\|)")  # an empty one keeps its column
 _HTML = re.compile(r"<table\b(?:(?!<table\b).)*?</table\s*>", re.I | re.S)
 _HTML_ROW = re.compile(r"<tr\b(?:(?!</?tr\b|</t(?:able|body|head|foot)).)*(?:</tr\s*>)?", re.I | re.S)
-_LINE = re.compile(r"[^\r\n]+|(?<=\n)(?=\r?\n)")
+_LINE = re.compile(r"[^\r\n]+")
+# A line that is not blank; a quoted cell may run over several.
+_RECORD = re.compile(r"""(?m)^(?=.*\S)(?:(?<![^\n,;\t])"[^"]{0,500}"(?![^\r\n,;\t])|[^\r\n])+""")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_MOST_TITLES = 5
 _FIGURE = re.compile(r"\W{0,2}\d[\d.,/ -]*\w{0,3}\W?")
 _LONGEST_HEADER = 6  # in words
 _LONGEST_LINE = 5000
@@ -60,30 +64,46 @@ def _html(text: str, region: Span) -> Iterator[Grid]:
 
 def _separated(text: str, region: Span, separator: str, plain: Callable[[str], str]) -> Iterator[Grid]:
     """Lines with as many cells each, under short headers. Prose has commas too, so some column must hold figures."""
-    lines = [Span(*line.span()) for line in _LINE.finditer(text, *region)]
-    parsed = [(line, _cells(line.of(text), separator)) for line in lines]
-    for width, group in groupby(parsed, lambda one: len(one[1])):
-        run = list(group)
-        start = next((number for number, (_, cells) in enumerate(run[:2]) if _are_headers(cells)), len(run))
+    for run in _runs(text, region, separator):
+        width = max(column + 1 for _, cells in run for column, cell in enumerate(cells) if cell or not column)
+        run = [(line, cells[:width]) for line, cells in run]
+        start = next((number for number, (_, cells) in enumerate(run[:_MOST_TITLES]) if _are_headers(cells)), len(run))
         if width < 2 or len(run := run[start:]) < 2 + (width == 2):
             continue
-        body = [cells for _, cells in run[1:]]
-        has_figures = any(
-            any(one) and all(map(_FIGURE.fullmatch, filter(None, one))) for one in zip(*body, strict=True)
-        )
-        is_tight = f"{separator} " not in run[0][0].of(text) and len(body) > 1
-        if has_figures or is_tight:
-            rows = [
-                [Cell(plain(cell), is_header=not number) for cell in cells] for number, (_, cells) in enumerate(run)
-            ]
+        headers, body = run[0][1], [cells for _, cells in run[1:]]
+        if body[1:] and all(cell in ("", "-") or any(split_unit(f"({cell})")[1]) for cell in body[0]):
+            units, _ = body.pop(0), run.pop(1)
+            headers = [name + f" ({unit})" * (unit not in ("", "-")) for name, unit in zip(headers, units, strict=True)]
+        has_figures = any(2 * sum(map(_is_figure, column)) > len(column) for column in zip(*body, strict=True))
+        if has_figures or (f"{separator} " not in run[0][0].of(text) and len(body) > 1):
+            rows = [[Cell(plain(cell), is_header=cells is headers) for cell in cells] for cells in (headers, *body)]
             yield Grid(Span(run[0][0].start, run[-1][0].end), rows, [trim(text, line) for line, _ in run])
 
 
+def _runs(text: str, region: Span, separator: str) -> Iterator[list[tuple[Span, list[str]]]]:
+    """After an empty line, figures go on with the table, and headers start another."""
+    run: list[tuple[Span, list[str]]] = []
+    for record in _RECORD.finditer(text, *region):
+        cells = _cells(record[0], separator)
+        is_apart = run and text.count("\n", run[-1][0].end, record.start()) > 1
+        goes_on = not is_apart or any(_is_figure(cell) and not _YEAR.fullmatch(cell) for cell in cells)
+        if run and (len(cells) != len(run[0][1]) or not goes_on):
+            yield run
+            run = []
+        run += [(Span(*record.span()), cells)] * bool(cells)
+    yield from [run] * bool(run)
+
+
 def _cells(line: str, separator: str) -> list[str]:
-    if separator not in line or len(line) > _LONGEST_LINE or "\0" in line:
+    if separator not in line or len(line) > _LONGEST_LINE:
         return []
+    line = " ".join(line.replace("\0", "").splitlines())
     line = line.strip().strip("|") if separator == "|" else line
     return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+
+
+def _is_figure(cell: str) -> bool:
+    return _FIGURE.fullmatch(cell) is not None
 
 
 def _are_headers(cells: list[str]) -> bool:

@@ -12,6 +12,8 @@ FORMATS = {
     "html": "<table><tr><th>Plan<th>Price ($)<th>Users<tr><td>Basic<td>10<td>5</tr>\n<tr><td>Team<td>25<td>20</table>",
     "csv": 'Plan,Price ($),Users\nBasic,10,5\n"Team",25,20',
     "fenced": "```csv\nPlan;Price ($);Users\nBasic;10;5\nTeam;25;20\n```",
+    "saved by a spreadsheet": "Our plans,,,\n,,,\nPlan,Price,Users,\n,$,-,\nBasic,10,5,\n\nTeam,25,20,\n",
+    "line break in a cell": 'Plan,"Price\n($)",Users\nBasic,10,5\nTeam,25,20',
     "tsv": "Plan\tPrice ($)\tUsers\nBasic\t10\t5\nTeam\t25\t20",
     "json": [{"plan": "Basic", "price_usd": 10, "users": 5}, {"plan": "Team", "price_usd": 25, "users": 20}],
 }

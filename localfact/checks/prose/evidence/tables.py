@@ -192,6 +192,15 @@ def _with_units(cells: dict[str, str], captions: Sequence[str]) -> dict[str, str
 def _keys(rows: Sequence[Row]) -> tuple[str, ...]:
     """The first columns, as many as tell the rows apart; after a running number, also the name."""
     headers = list(max(rows, key=lambda row: len(row.cells)).cells)
+    columns = {header: [row.cells.get(header, "") for row in rows] for header in headers}
+    firsts = [
+        float(re.sub(r"[^\d.]", "", one)) for one in columns[headers[0]] if re.fullmatch(r"\d[\d,]*(?:\.\d+)?", one)
+    ]
+    names = [
+        header for header, own in columns.items() if len(set(own)) == len(own) and not any(map(_BARE.fullmatch, own))
+    ]
+    if names and len(firsts) == len(rows) and firsts not in (sorted(firsts), sorted(firsts, reverse=True)):
+        return (names[0],)  # numbers in no order are amounts, and name nothing
     is_numbered = len(headers) > 2 and re.fullmatch(r"(?i)#|no\.?|rank|(?:\w+ )?id", headers[0])
     named = 2 if is_numbered and not any(_BARE.fullmatch(row.cells.get(headers[1], "")) for row in rows) else 1
     for count in range(named, min(_MOST_KEYS, len(headers) - 1) + 1):

@@ -204,7 +204,9 @@ class Pointer:
         is_complete = table.is_whole or len(named_rows) > 1 or len({one.row for one in own}) == 1
         is_alike = len(own) > 1 and len({one.dimension for one in own}) == 1
         if is_alike and (is_line or (rows and columns)) and is_counted and is_complete:
-            yield own, bool(columns)
+            # A cell such as "n/a" may stand for some of the total.
+            has_gap = not rows and len({one.row for one in own}) < sum(not TOTAL.search(one.name) for one in table.rows)
+            yield own, bool(columns) and not has_gap
 
     def _widened(self, labels: Sequence[str], named: set[str]) -> set[str]:
         """With the periods of a range, or the only group of as many like labels as the claim counts."""
