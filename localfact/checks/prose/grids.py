@@ -75,7 +75,9 @@ def _separated(text: str, region: Span, separator: str, plain: Callable[[str], s
             units, _ = body.pop(0), run.pop(1)
             headers = [name + f" ({unit})" * (unit not in ("", "-")) for name, unit in zip(headers, units, strict=True)]
         has_figures = any(2 * sum(map(_is_figure, column)) > len(column) for column in zip(*body, strict=True))
-        if has_figures or (f"{separator} " not in run[0][0].of(text) and len(body) > 1):
+        is_tight = separator in "\t|" or f"{separator} " not in run[0][0].of(text)
+        is_terse = len(body) > 1 and not any(_is_prose(cell) for cells in body for cell in cells)
+        if (has_figures and (is_tight or is_terse)) or (is_tight and len(body) > 1):
             rows = [[Cell(plain(cell), is_header=cells is headers) for cell in cells] for cells in (headers, *body)]
             yield Grid(Span(run[0][0].start, run[-1][0].end), rows, [trim(text, line) for line, _ in run])
 
@@ -109,7 +111,10 @@ def _is_figure(cell: str) -> bool:
 def _are_headers(cells: list[str]) -> bool:
     """Not the halves of "Rent: $1,650" or of "- May 3, 1921"."""
     is_cut_number = any(re.fullmatch(r"\d{3}\b.*|\d{4}", cell) for cell in cells[1:2]) and cells[0][-1:].isdigit()
-    is_prose = any(
-        len(cell.split()) > _LONGEST_HEADER or re.search(r":|[!?]$|^[-*•] |^\d+[.)] ", cell) for cell in cells
+    return all(cells[1:]) and not is_cut_number and not any(map(_is_prose, cells))
+
+
+def _is_prose(cell: str) -> bool:
+    return len(cell.split()) > _LONGEST_HEADER or bool(
+        re.search(r":(?!\d)|(?:[!?]|[a-z]{4}\.)$|^[-*•] |^\d+[.)] ", cell)
     )
-    return all(cells[1:]) and not is_cut_number and not is_prose

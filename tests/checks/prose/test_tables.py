@@ -14,6 +14,7 @@ FORMATS = {
     "fenced": "```csv\nPlan;Price ($);Users\nBasic;10;5\nTeam;25;20\n```",
     "saved by a spreadsheet": "Our plans,,,\n,,,\nPlan,Price,Users,\n,$,-,\nBasic,10,5,\n\nTeam,25,20,\n",
     "line break in a cell": 'Plan,"Price\n($)",Users\nBasic,10,5\nTeam,25,20',
+    "units in keys": "Plan,Price_usd,Users\nBasic,10,5\nTeam,25,20",
     "tsv": "Plan\tPrice ($)\tUsers\nBasic\t10\t5\nTeam\t25\t20",
     "json": [{"plan": "Basic", "price_usd": 10, "users": 5}, {"plan": "Team", "price_usd": 25, "users": 20}],
 }
@@ -58,6 +59,7 @@ def test_a_bare_number_takes_its_unit(above, corner, row, below, reading):
         "Rent: $1,650\nDeposit: $2,100\nFee: $1,075",
         "- May 3, 1921\n- June 4, 1922\n- July 5, 1923",
         "Well, he said\nNo, she said\nYes, they said",
+        "Frederic Kopp, DePaul University\nPublished: February 07, 2013\nUpdated: February 18, 2014",
         "It sold 1,200\nIt made 3,400\nIt lost 5,600",
     ],
 )

@@ -73,6 +73,7 @@ def test_the_right_value_holds_and_the_wrong_one_is_mended(context, claim, right
         (f"{BANK}\n\nAdjusted for a sale, fee income rose again.", "Fee income rose from Q2 2025 to Q3 2025."),
         (f"{DEPOTS}\nDover,South,950,9", "Of the North depots, Corby has the most parcels."),
         ("| | 2022 | 2023 | 2024 |\n|-|-|-|-|\n| Sales | 5 | 7 | 6 |", "Sales rose in 2023 before falling in 2024."),
+        ("| | Pain | Left |\n|-|-|-|\n| Low | 1.9 | 11 |\n| High | 2 | 21 |", "Across the two arms, 32 patients left."),
         (DEPOTS, "Two depots have a canteen."),
         (DEPOTS, "Arden is one of the largest depots by drivers."),
         (PROSE, "Eve Lund was 28 when she married."),

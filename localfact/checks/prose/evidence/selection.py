@@ -112,7 +112,7 @@ def choose_among_found(candidates: Sequence[_Candidates], models: Shelf) -> list
         ranked = _rank(scored, coverage, _WORTH_IN_AN_INDEX["new words"])
         parts = tuple(filter(None, (_case_of_clause(one, statement, source, vectors) for one in own)))
         case = _case(statement, source, ranked, coverage, [quote for part in parts for quote in part.quotes])
-        cases.append(replace(case, clauses=parts if len(own) > 1 else ()))
+        cases.append(replace(case, clauses=parts if len(own) > 1 and not case.workings else ()))
     return cases
 
 

@@ -164,6 +164,7 @@ def _cells(line: str) -> Iterator[tuple[str, str]]:
     parts: list[list[str]] = []
     for part in line.split("; "):
         header, colon, text = part.partition(": ")
+        header = header.replace("_", " ")
         if colon or not parts:
             parts.append([header, text] if colon else ["", part])
         else:

@@ -4,8 +4,10 @@ from localfact.checks.prose.case import Case
 from localfact.checks.prose.judges.base import Opinion
 
 
-def comes_out_otherwise(case: Case, _: Opinion) -> str | None:
-    return next((one.reason for one in case.workings if one.holds is False), None)
+def comes_out_otherwise(case: Case, opinion: Opinion) -> str | None:
+    """Where the rules found no calculation and the judge gives one, the `derivation` guard checks that."""
+    left = {one.span for one in case.workings if one.holds is None and opinion.derivations}
+    return next((one.reason for one in case.workings if one.holds is False and one.span not in left), None)
 
 
 def refutes_by_a_part(case: Case, opinion: Opinion) -> str | None:

@@ -93,6 +93,8 @@ def kinds_of(value: Quantity, claim: str, asked: str) -> tuple[list[Kind], bool]
     """How the value may have been worked out, and whether the claim itself says so."""
     start, end = with_hedge(value, claim)
     before, after = claim[max(0, start - _REACH) : start].lower(), claim[end : end + _REACH].lower()
+    if re.search(r"\b(?:the|all|these|its) \Z", before) and claim[start:end].isalpha():
+        return [], False  # "across the two arms" only counts them
     is_level = re.search(r"\b(?:to|from|at) \Z|\(\Z", before) and not re.search(
         r"\b(?:comes?|came|up|lived) to \Z", before
     )

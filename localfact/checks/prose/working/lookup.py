@@ -8,9 +8,10 @@ from localfact.checks.prose.case import Quote, Working
 from localfact.checks.prose.evidence.tables import Row, Table, labelled
 from localfact.checks.prose.working.figures import Figure, Reading, cells_of, name_of, row_label
 from localfact.checks.prose.working.terms import VAGUE, Terms, phrases, plain_periods, share_named, terms_of
-from localfact.text.quantities import Quantity
+from localfact.text.quantities import NUMBER_WORDS, Quantity
 from localfact.text.values import Value, compare, find_values, with_hedge
 
+_HOW_MANY = re.compile(rf"(?i)\b(?:the|all|these|its) (?:{'|'.join(NUMBER_WORDS)})\Z")  # "the two arms" is no cell
 _MOST_ROWS = 4
 _EVERY_ROW = re.compile(r"(?i)\b(?:all|every|each|only|other|others|none|any|both|than|most|least|\w{3,}est)\b")
 
@@ -41,6 +42,7 @@ def _is_far(one: Value, other: Value) -> bool:
 def look_up(reading: Reading) -> Iterator[Working]:
     claim = reading.claim
     held = {value: [one for one in reading.cells if holds(one, value, claim)] for value in find_values(claim)}
+    held = {value: cells for value, cells in held.items() if not _HOW_MANY.search(claim, 0, value.span.end)}
     held = {value: cells for value, cells in held.items() if cells and not is_pointer(value, reading)}
     spans = phrases([value.span for value in held], claim)
     if "respectively" in claim:
