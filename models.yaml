@@ -4,13 +4,14 @@ default: cpu
 
 profiles:
   cpu:
-    embedder: {name: sentence-transformers/all-MiniLM-L6-v2, revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41}
-    reranker: {name: cross-encoder/ms-marco-MiniLM-L6-v2, revision: 233902d25c440f23af6f7d6e94d2946bac0bee0a}
+    embedder: &minilm {name: sentence-transformers/all-MiniLM-L6-v2, revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41}
+    reranker: {name: cross-encoder/ms-marco-MiniLM-L6-v2, revision: 233902d25c440f23af6f7d6e94d2946bac0bee0a, languages: [en]}
     nli:
       - &deberta
         name: MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli
         revision: b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7
         scripts: [Latin]
+        languages: [en]
         head: deberta-v3-large-mnli-fever-anli-ling-wanli
         bfloat16: true
     thresholds: {supported: 0.7, refuted: 0.7, cascade: 0.9}
@@ -18,7 +19,7 @@ profiles:
       - &roberta
         name: FacebookAI/roberta-base
         revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
-        scripts: [Latin]
+        languages: [en]
         layer: 10
         baselines: {Latin: en/roberta-base}
     suspect_below: {consistency: 0.5, self_evaluation: 0.5, self_similarity: 0.7, bertscore_f1: 0.83, chrf: 0.2}
@@ -29,15 +30,29 @@ profiles:
       - name: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli
         revision: 6f5cf0a2b59cabb106aca4c287eed12e357e90eb
         scripts: [Latin]
+        languages: [en]
         head: deberta-v3-base-mnli-fever-anli
         bfloat16: true
 
   multilingual:
     extends: cpu
-    embedder: {name: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2, revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42}
-    reranker: null
+    embedder: &multilingual-minilm {name: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2, revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42}
+    evidence_embedders:
+      - &english-minilm {<<: *minilm, languages: [en]}
     nli:
-      - {name: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli, revision: 8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c}
+      - *deberta
+      # The English model reads these a little too, and makes other mistakes than the multilingual one.
+      - &deberta-de-fr-es {<<: *deberta, languages: [de, fr, es, en], head: null, with_next: true}
+      - &deberta-ru
+        <<: *deberta-de-fr-es
+        scripts: [Cyrillic, Latin]
+        languages: [ru, en]
+        thresholds: {supported: 0.8, refuted: 0.7}
+      - &mdeberta
+        name: MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7
+        revision: b5113eb38ab63efdd7f280f8c144ea8b13f978ce
+        bfloat16: true
+        thresholds: {supported: 0.9, refuted: 0.7}
     bertscore:
       - &multilingual-bert
         name: google-bert/bert-base-multilingual-cased
@@ -49,9 +64,8 @@ profiles:
   # Their LLMs are chosen on published results. They have not been run, so their revisions are not pinned.
   gpu-24gb:
     extends: cpu
-    nli:
-      - *deberta
-      - {name: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli, revision: 8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c}
+    evidence_embedders: [*english-minilm, *multilingual-minilm]
+    nli: [*deberta, *deberta-de-fr-es, *deberta-ru, *mdeberta]
     bertscore: [*roberta, *multilingual-bert]
     llm:
       url: http://127.0.0.1:8000

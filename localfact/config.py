@@ -3,7 +3,7 @@
 import os
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pydantic import Field, ValidationError, model_validator
@@ -34,10 +34,22 @@ class ModelSpec(Frozen):
 
 
 class ScriptedSpec(ModelSpec):
-    scripts: tuple[str, ...] | None = None  # the Unicode scripts that it reads; None for all
+    """A model that may read only some texts."""
+
+    scripts: tuple[str, ...] | None = None  # Unicode scripts; None for all
+    languages: tuple[Annotated[str, Field(pattern="^[a-z]{2,3}$")], ...] | None = None  # ISO 639 codes; None for all
+
+
+class OwnThresholds(Frozen):
+    """The probabilities at which a model is right as often as the default one is at 0.7."""
+
+    supported: float = Field(default=0.7, gt=0, lt=1)
+    refuted: float = Field(default=0.7, gt=0, lt=1)
 
 
 class NliSpec(ScriptedSpec):
+    thresholds: OwnThresholds | None = None
+    with_next: bool = False  # the next model that reads the texts is asked too, and their log-odds are averaged
     head: str | None = None  # a shipped head that was fitted for these very weights
     template: str | None = None  # for a classifier with two labels: the one text that it reads
     bfloat16: bool = False  # it is measured to keep its verdicts in that precision
@@ -111,7 +123,8 @@ class SamplingSettings(Frozen):
 class Profile(Frozen):
     name: str
     embedder: ModelSpec
-    reranker: ModelSpec | None = None
+    evidence_embedders: tuple[ScriptedSpec, ...] = ()  # tried before `embedder` to choose among sentences
+    reranker: ScriptedSpec | None = None
     nli: tuple[NliSpec, ...] = Field(min_length=1)
     bertscore: tuple[BertScoreSpec, ...] = ()
     indexes: tuple[str, ...] = ()  # the folders to search when the caller names none
@@ -129,6 +142,7 @@ class Profile(Frozen):
     def models(self) -> list[tuple[str, ModelSpec]]:
         """Each with its role."""
         roles = [("embedder", self.embedder), ("reranker", self.reranker), *(("nli", spec) for spec in self.nli)]
+        roles += [("embedder", spec) for spec in self.evidence_embedders]
         roles += [("bertscore", spec) for spec in self.bertscore]
         roles.append(("llm", self.llm.serve.model if self.llm.serve else None))
         return [(role, spec) for role, spec in roles if spec]

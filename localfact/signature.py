@@ -25,13 +25,15 @@ _PACKAGE = Path(__file__).parent
 _NOT_DECIDING = {"cli", "server", "compat", "report", "evaluation", "airgap", "installation.py"}
 _DECIDING_FILES = (".py", ".js", ".json")
 _LIBRARIES = (
-    "faiss-cpu lark mpmath numpy onnxruntime pydantic pyflakes pylatexenc pyrefly pyyaml rapidfuzz regex "
+    "faiss-cpu lark mpmath numpy onnxruntime py3langid pydantic pyflakes pylatexenc pyrefly pyyaml rapidfuzz regex "
     "sentence-transformers sqlglot sympy tantivy tokenizers torch transformers tree-sitter tree-sitter-javascript "
     "tree-sitter-typescript"
 ).split()
 _METRIC_LIBRARIES = ("bert-score", "sacrebleu")
 # Named by their content elsewhere in the set-up, or deciding nothing.
-_NOT_SETTINGS = set("name embedder reranker nli llm bertscore indexes calibration year suspect_below".split())
+_NOT_SETTINGS = set(
+    "name embedder evidence_embedders reranker nli llm bertscore indexes calibration year suspect_below".split()
+)
 
 
 def sign(setup: object) -> str:
@@ -45,6 +47,7 @@ def describe_checking(resources: Resources) -> dict[str, Any]:
     embedder, reranker = store.identify(profile.embedder), profile.reranker and store.identify(profile.reranker)
     nli = [
         {"model": store.identify(one), "scripts": one.scripts, "head": head_digest(one), "template": one.template}
+        | one.model_dump(mode="json", include={"thresholds", "with_next"}, exclude_defaults=True)
         for one in profile.nli
     ]
     setup = {
@@ -54,6 +57,7 @@ def describe_checking(resources: Resources) -> dict[str, Any]:
         "year": resources.year,
         "judging": RECIPE,
         "models": {"embedder": embedder, "reranker": reranker, "nli": nli},
+        "languages": _describe_languages(profile),
         "runtimes": {
             "embedder": runtime_of(profile.embedder, Job.EMBED),
             "reranker": profile.reranker and runtime_of(profile.reranker, Job.CLASSIFY),
@@ -65,6 +69,14 @@ def describe_checking(resources: Resources) -> dict[str, Any]:
         "settings": describe_settings(profile),
     }
     return dict(json.loads(json.dumps(setup)))
+
+
+def _describe_languages(profile: Profile) -> list[dict[str, Any]]:
+    """Which texts each model is given."""
+    return [
+        {"model": store.identify(one), "scripts": one.scripts, "languages": one.languages}
+        for one in (*profile.nli, *profile.evidence_embedders, *filter(None, [profile.reranker]))
+    ]
 
 
 def describe_settings(profile: Profile) -> dict[str, Any]:
@@ -85,7 +97,10 @@ def describe_scoring(
         "metrics": {
             "names": [metric.value for metric in metrics],
             "bertscore": [
-                {"model": store.identify(one), **one.model_dump(mode="json", include={"scripts", "layer", "baselines"})}
+                {
+                    "model": store.identify(one),
+                    **one.model_dump(mode="json", include={"scripts", "languages", "layer", "baselines"}),
+                }
                 for one in profile.bertscore
             ],
             "idf": None if idf_documents is None else sign(sorted(idf_documents)),

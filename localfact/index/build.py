@@ -84,7 +84,7 @@ def build_index(
             manifest = take_in(folder, draft, changes.listings, progress, warn)
         if not (vectors and manifest.passages):
             return folder.publish(manifest.but(vectors=None))
-        _warn_of_script(folder, manifest, models, run)
+        _warn_of_language(folder, manifest, models, run)
         if old:
             return folder.publish(_embed(folder, folder.save(manifest), models, folder.save, run))
         return _embed(folder, folder.publish(manifest), models, folder.publish, run)
@@ -122,7 +122,7 @@ def embed_index(index: Path, models: Shelf, run: Run, *, only_leads: bool = Fals
         manifest = Manifest.read(index)
         if manifest.passages and not manifest.vectors:
             manifest = manifest.but(vectors=_no_vectors_yet(models))
-            _warn_of_script(folder, manifest, models, run)
+            _warn_of_language(folder, manifest, models, run)
         elif manifest.vectors and store.identify(manifest.vectors.embedder) != store.identify(models.profile.embedder):
             run.tell(f"{index} keeps its embedder, {manifest.vectors.embedder}; build it again to change that.")
         spared = manifest.passages - max(manifest.documents, manifest.embedded) if only_leads else 0
@@ -192,11 +192,11 @@ def _announce(folder: Folder, estimate: Estimate, manifest: Manifest, run: Run, 
         estimate.require_space(folder.path)
 
 
-def _warn_of_script(folder: Folder, manifest: Manifest, models: Shelf, run: Run) -> None:
+def _warn_of_language(folder: Folder, manifest: Manifest, models: Shelf, run: Run) -> None:
     with closing(Store(folder.path, manifest)) as store:
         if not models.reads(" ".join(stored.passage.text for stored in islice(store, _SAMPLED_PASSAGES))):
             run.warn(
-                f"The profile '{models.profile.name}' is not meant for this text's script, so its vectors may "
+                f"The profile '{models.profile.name}' is not meant for this text's language, so its vectors may "
                 "harm the search; build with --profile multilingual or --no-vectors."
             )
 

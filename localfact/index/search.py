@@ -89,8 +89,7 @@ class Index:
             for query, nearest, pages in zip(distinct, self._nearest(distinct, models, depth), named, strict=True)
         ]
         scored = dict(zip(distinct, pools, strict=True))
-        # An English reranker ruins a good ranking of Russian or Chinese.
-        readable = {query: pages for query, pages in zip(distinct, named, strict=True) if models.reads(query)}
+        readable = {query: pages for query, pages in zip(distinct, named, strict=True) if models.reranks(query)}
         scored |= _reranked(readable, scored, models) if rerank else {}
         hits = {query: self._best(pool, k) for query, pool in scored.items()}
         return [list(hits.get(query, [])) for query in queries]

@@ -30,4 +30,4 @@ class Missing:
 
 Outcome = Measured | Missing
 
-UNREAD_SCRIPT = Missing("This profile's models do not read this script; use --profile multilingual.")
+UNREAD_SCRIPT = Missing("This profile's models do not read this language; use --profile multilingual.")

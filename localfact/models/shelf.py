@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import TypeVar, cast
 
-from localfact.config import BertScoreSpec, ModelSpec, Profile, ScriptedSpec
+from localfact.config import BertScoreSpec, ModelSpec, NliSpec, Profile, ScriptedSpec
 from localfact.models.bertscore import BertScorer
 from localfact.models.cache import CallCache
 from localfact.models.embedder import Embedder
 from localfact.models.pairs import Nli, Reranker
 from localfact.models.small_model import SmallModel, load_once
+from localfact.text.languages import ENGLISH, sure_language
 from localfact.text.scripts import main_script
 
 _Model = TypeVar("_Model", bound=SmallModel)
@@ -27,21 +28,37 @@ class Shelf:
         """The profile's embedder, or the one that an index was built with."""
         return self._model(Embedder, spec or self.profile.embedder)
 
+    def evidence_embedder(self, *texts: str) -> Embedder:
+        return self.embedder(_first_to_read(self.profile.evidence_embedders, texts))
+
     def reranker(self) -> Reranker | None:
         return self._model(Reranker, self.profile.reranker) if self.profile.reranker else None
 
+    def reranks(self, query: str) -> bool:
+        """A reranker scrambles text in a language that it does not read."""
+        spec = self.profile.reranker
+        return spec is not None and _reads(spec, query) and self.reads(query)
+
     def nli(self, *texts: str) -> Nli | None:
-        """The first entailment model that reads the script of all these texts."""
+        """The first entailment model that reads all these texts."""
         spec = _first_to_read(self.profile.nli, texts)
         return self._model(Nli, spec) if spec else None
 
+    def panel(self, *texts: str) -> tuple[Nli, ...]:
+        """That model, and those that it is to be averaged with."""
+        specs: list[NliSpec] = []
+        for spec in self.profile.nli:
+            if (not specs or specs[-1].with_next) and all(_reads(spec, text) for text in texts):
+                specs.append(spec)
+        return tuple(self._model(Nli, spec) for spec in specs)
+
     def bertscorer(self, *texts: str) -> BertScorer | None:
-        """The first BERTScore model that reads the script of all these texts."""
+        """The first BERTScore model that reads all these texts."""
         spec = _first_to_read(self.profile.bertscore, texts)
         return load_bertscorer(spec) if spec else None
 
     def reads(self, *texts: str) -> bool:
-        """Whether the profile is made for these texts' scripts. It loads nothing."""
+        """Whether the profile is made for these texts' languages. It loads nothing."""
         return _first_to_read(self.profile.nli, texts) is not None
 
     def _model(self, kind: type[_Model], spec: ModelSpec) -> _Model:
@@ -55,5 +72,13 @@ def load_bertscorer(spec: BertScoreSpec) -> BertScorer:
 
 
 def _first_to_read(specs: Sequence[_Scripted], texts: Sequence[str]) -> _Scripted | None:
-    needed = {main_script(text) for text in texts} - {None}
-    return next((spec for spec in specs if spec.scripts is None or needed <= set(spec.scripts)), None)
+    return next((spec for spec in specs if all(_reads(spec, text) for text in texts)), None)
+
+
+def _reads(spec: ScriptedSpec, text: str) -> bool:
+    """A text whose language is in doubt, such as a name, is read by any model that reads its script."""
+    if spec.scripts is not None and main_script(text) not in (None, *spec.scripts):
+        return False
+    has_head = isinstance(spec, NliSpec) and spec.head  # all are fitted to English
+    languages = spec.languages or ((ENGLISH,) if has_head else None)
+    return languages is None or sure_language(text) in (None, *languages)

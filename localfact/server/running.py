@@ -86,7 +86,7 @@ def load_models(profile: Profile, indexes: Sequence[Path], warn: Callable[[str],
     """Run each model once, past the cache: weights are mapped, and are read from disk only when they are used."""
     shelf = Shelf(profile)
     built_with = [vectors.embedder for folder in indexes if (vectors := Manifest.read(folder.expanduser()).vectors)]
-    for embedder in (profile.embedder, *built_with):
+    for embedder in (profile.embedder, *profile.evidence_embedders, *built_with):
         shelf.embedder(embedder).embed(_TRIAL)
     if reranker := shelf.reranker():
         reranker.score([_TRIAL])

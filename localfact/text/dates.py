@@ -2,17 +2,17 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
-from localfact.text import chinese, months
+from localfact.text import months
+from localfact.text.lexicons import LATIN, chinese, russian
+from localfact.text.lexicons.base import Lexicon, look_up
 from localfact.text.quantities import ORDINAL_WORDS
 from localfact.types import Span
 
 _ENGLISH = [name.lower() for name in months.NAMES]
-_RUSSIAN = "январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь".split()
 MONTHS = {name: number for number, name in enumerate(_ENGLISH, 1)} | {
-    form: number
-    for number, name in enumerate(_RUSSIAN, 1)
-    for form in (name, *(name.rstrip("ьй") + ending for ending in ("аеу" if name.endswith("т") else "яею")))
+    form: number for number, forms in enumerate(russian.MONTH_FORMS, 1) for form in forms
 }
 _MONTH_NUMBERS = MONTHS | {name[:3]: number for number, name in enumerate(_ENGLISH, 1)} | {"sept": 9}
 
@@ -24,13 +24,6 @@ _MONTH = "(?P<month>{})\\b\\.?".format(
 )
 _DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th|-го|-е)?(?!\w|[.,:]\d\d(?!\d\d))"
 _YEAR = r"(?P<year>[12]\d{3})(?!\d)"
-_NUMERAL = rf"(?<!{chinese.NUMERAL})"
-_CHINESE_YEAR = rf"{_NUMERAL}(?P<year>\d{{3,4}}|[一二]{chinese.DIGIT}{{3}})\s?年"
-_CHINESE_MONTH = rf"{_NUMERAL}(?P<month>1[0-2]|0?[1-9]|十[一二]?|[一二三四五六七八九])\s?月"
-_CHINESE_DAY = r"(?P<day>[0-3]?\d|[二三]?十[一二三四五六七八九]?|[一二三四五六七八九])\s?[日号號]"
-_CHINESE_CENTURY = rf"{_NUMERAL}(?P<century>[12]?\d|二?十[一二三四五六七八九]?|[一二三四五六七八九])\s?世[纪紀]"
-_CHINESE_DECADE = r"(?P<decade>[1-9]0|[二三四五六七八九]十)\s?年代"
-_RUSSIAN_ERA = r"(?P<era>\sдо\s(?:н\.\s?э|нашей\sэры))"
 _ENGLISH_CENTURY = (
     r"(?<![Tt]wenty[ -])(?P<century>[12]?\d(?=st|nd|rd|th)"
     rf"|(?ai:{'|'.join(sorted(ORDINAL_WORDS, key=len, reverse=True))}))(?:st|nd|rd|th)?"
@@ -52,24 +45,6 @@ _PATTERNS = [
         rf"{_ENGLISH_CENTURY}(?:[ -]centur(?:y|ies)(?P<era>\sBCE?)?|(?={_SECOND_CENTURY}))",
         r"(?P<year>\d{1,4})\s?(?:(?P<era>BCE?)|AD|CE)\b",
         r"(?:AD|CE)\s(?P<year>\d{1,4})\b",
-    )
-]
-_RUSSIAN_AND_CHINESE = [
-    re.compile(rf"(?<![0-9A-Za-z])(?<!\d[.,]){pattern}")
-    for pattern in (
-        rf"(?P<era>公元前)?{_CHINESE_YEAR}\s?{_CHINESE_MONTH}(?:\s?{_CHINESE_DAY})?",
-        rf"{_CHINESE_MONTH}(?:\s?{_CHINESE_DAY})?",
-        rf"{_CHINESE_CENTURY}\s?{_CHINESE_DECADE}",
-        rf"(?P<era>公元前)?{_CHINESE_CENTURY}",
-        r"(?P<decade>[12]\d\d0)(?:\s?年代|-ы?[хе]\b|(?:-м)?(?=\sгода[хм]\b))",
-        rf"{_NUMERAL}{_CHINESE_DECADE}",
-        r"(?P<decade>[3-9]0)-(?:х|ых|е|ые)(?=\s(?:годах|годов|годы|гг))",
-        r"公元(?P<era>前)?\s?(?P<year>\d{1,4})\s?年",
-        rf"{_NUMERAL}(?P<year>[一二]{chinese.DIGIT}{{3}})(?=年)",
-        rf"(?P<century>[IVX]{{1,5}}|[12]?\d)(?:-[а-я]{{1,2}})?\s(?:век[аеу]?\b|столети[еяию]|в\.){_RUSSIAN_ERA}?",
-        rf"(?P<year>\d{{1,4}})(?:\s(?:год[ау]?|г\.))?{_RUSSIAN_ERA}",
-        r"(?P<year>[12]\d{3})-(?:го|му|м|й)\b",
-        r"(?P<day>[0-3]\d)\.(?P<month>0[1-9]|1[0-2])\.(?P<year>[12]\d{3})(?!\d)",
     )
 ]
 _CYRILLIC_OR_HAN = re.compile(f"[А-я{chinese.HAN}]")
@@ -94,18 +69,27 @@ class Date:
         return any(a and b and a != b for a, b in ((self.month, other.month), (self.day, other.day)))
 
 
-def find_dates(text: str) -> list[Date]:
+def find_dates(text: str, language: str | None = None) -> list[Date]:
     """Dates that say more than a bare year, which only its surroundings tell from a number."""
     dates: list[Date] = []
-    for pattern in _RUSSIAN_AND_CHINESE + _PATTERNS if _CYRILLIC_OR_HAN.search(text) else _PATTERNS:
+    lexicon = LATIN.get(language or "")
+    lexicons = [chinese.CHINESE, russian.RUSSIAN] if _CYRILLIC_OR_HAN.search(text) else [lexicon] if lexicon else []
+    for pattern in [*(pattern for one in lexicons for pattern in _patterns_of(one)), *_PATTERNS]:
         for match in pattern.finditer(text):
             span = Span(match.start(), match.end() - match[0].endswith("."))
             if not any(span.overlaps(date.span) for date in dates):
-                dates.append(_read(span, match.groupdict()))
+                dates.append(_read(span, match.groupdict(), lexicon))
     return sorted(dates, key=lambda date: date.span)
 
 
-def _read(span: Span, parts: dict[str, str | None]) -> Date:
+@cache
+def _patterns_of(lexicon: Lexicon) -> list[re.Pattern[str]]:
+    month = rf"(?P<month>(?i:{'|'.join(lexicon.months)}))\b\.?"
+    filled = (re.sub("(?<!P)<month>", lambda _: month, pattern) for pattern in lexicon.dates)
+    return [re.compile(r"(?<![0-9A-Za-z])(?<!\d[.,])" + re.sub("(?<!P)<year>", lambda _: _YEAR, one)) for one in filled]
+
+
+def _read(span: Span, parts: dict[str, str | None], lexicon: Lexicon | None) -> Date:
     number = {name: value for name, part in parts.items() if part and (value := _number(part)) is not None}
     years = None
     if "decade" in number:
@@ -122,7 +106,8 @@ def _read(span: Span, parts: dict[str, str | None]) -> Date:
         # 3/4/1999 could be either way round, so only its year counts.
         return Date(span, years, month, day) if day > 12 or day == month else Date(span, years)
     month_name = (parts.get("month") or "").lower()
-    return Date(span, years, number.get("month") or _MONTH_NUMBERS.get(month_name), number.get("day"))
+    own = look_up({forms: n for n, forms in enumerate(lexicon.months, 1)}, month_name) if lexicon else None
+    return Date(span, years, number.get("month") or own or _MONTH_NUMBERS.get(month_name), number.get("day"))
 
 
 def _number(written: str) -> int | None:

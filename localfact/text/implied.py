@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from localfact.text.dates import read_roman
+from localfact.text.lexicons import phrases
 from localfact.text.quantities import CLOCK, NUMBER_WORDS, Quantity, hedge_before, search_before
 from localfact.text.units import UNITS
 from localfact.types import Span
@@ -26,7 +27,7 @@ _IMPLIED = re.compile(
     | (?P<some>{_FEW})\s(?:in|out\sof)\s(?:every\s)?(?P<all>{_FEW})\b(?!{_MORE_OF_A_NUMBER})
     | (?P<noon>noon|midday)\b | (?P<midnight>midnight)\b
     | (?P<halved>half\s)?an?\s(?P<period>{_PERIODS})\b(?!\sand\sa\shalf))
-    | [Пп]оловин[аыуе]\b | (?P<russian_noon>полдень|полудня)\b | (?P<russian_midnight>полночь|полуночи)\b
+    | (?:{phrases("half")})\b | (?P<russian_noon>полдень|полудня)\b | (?P<russian_midnight>полночь|полуночи)\b
     | (?<=\w\s)(?P<roman>{ROMAN}))
     | 一半 | 半数""",
     re.VERBOSE,

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
 
-from localfact.text import chinese, russian
+from localfact.text.languages import ENGLISH, sure_language
+from localfact.text.lexicons import LATIN, chinese, lexicon_of, phrases
+from localfact.text.lexicons.base import END, LETTER, Hedge, Lexicon, add_up
+from localfact.text.numerals import decimal_mark_of, decimal_mark_shown, is_ambiguous, read_numeral
 from localfact.text.units import UNITS, Unit
 from localfact.types import Span
-
-Hedge = Literal["about", "above", "at least", "below", "at most"]
 
 COUNT, ORDINAL, CLOCK = Unit("count"), Unit("ordinal"), Unit("clock")
 
@@ -29,23 +30,11 @@ SCALES = {"dozen": 12.0, "hundred": 1e2, "thousand": 1e3, "million": 1e6, "billi
 SCALES |= {"lakh": 1e5, "crore": 1e7, "bn": 1e9, "mn": 1e6}
 _LETTER_SCALES = {"k": 1e3, "m": 1e6, "b": 1e9}
 _HEDGES: dict[Hedge, str] = {
-    "at most": "at most|up to|no more than|not more than|within"
-    "|не (?:более|больше)(?: чем)?(?: на)?|не превыша\\w+|максимум|不超[过過]|最多|至多",
-    "at least": "at least|no less than|no fewer than|не (?:менее|меньше)(?: чем)?(?: на)?|минимум|至少|不[少低][于於]",
-    "above": "more than|over|above|greater than|exceeds?|exceeding|in excess of"
-    "|(?:более|больше)(?: чем(?: на| в)?)?|свыше|превы[шс]\\w{2,4}|超[过過]了?|[多高大][于於]|逾",
-    "below": "less than|fewer than|under|below|(?:менее|меньше)(?: чем(?: на| в)?)?|不[到足满]|[少低小][于於]",
-    "about": "about|around|approximately|roughly|nearly|almost|some|circa|c\\.|an estimated|close to|~"
-    "|около|порядка|(?:примерно|приблизительно|почти)(?: на| в| за)?"
-    "|(?:大[约約概]|(?<![纽紐条條合预預签簽契公节])[约約])[为為有是需]?|[将將接]近|(?<![最附])近",
-}
-# Chinese puts these after the number, or after its unit.
-_LATER_HEDGES: dict[str, Hedge] = {
-    "左右": "about",
-    "上下": "about",
-    "以上": "at least",
-    "以下": "at most",
-    "以内": "at most",
+    "at most": "at most|up to|no more than|not more than|within",
+    "at least": "at least|no less than|no fewer than",
+    "above": "more than|over|above|greater than|exceeds?|exceeding|in excess of",
+    "below": "less than|fewer than|under|below",
+    "about": r"about|around|approximately|roughly|nearly|almost|some|circa|c\.|an estimated|close to|~",
 }
 
 
@@ -53,50 +42,60 @@ def _any_of(words: Sequence[str] | dict[str, float] | dict[str, int] | dict[str,
     return "|".join(re.escape(word).replace(r"\ ", r"[\s-]") for word in sorted(words, key=len, reverse=True))
 
 
-_END = r"(?![A-Za-zА-яё0-9])"
 _NOT_ENGLISH = r"(?![A-Za-z])"  # only saves time
 _WORD, _SCALE = _any_of(NUMBER_WORDS), _any_of(SCALES)
 _DIGITS = (
     r"\d{1,3}(?:,\d{3}){1,7}(?!\d)(?:\.\d{1,20})?"
+    r"|[1-9]\d{0,2}(?:(?:\.\d{3}){1,7},\d{1,2}(?!,\d)|(?:\.\d{3}){2,7})(?!\.?\d)|\d{1,3}(?:['’]\d{3}){1,7}(?!\d)(?:\.\d\d?)?"
     r"|\d{1,3}(?:[ \u00a0\u202f\u2009]\d{3}){1,7}(?:,\d{1,2})?(?!\d|,\d)"
     r"|\d{1,20},\d{1,2}(?!\d|,\d)|\d,\d{4,20}(?!\d|,\d)|\d{1,60}(?:\.\d{1,20})?|\.\d{1,20}"
 )
-_NUMBER = re.compile(
-    rf"""(?<![A-Za-zА-яё0-9.])(?!\s)(?:
+_WITH_A_DECIMAL_COMMA = r"(?:[1-9]\d{0,2}(?:[.\s]\d{3}){1,7}|\d{1,20}),\d{1,20}(?![.,]?\d)|"
+
+
+@cache
+def _number_pattern(lexicon: Lexicon) -> re.Pattern[str]:
+    """English, Chinese, and the lexicon's language, whose words come first."""
+    is_latin = lexicon in LATIN.values()
+    own, digits = ("", _WITH_A_DECIMAL_COMMA + _DIGITS) if is_latin else (_NOT_ENGLISH, _DIGITS)
+    return re.compile(
+        rf"""(?<![{LETTER}0-9.])(?!\s)(?:
       {_NOT_ENGLISH}(?:
           (?P<chinese_clock>{chinese.CLOCK})
         | (?P<chinese_ordinal>{chinese.ORDINAL})
-        | (?P<chinese_percentage>{chinese.PERCENTAGE})
-        | (?P<russian_ordinal>{russian.ORDINAL}))
-    | (?P<russian_hour>[01]?\d)(?::(?P<russian_minute>[0-5]\d))?
-      (?:\sчас(?:ов|а|ам)?|(?=\s[ув]))\s(?P<time_of_day>утра|дня|вечера|ночи)\b
+        | (?P<chinese_percentage>{chinese.PERCENTAGE}))
+    | {own}(?P<own_ordinal>{lexicon.ordinal})
+    | (?P<own_clock>{lexicon.clock})
     | (?P<hour>[012]?\d)(?::(?P<minute>[0-5]\d?)(?::\d\d)?(?!\d)|(?=\s?(?i:[ap]\.?m)\b))
       (?:\s?(?P<half>(?i:[ap]))(?i:\.m\.|m\b))?
-    | (?P<ordinal>\d{{1,6}})(?:(?:st|nd|rd|th)\b|{russian.ORDINAL_ENDING})
+    | (?P<ordinal>\d{{1,6}})(?:(?:st|nd|rd|th)\b|{lexicon.ordinal_ending})
     | (?:(?P<tens>{_any_of(_TENS)})-)?(?P<ordinal_word>{_any_of(ORDINAL_WORDS)})\b
     | (?P<feet>\d)\s?(?:ft|feet|foot|['′])[\s,-]{{0,2}}(?P<inches>\d\d?(?:\.\d)?)(?:\s?(?:inches|inch|in)\b|["″])
     | (?P<minus>(?:(?<![\w)%°])|(?<=[为是至到达温]))[-−](?=[$€£\d])|минус\s|零下\s?)?
       (?:(?P<currency>US\$|[$€£¥￥₹₽]|USD|EUR|GBP)\s?)?
       (?: (?:(?P<whole>\d{{1,6}})[ +])?(?P<numerator>\d)[/⁄](?P<denominator>[1-9]\d?)(?![\d/])
-        | {_NOT_ENGLISH}(?:(?P<chinese>{chinese.MIXED}|{chinese.CARDINAL})|(?P<russian>{russian.CARDINAL}))
-        | (?P<digits>{_DIGITS})
+        | {_NOT_ENGLISH}(?P<chinese>{chinese.MIXED}|{chinese.CARDINAL})
+        | (?P<digits>{digits})
+        | {own}(?P<own_words>{lexicon.cardinal})
         | (?P<words>(?i:(?:{_WORD}|a(?=\s(?:{_SCALE})\b))\b
             (?:[\s-](?:{_WORD})\b|\s(?:{_SCALE})(?:\sand(?=\s(?:{_WORD})\b))?\b){{0,12}})))
       (?P<more>{chinese.MORE})?
-      (?:[\s-]?(?P<scale>(?:{_SCALE})(?:(?<=illion)s)?{_END}|{russian.SCALE}|(?=[十百千万萬亿億]){chinese.SCALE}))?
+      (?:[\s-]?(?P<scale>{lexicon.scale}|(?:{_SCALE})(?:(?<=illion)s)?{END}
+        |(?=[十百千万萬亿億]){chinese.SCALE}))?
       (?P<more_after_scale>{chinese.MORE})?
     )""",
-    re.VERBOSE,
-)
-_UNIT = re.compile(rf"[\s-]?({_any_of(UNITS)}){_END}")
-_LETTER_SCALE = re.compile(rf"([kKmMbB]){_END}")
+        re.VERBOSE,
+    )
+
+
+_UNIT = re.compile(rf"[\s-]?({_any_of(UNITS)}){END}")
+_LETTER_SCALE = re.compile(rf"([kKmMbB]){END}")
 _HEDGE = re.compile(
-    "(?i)(?<![a-zа-я])(?:" + "|".join(f"({words})" for words in _HEDGES.values()) + r")\s?\Z",
+    "(?i)(?<![a-zа-я])(?:" + "|".join(f"({words}|{phrases(hedge)})" for hedge, words in _HEDGES.items()) + r")\s?\Z",
 )
-_RANGE_LINK = re.compile(r"\s?(?:[-–—]|to|and|or|by|x|×|до|или|и|[至到~～或])\s?")
-_LATER_HEDGE = re.compile(f"[{chinese.HAN}]??({'|'.join(_LATER_HEDGES)})")
+_RANGE_LINK = re.compile(rf"\s?(?:[-–—]|to|and|or|by|x|×|{phrases('range')})\s?")
+_LATER_HEDGE = re.compile(f"[{chinese.HAN}]??({'|'.join(chinese.LATER_HEDGES)})")
 _YEAR_NUMBER = re.compile(r"\d{3,4}")
-_CYRILLIC = re.compile("[А-я]")
 _HAN = re.compile(f"[{chinese.HAN}]")
 _KANA = re.compile("[\u3040-\u30ff]")
 _LONGEST_HEDGE = 20
@@ -110,6 +109,15 @@ class Quantity:
     unit: Unit = COUNT
     step: float = 1.0  # what the last digit shown is worth
     hedge: Hedge | None = None
+    # What else it may mean, where the text does not settle its spelling.
+    alternative: float | None = field(default=None, compare=False)
+
+    @property
+    def readings(self) -> tuple["Quantity", ...]:
+        if self.alternative is None:
+            return (self,)
+        step = self.step * self.alternative / self.value
+        return replace(self, alternative=None), replace(self, value=self.alternative, step=step, alternative=None)
 
     def implies(self, other: "Quantity") -> bool:
         """Whether a source that says this bears out a claim that says the other."""
@@ -129,6 +137,9 @@ class Quantity:
 
     def excludes(self, other: "Quantity") -> bool:
         """Whether the two cannot both be right about one thing."""
+        return all(mine._excludes(theirs) for mine in self.readings for theirs in other.readings)
+
+    def _excludes(self, other: "Quantity") -> bool:
         if self.unit.dimension != other.unit.dimension or self.implies(other):
             return False
         if self.implies(replace(other, hedge=None)):  # "100 million" may well be "over 100 million", rounded
@@ -149,19 +160,21 @@ class Quantity:
         return float(self.step * 10**zeros * self.unit.factor)
 
 
-def find_quantities(text: str) -> list[Quantity]:
+def find_quantities(text: str, language: str | None = None) -> list[Quantity]:
     quantities: list[Quantity] = []
-    position = 0
-    while match := _NUMBER.search(text, position):
-        quantity = _read(match)
+    position, lexicon = 0, lexicon_of(language)
+    while match := _number_pattern(lexicon).search(text, position):
+        quantity = _read(match, language)
         if quantity is None:
             position = match.end()
             continue
         position = quantity.span.end
         if quantities and _RANGE_LINK.fullmatch(text, quantities[-1].span.end, quantity.span.start):
-            quantities[-1] = _share_unit(quantities[-1], quantity, match)
+            quantities[-1] = _share_unit(quantities[-1], quantity, match, lexicon)
         if later := _LATER_HEDGE.match(text, position):
-            quantity = replace(quantity, span=Span(quantity.span.start, later.end()), hedge=_LATER_HEDGES[later[1]])
+            quantity = replace(
+                quantity, span=Span(quantity.span.start, later.end()), hedge=chinese.LATER_HEDGES[later[1]]
+            )
         quantities.append(replace(quantity, hedge=quantity.hedge or hedge_before(text, match.start())))
     return quantities
 
@@ -180,8 +193,8 @@ def hedge_start(text: str, position: int) -> int:
     return found.start() if found else position
 
 
-def _read(match: re.Match[str]) -> Quantity | None:
-    span = Span(*match.span())
+def _read(match: re.Match[str], language: str | None) -> Quantity | None:
+    span, lexicon = Span(*match.span()), lexicon_of(language)
     if match["chinese_clock"]:
         return Quantity(span, chinese.read_clock(match[0]), CLOCK)
     if match["chinese_ordinal"]:
@@ -189,12 +202,13 @@ def _read(match: re.Match[str]) -> Quantity | None:
     if match["chinese_percentage"]:
         share = chinese.read_percentage(match[0])
         return Quantity(span, share[0], UNITS["%"], share[1]) if share else None
-    if match["russian_ordinal"]:
-        return Quantity(span, russian.read_number(match[0])[0], ORDINAL)
-    if match["russian_hour"]:
-        hour = int(match["russian_hour"]) % 12
-        is_late = hour > 8 if match["time_of_day"] == "ночи" else match["time_of_day"] != "утра"
-        return Quantity(span, (hour + 12 * is_late) * 60 + int(match["russian_minute"] or 0), CLOCK)
+    if match["own_ordinal"]:
+        return Quantity(span, lexicon.read_number(match[0])[0], ORDINAL)
+    if match["own_clock"]:
+        hour, parts = int(match["own_hour"]), match.groupdict()
+        if parts.get("morning") or parts.get("afternoon") or parts.get("night"):
+            hour = hour % 12 + 12 * bool(parts.get("afternoon") or (parts.get("night") and hour % 12 > 6))
+        return Quantity(span, hour * 60 + int(match["own_minute"] or 0), CLOCK)
     if match["hour"]:
         hour = int(match["hour"]) % 12 + 12 * (match["half"] in "pP") if match["half"] else int(match["hour"])
         return Quantity(span, hour * 60 + int(match["minute"] or 0), CLOCK)
@@ -204,29 +218,27 @@ def _read(match: re.Match[str]) -> Quantity | None:
         return Quantity(span, NUMBER_WORDS.get(match["tens"], 0) + ORDINAL_WORDS[match["ordinal_word"]], ORDINAL)
     if match["feet"]:
         return Quantity(span, 12 * int(match["feet"]) + float(match["inches"]), UNITS["inch"])
-    magnitude = _magnitude(match)
-    if magnitude is None:
+    readings = _magnitudes(match, language)
+    if not readings:
         return None
-    value, step = magnitude
-    scale, unit, end = _scale(match), COUNT, match.end()
+    scale, unit, end = _scale(match, lexicon), COUNT, match.end()
     letter = _LETTER_SCALE.match(match.string, end)
     if letter and (match["currency"] or letter[1] in "kM"):
         scale, end = _LETTER_SCALES[letter[1].lower()], letter.end()
     if match["currency"]:
         unit = _currency(match["currency"], match.string)
-    elif (named := _UNIT.match(match.string, end)) and not _is_preposition(named):
-        unit, end = UNITS.get(named[1]) or UNITS.get(re.sub(r"[\s-]", " ", named[1]), COUNT), named.end()
-    elif foreign := _foreign_unit(match):
-        unit, end = foreign
+    elif found := _unit_after(match, end, lexicon):
+        unit, end = found
     hedge: Hedge | None = "above" if match["more"] or match["more_after_scale"] else None
-    return Quantity(Span(span.start, end), value * scale * (-1 if match["minus"] else 1), unit, step * scale, hedge)
+    value, *others = (one * scale * (-1 if match["minus"] else 1) for one, _ in readings)
+    return Quantity(Span(span.start, end), value, unit, readings[0][1] * scale, hedge, next(iter(others), None))
 
 
-def _scale(match: re.Match[str]) -> float:
+def _scale(match: re.Match[str], lexicon: Lexicon) -> float:
     word = match["scale"]
-    if not word or word.isascii():
-        return SCALES.get(word and word.removesuffix("s"), 1.0)
-    return russian.scale_of(word) or chinese.read_whole(f"1{word}")
+    if not word:
+        return 1.0
+    return lexicon.scale_of(word) or SCALES.get(word.removesuffix("s")) or chinese.read_whole(f"1{word}")
 
 
 def _currency(sign: str, text: str) -> Unit:
@@ -235,9 +247,13 @@ def _currency(sign: str, text: str) -> Unit:
     return UNITS[sign]
 
 
-def _foreign_unit(match: re.Match[str]) -> tuple[Unit, int] | None:
+def _unit_after(match: re.Match[str], end: int, lexicon: Lexicon) -> tuple[Unit, int] | None:
     text = match.string
-    found = russian.unit_at(text, match.end()) or chinese.unit_of(text, *match.span())
+    if re.compile(lexicon.no_unit).match(text, end):
+        return None
+    found = lexicon.unit_at(text, match.end()) or chinese.unit_of(text, *match.span())
+    if (named := _UNIT.match(text, end)) and not _is_preposition(named) and not (found and found[1] > named.end()):
+        return UNITS.get(named[1]) or UNITS.get(re.sub(r"[\s-]", " ", named[1]), COUNT), named.end()
     if found is None:
         return None
     # "1921 года", "1921 г" and "1921年" name a year; "1500 лет" and "250 г" do not.
@@ -246,48 +262,63 @@ def _foreign_unit(match: re.Match[str]) -> tuple[Unit, int] | None:
     return None if is_year and _YEAR_NUMBER.fullmatch(match[0]) else found
 
 
-def _has_decimal_comma(match: re.Match[str]) -> bool:
-    """1,250 is thousands in any language. 0,125 never is, nor 1,125 in Russian."""
-    whole, *fractions = match["digits"].split(",")
-    if len(fractions) != 1 or "." in fractions[0]:
-        return False
-    if len(fractions[0]) != 3 or whole == "0":
-        return True
-    is_russian = _CYRILLIC.search(match.string, max(0, match.start() - _LONGEST_HEDGE), match.end() + _LONGEST_HEDGE)
-    return bool(is_russian) and not fractions[0].endswith("0")
-
-
-def _magnitude(match: re.Match[str]) -> tuple[float, float] | None:
-    """The value and its step."""
+def _magnitudes(match: re.Match[str], language: str | None) -> list[tuple[float, float]]:
+    """Each way to read it, the likelier first: the value and its step."""
     if match["chinese"]:
-        return chinese.read_number(match["chinese"])
-    if match["russian"]:
-        return russian.read_number(match["russian"])
+        return [number] if (number := chinese.read_number(match["chinese"])) else []
+    if match["own_words"]:
+        return [lexicon_of(language).read_number(match["own_words"])]
     if match["numerator"]:
-        return int(match["whole"] or 0) + int(match["numerator"]) / int(match["denominator"]), 0.01
-    if match["digits"]:
-        digits = re.sub(r"\s", "", match["digits"]).replace(",", "." if _has_decimal_comma(match) else "")
-        return float(digits), 10.0 ** -len(digits.partition(".")[2])
-    total, group, step = 0.0, 0.0, 1.0
-    for word in re.findall(r"\w+", match["words"].lower()):
-        if word in NUMBER_WORDS:
-            group, step = group + NUMBER_WORDS[word], 1.0
-        elif SCALES.get(word, 0) >= 1000:
-            total, group, step = total + (group or 1) * SCALES[word], 0, SCALES[word]
-        elif word in SCALES:
-            group = (group or 1) * SCALES[word]
-    return total + group, step
+        return [(int(match["whole"] or 0) + int(match["numerator"]) / int(match["denominator"]), 0.01)]
+    if match["words"]:
+        values = NUMBER_WORDS | SCALES
+        words = re.findall(r"\w+", match["words"].lower())
+        return [add_up((values[word], word in SCALES) for word in words if word in values)]
+    digits = re.sub(r"\d", lambda digit: str(int(digit[0])), match["digits"])
+    readings = read_numeral(digits, decimal_comma=True)
+    if is_ambiguous(digits):
+        decimal, whole = readings
+        readings = [decimal if is_decimal else whole for is_decimal in _is_decimal(digits, match.string, language)]
+    # Leading zeros, as in "007,000", are in no style.
+    readings = readings or read_numeral(digits.replace(",", ""), decimal_comma=False)
+    return [(float(one.value), float(one.step)) for one in readings]
+
+
+def _is_decimal(numeral: str, text: str, language: str | None) -> tuple[bool, ...]:
+    """Whether the mark in "1.250" or "1,250" is the decimal one. Both answers where it is open, the likelier first."""
+    mark = numeral[-4]
+    is_english_decimal = mark == "." and not numeral.endswith("000")  # hardly anyone shows three idle zeros
+    if language == ENGLISH and (mark == "," or is_english_decimal):
+        return (is_english_decimal,)
+    if shown := _decimal_mark_shown(text):
+        return (mark == shown,)
+    if language in (None, ENGLISH):
+        is_decimal = is_english_decimal
+    elif mark == "," and decimal_mark_of(language) == ",":
+        # Much of Latin America parts thousands by commas, as do translations from English.
+        is_decimal = not numeral.endswith("0") and language != "es"
+        if is_decimal and sure_language(text):
+            return (True,)
+    else:
+        is_decimal = mark == decimal_mark_of(language)
+        if sure_language(text) and (language != "es" or numeral.endswith("00")):
+            return (is_decimal,)
+    return is_decimal, not is_decimal
+
+
+_decimal_mark_shown = lru_cache(maxsize=16)(decimal_mark_shown)  # a long text has many numerals
 
 
 def _is_preposition(unit: re.Match[str]) -> bool:
     return unit[1] == "in" and re.match(r"\s+[^\s(]", unit.string[unit.end() : unit.end() + 4]) is not None
 
 
-def _share_unit(first: Quantity, second: Quantity, match: re.Match[str]) -> Quantity:
+def _share_unit(first: Quantity, second: Quantity, match: re.Match[str], lexicon: Lexicon) -> Quantity:
     """In "3 to 5 million km" the first number has the scale and the unit of the second."""
-    scale = _scale(match)
+    scale = _scale(match, lexicon)
     if first.step <= 1 and first.value * scale < second.value:
-        first = replace(first, value=first.value * scale, step=first.step * scale)
+        alternative = first.alternative and first.alternative * scale
+        first = replace(first, value=first.value * scale, step=first.step * scale, alternative=alternative)
     is_bare = first.unit == COUNT and not match["currency"] and second.unit not in (ORDINAL, CLOCK)
     return replace(first, unit=second.unit) if is_bare and first.value <= second.value else first
 

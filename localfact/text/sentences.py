@@ -12,12 +12,13 @@ from localfact.types import Span
 _TITLES = frozenset(
     """mr mrs ms dr prof rev hon gen col lt sgt capt cmdr adm maj gov sen rep pres st mt ft fr messrs mme
     vs v cf e.g i.e viz approx ca c b d r lit syn
+    z.b d.h bzw vgl ggf inkl zzgl evtl sog nr av mlle sra srta dra núm aprox pág
     ул просп пер пл пос дер оз им проф акад св см ср т.е т.н т.к напр ок англ фр лат греч рис табл кв куб""".split()
 )
 # After one of these, or an initial, it ends a sentence only when a typical first word follows.
 _ABBREVIATIONS = frozenset(
     """jr sr inc ltd co corp bros dept univ ave blvd rd etc al no nos vol vols pp p fig figs eq ch sec op art ed eds est
-    jan feb mar apr jun jul aug sep sept oct nov dec ph.d oz lb lbs tbsp tsp sq min
+    jan feb mar apr jun jul aug sep sept oct nov dec ph.d oz lb lbs tbsp tsp sq min mio mrd tsd chr usw
     г гг в вв тыс млн млрд трлн руб коп долл чел обл стр экз др""".split()
 )
 # These close a phrase, so a capital after them opens a sentence, provided that there has been one.
@@ -31,6 +32,7 @@ _OPENERS = frozenset(
     """the a an he she it they we i you his her its their our this that these those there in on at by for from as after
     before during since however but and although while when if today then also later some many most both each
     according despite following under with
+    der die das sie elle ella
     он она оно они его её их это этот эта эти в на по с после однако но""".split()
 )
 
@@ -47,10 +49,17 @@ _DOTTED_WORD = re.compile(r"[\w.]*")
 _NEXT_WORD = re.compile(r"""\s{0,200}["'“‘«(\[*_]{0,5}(\w{0,30})(\.?)""")
 _SPEAKER = re.compile(r"\s[—–-]\s[а-яё]")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]")
+# A German ordinal ends in a full stop: "am 3. Tag", "1. Oktober 1949".
+_BEFORE_AN_ORDINAL = re.compile(
+    r"\b(?:(?<!I )[Aa]m|[Ii]m|[Vv]om|[Zz]u[mr]|[Bb]eim|[Dd]e[mnrs]|[Dd]as|[Dd]ie|(?:sein|ihr)e?[mnrs]?) \d{1,3}\Z"
+)
+_AFTER_AN_ORDINAL = re.compile(
+    r" (?:(?:Januar|Februar|März|Mai|Ju[nl]i|Oktober|Dezember|Jahrhunderts?)\b"
+    r"|(?:April|August|September|November)(?: \d|[,.)\n]|\Z))"
+)
 _LIST_NUMBER = re.compile(r"[\s#*_>-]*(?:\d{1,3}|[A-Za-z])")
 _WRAPPED_LINE = re.compile(r"[ \t]{0,20}([^\W\d_]\w*)(?![\w ]{0,30}:|\w*[.)]\s)")
 _OPEN_ENDED = re.compile(r"(?:,|\b(?:the|a|an|of|in|on|at|by|to|for|from|with|and|or|is|was|were|are))[ \r]*\Z")
-_GERMAN_DATE = re.compile(r"[mn] \d\d?\. (?:Jan|Feb|Mär|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez)\w* \d{4}")  # am 3. Mai 1921
 _SHORTEST_WRAPPED_LINE = 40
 _LOOK_BACK = 24
 _LONGEST_CLAUSE = 200
@@ -104,7 +113,12 @@ def _stop_ends_sentence(text: str, start: int, boundary: re.Match[str]) -> bool:
         clause = text[max(start, boundary.start() - _LONGEST_CLAUSE) : boundary.start()].rpartition(", ")[2]
         is_complete = not word.endswith(("г", "в", "э")) or RUSSIAN_PREDICATE.search(clause)
         return next_word[:1].isupper() and bool(is_complete or next_word.lower() in _OPENERS)
-    if word.isdigit() and _GERMAN_DATE.match(text, max(0, boundary.start() - len(word) - 2)):
+    if (
+        is_plain_stop
+        and word.isdigit()
+        and len(word) <= 3
+        and (_AFTER_AN_ORDINAL.match(text, boundary.end()) or _BEFORE_AN_ORDINAL.search(text, near, boundary.start()))
+    ):
         return False
     if _SPEAKER.match(text, boundary.end()):  # «Готово!» — сказал он.
         return False

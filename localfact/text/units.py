@@ -12,7 +12,7 @@ class Unit(NamedTuple):
         return value * self.factor + self.offset
 
 
-_MILE, _FOOT, _POUND, _YEAR = 1609.344, 0.3048, 0.45359237, 31_557_600.0
+_MILE, _YEAR = 1609.344, 31_557_600.0
 _LENGTHS = {
     "nm|nanometre|nanometer": 1e-9,
     "μm|µm|micrometre|micrometer|micron": 1e-6,
@@ -21,8 +21,8 @@ _LENGTHS = {
     "m|metre|meter": 1.0,
     "km|kms|kilometre|kilometer": 1000.0,
     "in|inch|inches": 0.0254,
-    "ft|foot|feet": _FOOT,
-    "yd|yard": 3 * _FOOT,
+    "ft|foot|feet": 0.3048,
+    "yd|yard": 0.9144,
     "mi|mile": _MILE,
     "nmi|nautical mile": 1852.0,
 }
@@ -37,8 +37,8 @@ _TABLE: dict[str, dict[str, float]] = {
         "g|gram|gramme": 0.001,
         "kg|kgs|kilogram|kilogramme|kilo": 1.0,
         "t|tonne|metric ton": 1000.0,
-        "oz|ounce": _POUND / 16,
-        "lb|lbs|pound": _POUND,
+        "oz|ounce": 0.028349523125,
+        "lb|lbs|pound": 0.45359237,
     },
     "duration": {
         "ms|millisecond": 0.001,
@@ -53,7 +53,7 @@ _TABLE: dict[str, dict[str, float]] = {
         "century|centuries": 100 * _YEAR,
     },
     "working days": {"working day|business day|workday": 1.0},
-    "power": {"W|watt": 1.0, "kW|kilowatt": 1e3, "MW|megawatt": 1e6, "GW|gigawatt": 1e9, "hp|horsepower": 745.7},
+    "power": {"W|watt": 1.0, "kW|kilowatt": 1e3, "MW|megawatt": 1e6, "GW|gigawatt": 1e9, "hp|horsepower": 745.69987},
     "energy": {"kWh|kilowatt hour": 1.0, "MWh|megawatt hour": 1e3, "GWh|gigawatt hour": 1e6, "TWh": 1e9},
     "data": {"kB|KB|kilobyte": 1e3, "MB|megabyte": 1e6, "GB|gigabyte": 1e9, "TB|terabyte": 1e12},
     "bits": {"kbit|kbps|kilobit": 1e3, "Mb|Mbit|Mbps|megabit": 1e6, "Gb|Gbit|Gbps|gigabit": 1e9},
@@ -67,6 +67,36 @@ _TABLE: dict[str, dict[str, float]] = {
     "roubles": {"₽|RUB|rouble|ruble": 1.0},
     "rupees": {"₹|INR|rupee": 1.0},
 }
+# Calculations and Wikipedia's templates use these too. In prose they are rare, or as often plain words.
+_IN_CALCULATIONS: dict[str, dict[str, float]] = {
+    "length": {
+        "ångström": 1e-10, "dm": 0.1, "gigametre": 1e9, "fathom": 1.8288, "furlong": 201.168,
+        "astronomical unit": 149597870700, "light-year": 9.4607304725808e15, "parsec": 3.0856775814914e16,
+    },
+    "volume": {
+        "megalitre": 1000, "cup": 0.0002365882365, "pint": 0.000473176473, "qt|quart": 0.000946352946,
+        "US gallon": 0.003785411784, "imperial gallon": 0.00454609, "barrel": 0.158987294928,
+        "US barrel": 0.119240471196,
+    },
+    "mass": {
+        "carat": 0.0002, "troy ounce": 0.0311034768, "jin": 0.5, "stone": 6.35029318, "ton|short ton": 907.18474,
+        "long ton": 1016.0469088,
+    },
+    "duration": {"s": 1.0},
+    "power": {"metric horsepower": 735.49875},
+    "force": {"newton": 1.0, "kilonewton": 1e3, "pound-force": 4.4482216},
+    "pressure": {
+        "pascal": 1.0, "hectopascal": 100.0, "kilopascal": 1e3, "megapascal": 1e6, "pound per square inch": 6894.757,
+    },
+    "density": {
+        "per square kilometre|inhabitant per square kilometre": 1.0,
+        "per square mile|inhabitant per square mile": 0.386102,
+    },
+    "acceleration": {"metre per second squared": 1.0, "standard gravity": 9.80665},
+    "data": {"byte": 1.0},
+    "dollars": {"¢|penny|pennies|pence": 0.01, "nickel": 0.05, "dime": 0.1, "quarter": 0.25},
+    "rupees": {"Rs": 1.0},
+}  # fmt: skip
 CURRENCIES = frozenset({"dollars", "euros", "sterling", "yen", "yuan", "roubles", "rupees"})
 _TEMPERATURES = {
     "C|Celsius|centigrade": Unit("temperature", 1.0, 273.15),
@@ -78,13 +108,17 @@ def _spellings(names: str) -> list[str]:
     return [form for name in names.split("|") for form in ([name, name + "s"] if len(name) > 2 else [name])]
 
 
-def _all_units() -> dict[str, Unit]:
-    units = {
+def _spelt_out(table: dict[str, dict[str, float]]) -> dict[str, Unit]:
+    return {
         name: Unit(dimension, factor)
-        for dimension, factors in _TABLE.items()
+        for dimension, factors in table.items()
         for names, factor in factors.items()
         for name in _spellings(names)
     }
+
+
+def _in_prose() -> dict[str, Unit]:
+    units = _spelt_out(_TABLE)
     for names, factor in _LENGTHS.items():
         for name in _spellings(names):
             units |= dict.fromkeys((f"square {name}", f"sq {name}", f"{name}2", f"{name}²"), Unit("area", factor**2))
@@ -98,4 +132,5 @@ def _all_units() -> dict[str, Unit]:
     return units | dict.fromkeys(("K", "kelvin", "kelvins"), Unit("temperature"))
 
 
-UNITS = _all_units()
+UNITS = _in_prose()
+ALL_UNITS = UNITS | _spelt_out(_IN_CALCULATIONS)

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from localfact.text.dates import Date, find_dates
 from localfact.text.implied import implied_values
+from localfact.text.languages import are_in_one_language
+from localfact.text.lexicons import language_to_read, lexicon_of, phrases
 from localfact.text.quantities import (
     COUNT,
     ORDINAL,
@@ -33,21 +35,22 @@ _LOOSE_UNIT = re.compile(r" (?:degrees|bucks|tons|stars|points|gigs|megs|amongs?
 # "Under" and "within" are left out, since they are as often plain prepositions. "Just less than 100" rounds to 100.
 _CEILING = re.compile(
     r"(?i)(?<!just )(?<!slightly )(?<!little )(?<!bit )(?<!no )(?<!not )(?<!чуть )(?<!немного )(?<!не )"
-    r"(?:\b(?:less than|fewer than|up to|at most|not? more than|(?:менее|меньше)(?: чем)?|не (?:более|больше)) "
+    rf"(?:\b(?:less than|fewer than|up to|at most|not? more than|{phrases('ceiling')}) "
     r"|不[到足]|不超[过過]|(?<![不略稍])[少低][于於]|最多)\Z"
 )
 _RISE = re.compile(r"(?i)\b(?:add|sum|go|went|gone|climb|ris|rose|jump|shot|mov|push|came|br[io])\w* up to \Z")
 _LIMIT = re.compile(
     r"\bmay\b|(?i:\b(?:max\w*|limit\w*|cap(?:s|ped|acity)?|ceiling|most|top|peak\w*|reach\w*|can|could|might|up"
     r"|within|possibl\w+|potential\w*|as \w+ as|or (?:less|fewer)|(?:high|long|larg|bigg|fast|great|heavi)est"
-    r"|(?:seat|hold|support|accommodate|carrie|fit)s|макс\w*|предел\w*|мо[жг]\w+|до)\b)|[最限可]"
+    rf"|(?:seat|hold|support|accommodate|carrie|fit)s|{phrases('limit')})\b)|[最限可]"
 )
 _LONGEST_CEILING = 20
 _ORDER = re.compile(
-    r"(?i)\b(?:(?P<above>after|после|позже)|(?P<below>before|раньше|ранее))(?<!не позже)(?<!не раньше)(?<!не ранее) \Z"
+    rf"(?i)\b(?:(?P<above>after|{phrases('after')})|(?P<below>before|{phrases('before')}))"
+    r"(?<!не позже)(?<!не раньше)(?<!не ранее) \Z"
 )
 _LATER_ORDER = re.compile(r"年?[之以](?:(?P<above>[后後])|(?P<below>前))")
-_FIGURE_OF_SPEECH = re.compile(r"(?i)one|first|один|одн[а-я]+|перв[а-я]+|第?一(?:[年天周]|个月)?")
+_FIGURE_OF_SPEECH = re.compile(f"(?i)one|first|{phrases('one')}")
 _RANGE_END = re.compile(r"[-–/]\d\d")
 _REFERENCE_MARK = re.compile(r"\[\d{1,3}(?:, ?\d{1,3})*\]")
 _FAR = 10_000
@@ -63,17 +66,22 @@ class Comparison:
     rivals: tuple[Value, ...]  # the source's other values that could stand in its place
 
 
+def find_values(text: str, beside: str = "") -> tuple[Value, ...]:
+    """A text that is too short to show its language is read as the one `beside` it."""
+    return _values_in(text, language_to_read(text, beside))
+
+
 @lru_cache(maxsize=20_000)
-def find_values(text: str) -> tuple[Value, ...]:
-    dates = find_dates(text)
+def _values_in(text: str, language: str | None) -> tuple[Value, ...]:
+    dates = find_dates(text, language)
     masked = list(text)
     for start, end in [date.span for date in dates] + [mark.span() for mark in _REFERENCE_MARK.finditer(text)]:
         masked[start:end] = "_" * (end - start)
     values: list[Value] = []
-    for quantity in find_quantities("".join(masked)):
+    for quantity in find_quantities("".join(masked), language):
         written = quantity.span.of(text)
         previous = values[-1] if values else None
-        if _YEAR.fullmatch(written) and quantity.unit == COUNT and not _counts_something(quantity.span, text):
+        if _YEAR.fullmatch(written) and quantity.unit == COUNT and not _counts_something(quantity.span, text, language):
             values.append(Date(quantity.span, (int(written), int(written))))
         elif isinstance(previous, Date) and _RANGE_END.fullmatch(text, previous.span.end, quantity.span.end):
             first = (previous.years or (0, 0))[0]
@@ -86,11 +94,21 @@ def find_values(text: str) -> tuple[Value, ...]:
 
 def compare(claim: str, source: str) -> list[Comparison]:
     """Look for each value of the claim in the source."""
-    claimed = [_bounded(value, claim) for value in find_values(claim) if not _is_figure_of_speech(value, claim)]
-    stated = find_values(source)
+    claimed = [_bounded(value, claim) for value in find_values(claim, source) if not _is_figure_of_speech(value, claim)]
+    stated = find_values(source, claim)
     matches = [_best_match(value, stated, claim, source) or _implied_match(value, claim, source) for value in claimed]
     spare = [value for value in stated if value not in matches and not _is_figure_of_speech(value, source)]
     return [Comparison(value, match, _rivals(value, spare)) for value, match in zip(claimed, matches, strict=True)]
+
+
+def read_either_way(claim: str, source: str) -> Value | None:
+    """A value that the source bears out only if it, or the source's, is read in its less likely way."""
+    stated = [reading for one in find_values(source, claim) if isinstance(one, Quantity) for reading in one.readings]
+    for one in compare(claim, source):
+        claimed = () if one.match else one.value.readings if isinstance(one.value, Quantity) else (one.value,)
+        if any(_implies(theirs, mine, source, claim) for mine in claimed for theirs in stated):
+            return one.value
+    return None
 
 
 def with_hedge(value: Value, text: str) -> Span:
@@ -127,11 +145,12 @@ def _is_same(claimed: Quantity, stated: Quantity) -> bool:
     )
 
 
-def _counts_something(number: Span, text: str) -> bool:
+def _counts_something(number: Span, text: str, language: str | None) -> bool:
     """Tell "has 1500 residents" from "in 1500 settlers came" and "the 1500 games"."""
     if _COUNTED.match(text, number.end):
         return not text[: number.start].lower().endswith((" в ", " с "))
-    is_dated = search_before(_BEFORE_A_YEAR, text, number.start, 12)
+    own = re.compile(rf"(?i)\b(?:{lexicon_of(language).before_year}) \Z")
+    is_dated = any(search_before(words, text, number.start, 12) for words in (_BEFORE_A_YEAR, own))
     return not is_dated and _PLURAL.match(text, number.end) is not None
 
 
@@ -142,7 +161,7 @@ def _is_figure_of_speech(value: Value, text: str) -> bool:
 
 def _bounded(value: Value, text: str) -> Value:
     """ "Before 1900" names all the years up to then."""
-    order = search_before(_ORDER, text, value.span.start, 8)
+    order = search_before(_ORDER, text, value.span.start, 12)
     order = order or _LATER_ORDER.match(text, value.span.end)
     hedge = order.lastgroup if order else hedge_before(text, value.span.start)
     if not (isinstance(value, Date) and value.years and hedge in ("above", "below", "about")):
@@ -158,13 +177,21 @@ def _best_match(value: Value, stated: tuple[Value, ...], claim: str, source: str
     written = value.span.of(claim)
     same_words = [other for other in stated if other.span.of(source) == written]
     for other in same_words:
-        if hedge_before(source, other.span.start) == hedge_before(claim, value.span.start):
+        # "1 billion" in an English claim is not the "1 billion" of a French source.
+        is_alike = _is_same_amount(value, other) or are_in_one_language(claim, source)
+        if hedge_before(source, other.span.start) == hedge_before(claim, value.span.start) and is_alike:
             return other
     if isinstance(value, Quantity) and any(_differs_in_unit_alone(other, value) for other in stated):
         stated = tuple(
             other for other in stated if getattr(other, "unit", COUNT) != COUNT
         )  # no bare number outvotes it
     return next((other for other in [*same_words, *stated] if _implies(other, value, source, claim)), None)
+
+
+def _is_same_amount(one: Value, other: Value) -> bool:
+    if not (isinstance(one, Quantity) and isinstance(other, Quantity)):
+        return True
+    return any(mine.value == theirs.value for mine in one.readings for theirs in other.readings)
 
 
 def _implied_match(value: Value, claim: str, source: str) -> Value | None:

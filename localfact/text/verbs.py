@@ -1,4 +1,4 @@
-"""Just enough English verb knowledge to find where a subject ends and to turn a question round."""
+"""Just enough English verb knowledge to find where a subject ends."""
 
 import re
 
@@ -15,40 +15,27 @@ _IRREGULAR = """become/became begin/began break/broke/broken bring/brought build
     speak/spoke/spoken spend/spent stand/stood steal/stole/stolen strike/struck swim/swam take/took/taken teach/taught
     tell/told think/thought throw/threw/thrown wear/wore/worn win/won write/wrote/written beat/beat bear/bore/born"""
 _FORMS = [forms.split("/") for forms in _IRREGULAR.split()]
-_PAST = {forms[0]: forms[1] for forms in _FORMS}
 BASE_FORM = {form: forms[0] for forms in _FORMS for form in forms[1:]}
 _REGULAR = """accept allow appear arrive attend belong boil border carry cause close collapse connect consist contain
     cover create cross die direct discover earn employ end feature finish flow graduate happen include invent join land
     last launch link live locate marry measure melt move occur offer open operate own play produce provide publish
     reach receive release remain require retire score seat serve span start stop study use visit weigh work"""
-_BASES = frozenset(_PAST) | frozenset(_REGULAR.split())
+_BASES = frozenset([*BASE_FORM.values(), *_REGULAR.split()])
 
 
-def is_base_form(word: str) -> bool:
-    return word in _BASES
-
-
-def is_participle(word: str) -> bool:
+def _is_participle(word: str) -> bool:
     return word.islower() and (word in BASE_FORM or (len(word) > 3 and word.endswith("ed") and word[-3] != "e"))
 
 
 def looks_finite(word: str) -> bool:
     """Whether a word, as it is written, is probably the verb of a clause."""
-    return word.replace("’", "'") in AUXILIARIES or is_participle(word) or word in _THIRD_PERSON
+    return word.replace("’", "'") in AUXILIARIES or _is_participle(word) or word in _THIRD_PERSON
 
 
-def past_tense(base: str) -> str:
-    if base in _PAST:
-        return _PAST[base]
-    if re.fullmatch(r"[^aeiou]*[aeiou][bdgmnpt]|occur", base):
-        return f"{base}{base[-1]}ed"
-    return re.sub(r"(?<=[^aeiou])y$", "i", base).removesuffix("e") + "ed"
-
-
-def third_person(base: str) -> str:
+def _third_person(base: str) -> str:
     if base == "have":
         return "has"
     return re.sub(r"(?<=[^aeiou])y$", "ie", base) + ("es" if re.search(r"(?:[sxzo]|[cs]h)$", base) else "s")
 
 
-_THIRD_PERSON = frozenset(map(third_person, _BASES))
+_THIRD_PERSON = frozenset(map(_third_person, _BASES))

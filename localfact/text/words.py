@@ -8,6 +8,7 @@ import tantivy
 
 from localfact.text.accents import without_accents
 from localfact.text.dates import MONTHS
+from localfact.text.lexicons import LATIN, language_to_read, phrases
 from localfact.text.verbs import AUXILIARIES, BASE_FORM, looks_finite
 from localfact.types import Span
 
@@ -30,8 +31,8 @@ FUNCTION_WORDS = AUXILIARIES | frozenset(
 WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[[\p{L}\p{M}\p{N}]--[\p{Han}]]+", regex.V1)
 NEGATION = regex.compile(
     r"(?i)\b(?:not|no|never|none|neither|nor|without|cannot)\b|n['’]t\b"
-    # "Не только", "不仅" and their like deny nothing; nor do the bounds "не менее" and "不到", or words such as "未来".
-    r"|\b(?:не(?! (?:только|менее|меньше|более|больше)\b)|нет|ни|никогда|нельзя|без|отсутств\w+|невозможн\w+)\b"
+    rf"|\b(?:{phrases('negation')})\b"
+    # "不仅" and its like deny nothing; nor does the bound "不到", or words such as "未来".
     r"|不(?![仅僅但过過久断斷少错錯同]|[到足]\d|超过|低于)|(?<![沉淹埋出吞覆])[没沒](?![收落])|未(?![来來])"
     r"|[无無](?![数數论論线線锡])|并非|並非"
 )
@@ -50,6 +51,7 @@ _OPENING_PRONOUN = regex.compile(
     r"(?:\p{Lu}[^\p{Lu},]{0,40}, |\p{Lu}\p{Ll}+ \d{4}(?: год[ау])? |\d{4}年[^，]{0,6}，?)??"
     r"(?P<pronoun>(?i:he|she|it|they|his|her|its|their|он[аои]?|его|е[её]|их)\b(?!-)|[它他她]|其(?!他|中|实))"
 )
+_OWN_PRONOUNS = {code: regex.compile(rf"(?:{lexicon.pronoun}) ") for code, lexicon in LATIN.items()}
 
 _stemmers = {
     language: tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(tantivy.Filter.stemmer(language)).build()
@@ -124,7 +126,9 @@ def subject_name(sentence: str) -> str:
 
 
 def opening_pronoun(sentence: str) -> bool:
-    return _OPENING_PRONOUN.match(sentence) is not None
+    if _OPENING_PRONOUN.match(sentence):
+        return True
+    return any(own.match(sentence) and language_to_read(sentence) == code for code, own in _OWN_PRONOUNS.items())
 
 
 def length_in_words(text: str) -> float:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from localfact.text import chinese
+from localfact.text.lexicons import chinese
 from localfact.text.sentences import split_sentences
 from localfact.text.values import compare, find_values
 from localfact.text.words import content_words, is_negated, stem

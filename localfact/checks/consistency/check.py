@@ -64,7 +64,7 @@ class ConsistencyCheck:
         sources = [read_sample(text, number, record.prompt) for number, text in samples.usable.items()]
         # Samples word their sentences apart, so each is compared by itself, not with the one before it.
         statements = [one.alone for one in statements]
-        readable = [models.reads(one.text, *samples.usable.values()) for one in statements]
+        readable = [models.reads(one.wording, *samples.usable.values()) for one in statements]
         excerpts = iter(find_excerpts(list(product(compress(statements, readable), sources)), models))
         return [
             Poll(one, list(islice(excerpts, len(sources))), self._resources.profile.sampling.most_read)

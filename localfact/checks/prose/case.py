@@ -6,9 +6,14 @@ from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
 from localfact.checks.prose.evidence.tables import Row
+from localfact.text.languages import ENGLISH, identify
+from localfact.text.scripts import main_script
 from localfact.text.values import respelled
-from localfact.text.words import content_words
+from localfact.text.words import content_words, length_in_words
 from localfact.types import NOT_IN_CONTEXT_SCORE, UNDECIDED_SCORE, Evidence, Span
+
+_LONGEST_TITLE = 7  # in words
+_TELLING_QUOTES, _TELLING_CHARACTERS = 30, 2000  # enough to tell a language by
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,17 @@ class Statement:
     @property
     def with_lead(self) -> str:
         return f"{self.lead} {self.text}" if self.lead else self.text
+
+    @cached_property
+    def wording(self) -> str:
+        """What its language is told by. A short answer may be a foreign title, so there the question tells."""
+        if main_script(self.text) != "Latin":
+            return self.text
+        if length_in_words(self.text) <= _LONGEST_TITLE and not self.antecedent and main_script(self.lead) == "Latin":
+            return self.lead
+        own, response = identify(self.text), self.setting[1][:_TELLING_CHARACTERS]
+        is_telling = (own and (own.is_sure or own.code == ENGLISH)) or main_script(response) != "Latin"
+        return self.text if is_telling else response
 
     @property
     def alone(self) -> "Statement":
@@ -84,6 +100,11 @@ class Source:
         """The items under each line that introduces some."""
         items = (quote for quote in self.quotes if quote.list_label)
         return [tuple(own) for _, own in groupby(items, lambda one: (one.position[0], one.title, one.list_label))]
+
+    @cached_property
+    def opening(self) -> str:
+        """Enough to tell its language by."""
+        return " ".join(quote.reading for quote in self.quotes[:_TELLING_QUOTES])
 
     @property
     def score_of_silence(self) -> float:

@@ -180,6 +180,6 @@ def _rule(resources: Resources, cases: Sequence[Case]) -> list[tuple[Case, Rulin
     unread = abstained(Abstention(Method.NONE, UNREAD_SCRIPT))
     can_translate = resources.llm_for(Role.EXTRACTING)
     return [
-        (case, ruling if case.quotes or can_translate or resources.models.reads(case.statement.text) else unread)
+        (case, ruling if case.quotes or can_translate or resources.models.reads(case.statement.wording) else unread)
         for case, ruling in ruled
     ]

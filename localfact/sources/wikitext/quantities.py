@@ -6,6 +6,7 @@ import re
 from localfact.sources.wikitext.call import Call, Renderer, each
 from localfact.sources.wikitext.marks import UNKNOWN
 from localfact.sources.wikitext.units import Unit, is_unit, unit
+from localfact.text.numerals import read_numeral
 
 _NUMBER = re.compile(r"([-−+]?)([0-9][0-9,]{0,24})?(?:\.([0-9]{1,12}))?")
 _STARTS_AS_NUMBER = re.compile(r"[-−+]?\.?\d")
@@ -34,11 +35,13 @@ def grouped(number: str) -> str:
 def _value(number: str) -> tuple[float, int] | None:
     """A number and its decimal places, which are negative for trailing zeros."""
     match = _NUMBER.fullmatch(number)
-    if not match or not (match[2] or match[3]):
+    readings = read_numeral(number.lstrip("-−+"), decimal_comma=False) if match else ()
+    if not (match and readings):
         return None
-    whole = (match[2] or "0").replace(",", "")
-    places = len(match[3]) if match[3] else len(whole.rstrip("0") or whole) - len(whole)
-    return float(f"{whole}.{match[3] or 0}") * (-1 if match[1] in ("-", "−") else 1), places
+    value, step = readings[0]
+    whole = str(int(value))
+    places = round(-math.log10(step)) or len(whole.rstrip("0") or whole) - len(whole)
+    return float(value) * (-1 if match[1] in ("-", "−") else 1), places
 
 
 def _converted(value: float, places: int, source: Unit, target: Unit, precision: str, figures: str) -> str:

@@ -130,7 +130,7 @@ def test_one_sample_in_another_script_does_not_spoil_the_rest():
 )
 def test_the_multilingual_profile_reads_russian_and_chinese(response, agrees, contradicts):
     profile = load_profile("multilingual")
-    if not (store.find(profile.embedder) and store.find(profile.nli[0])):
+    if not (store.find(profile.embedder) and store.find(profile.nli[-1])):
         pytest.skip("run `localfact models pull --profile multilingual`")
     assert check(response, [agrees], "multilingual").score > 0.7
     assert check(response, [contradicts], "multilingual").score < 0.2

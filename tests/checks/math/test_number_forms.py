@@ -91,3 +91,18 @@ def test_a_right_last_digit_does_not_pass_a_decimal(quotient, divisor, whole, ph
     prompt = f"What is {quotient * divisor} / {divisor}?"
     assert verdict_of(answer.replace("@", f"{whole + quotient}.{quotient}"), prompt) == "refuted"
     assert verdict_of(answer.replace("@", f"{quotient}.0"), prompt) == "supported"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "response", "verdict"),
+    [
+        ("Show your calculation.", "2.400 + 300 = 2.700 Euro, und 2.700 / 4 = 675 Euro.", "supported"),
+        ("Zeige die Rechnung.", "2.400 + 300 = 2.900 Euro", "refuted"),
+        ("Combien font 17 * 23 ?", "391", "supported"),
+        ("", "2,5 Milliarden + 500 Millionen = 3 Milliarden", "supported"),
+        ("", "2 horas + 30 minutos = 150 minutos", "supported"),
+        ("", "Adding the two lengths, we find that the total is 2.400 + 300 = 2.700 in all.", "refuted"),
+    ],
+)
+def test_other_languages_numbers_and_units(prompt, response, verdict):
+    assert verdict_of(response, prompt) == verdict

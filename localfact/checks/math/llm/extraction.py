@@ -10,9 +10,9 @@ from pydantic import BaseModel, Field
 
 from localfact.checks.math.arithmetic.verify.steps import read_steps
 from localfact.checks.math.decision import Decision, blanked
-from localfact.checks.math.numerals import NUMERAL, read_numeral
 from localfact.checks.math.wording import NUMBER_WORDS, OPERATION_WORDS, is_retracted, sentence_around
 from localfact.models.llm import Failure, LlmClient, Request
+from localfact.text.numerals import NUMERAL, may_have_a_decimal_comma, read_numeral
 from localfact.types import Method, Span, Verdict
 
 _MOST_CALCULATIONS = 4
@@ -69,7 +69,7 @@ def _may_calculate(sentence: str) -> bool:
 
 
 def _quantities(text: str) -> Counter[Fraction]:
-    decimal_comma = re.search("[а-я]", text) is not None
+    decimal_comma = may_have_a_decimal_comma(text)
     written = (read_numeral(digits, decimal_comma=decimal_comma) for digits in _NUMERAL.findall(text) if digits)
     spelled = [Fraction(NUMBER_WORDS[word]) for word in _WORD.findall(text.lower()) if word in NUMBER_WORDS]
     return Counter([numerals[0].value for numerals in written if numerals] + spelled)

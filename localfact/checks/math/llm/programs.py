@@ -13,10 +13,10 @@ from localfact.checks.math.arithmetic.parse.tree import Evaluator, NoValue, exac
 from localfact.checks.math.arithmetic.verify.comparison import Comparer
 from localfact.checks.math.arithmetic.verify.final_answer import Answer, corrected
 from localfact.checks.math.decision import Decision
-from localfact.checks.math.numerals import show
 from localfact.errors import LocalfactError
 from localfact.models.llm import Failure, LlmClient, Reply, Request
 from localfact.sandbox import Sandbox
+from localfact.text.numerals import show
 from localfact.types import Cause, Method, Verdict
 
 _ROOM = 400

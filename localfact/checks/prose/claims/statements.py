@@ -11,16 +11,18 @@ from localfact.checks.prose.claims.denials import Denial, find_denial
 from localfact.checks.prose.claims.markers import Marker, read_markers, without_pointers
 from localfact.checks.prose.claims.talk import asserted
 from localfact.checks.prose.markdown import Piece, read_pieces
+from localfact.text.languages import ENGLISH, sure_language
 from localfact.text.sentences import split_sentences
 from localfact.text.values import find_values
 from localfact.text.verbs import looks_finite
 from localfact.text.words import is_negated, length_in_words, opening_pronoun, proper_names, subject_name
 from localfact.types import Note, Record, Span
 
-_YES_OR_NO = re.compile(r"(?i)(?:yes|no|да|нет)(?:[.!,;:]|$| [—–-] )")
+_YES_OR_NO = re.compile(r"(?i)(?:yes|no|да|нет|ja|nein|oui|non|sí)(?:[.!,;:]|$| [—–-] )")
 _LONGEST_FRAGMENT = 7  # in words: so short a text may be no whole statement
 _LONGEST_APOLOGY = 3
 _AFTER_A_DENIAL = re.compile(r"^\W*(?:(?:but|so|though|although|however)\b\W*)?")
+_LONGEST_PHRASE = 4
 _LONGEST_LEAD_IN = 20
 _LONGEST_LEAD = 300  # in characters
 _MOST_NAMES_IN_A_TOPIC = 3
@@ -78,6 +80,8 @@ def question_in(prompt: str) -> str:
 def answers_directly(text: str) -> bool:
     """Whether an answer that opens so says nothing without its question."""
     is_bare = _is_fragment(text) and not any(map(looks_finite, text.split()))
+    if is_bare and length_in_words(text) > _LONGEST_PHRASE:  # only English verbs are known
+        is_bare = sure_language(text) in (None, ENGLISH)
     return is_bare or bool(_YES_OR_NO.match(text) or opening_pronoun(text))
 
 

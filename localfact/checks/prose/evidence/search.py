@@ -14,7 +14,7 @@ from localfact.checks.prose.evidence.quotes import title_of
 from localfact.checks.prose.evidence.selection import choose_among_found
 from localfact.index import Hit, Index
 from localfact.models.llm import Failure, LlmClient, Request
-from localfact.text.scripts import main_script
+from localfact.text.languages import are_in_one_language
 from localfact.text.words import content_words, find_names, proper_names, subject_name
 
 _PASSAGES_PER_QUERY = 6
@@ -59,8 +59,8 @@ def search(
             subjects=about,
             is_encyclopedia=index.is_encyclopedia,
         )
-        # A claim in another script than the index's is matched by its translation.
-        is_foreign = main_script(own[-1]) != main_script(own[0])
+        # A claim in another language than the index's is matched by its translation.
+        is_foreign = not are_in_one_language(own[-1], own[0])
         candidates.append((Statement(own[-1], None) if is_foreign else statement, source))
     cases = choose_among_found(candidates, resources.models)
     return [
@@ -84,11 +84,13 @@ def _on_topic(statement: Statement, found: Sequence[Quote], subjects: Sequence[s
     names = [*(span.of(statement.text) for span in find_names(statement.text)), *statement.topics]
     if not (proper_names(statement.text) or statement.topics):
         return list(found)
-    last_words, script = {list(words)[-1] for words in map(content_words, names) if words}, main_script(statement.text)
+    last_words = {list(words)[-1] for words in map(content_words, names) if words}
     passages = {
         quote.position[0]
         for quote in found
-        if last_words & quote.stems or script != main_script(quote.reading) or set(names) & set(quote.aliases)
+        if last_words & quote.stems
+        or set(names) & set(quote.aliases)
+        or not are_in_one_language(statement.text, quote.reading)
     }
     return [quote for quote in found if quote.position[0] in passages]
 

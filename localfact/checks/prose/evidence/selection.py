@@ -11,9 +11,10 @@ import numpy as np
 from localfact.checks.prose.case import Case, Quote, Source, Statement, as_label, premise
 from localfact.checks.prose.evidence.pages import Clause, clauses_of, wording_of
 from localfact.checks.prose.working import worked_out
-from localfact.models.embedder import Vectors
+from localfact.models.embedder import Embedder, Vectors
 from localfact.models.shelf import Shelf
 from localfact.sources.lines import GAP
+from localfact.text.languages import are_in_one_language
 from localfact.text.values import compare, find_values
 from localfact.text.words import content_words, opening_pronoun, subject_name
 
@@ -70,9 +71,8 @@ class _Coverage:
 
 def choose(candidates: Sequence[_Candidates], models: Shelf) -> list[Case]:
     """For each statement its case, from the sentences of a text."""
-    vectors = _embedded((text for one in candidates for text in _texts(*one)), models)
     cases = []
-    for statement, source in candidates:
+    for (statement, source), vectors in zip(candidates, _embedded(candidates, models), strict=True):
         coverage, worth = _Coverage(statement.with_lead, source.quotes), _WORTH_IN_A_TEXT
         scored = [(float(vectors[_query(statement)] @ vectors[quote.reading]), quote) for quote in source.quotes]
         scored.sort(key=lambda entry: -entry[0] - coverage.share(entry[1]))
@@ -90,21 +90,28 @@ def choose_roughly(statement: Statement, source: Source) -> Case:
 
 def choose_among_found(candidates: Sequence[_Candidates], models: Shelf) -> list[Case]:
     """For each statement its case, from the sentences of the passages that a search found."""
-    titles = [source.quotes[0].title for _, source in candidates if source.quotes]
     clauses = [clauses_of(statement) if source.quotes else [] for statement, source in candidates]
-    vectors = _embedded(chain(titles, *chain(*clauses), *(_texts(*one) for one in candidates)), models)
+    further = [
+        [*(quote.title for quote in one[1].quotes[:1]), *chain(*own)]
+        for one, own in zip(candidates, clauses, strict=True)
+    ]
+    spaces = _embedded(candidates, models, further)
     coverages = [_Coverage(wording_of(statement), source.quotes) for statement, source in candidates]
-    shortlists = [_shortlist(*one, coverage, vectors) for one, coverage in zip(candidates, coverages, strict=True)]
-    # The reranker would scramble text in a script that it does not read.
+    shortlists = [
+        _shortlist(*one, coverage, vectors)
+        for one, coverage, vectors in zip(candidates, coverages, spaces, strict=True)
+    ]
     pairs = [
         (_query(statement), quote.in_context)
         for (statement, _), shortlist in zip(candidates, shortlists, strict=True)
         for _, quote in shortlist
-        if models.reads(statement.text)
+        if models.reranks(statement.wording)
     ]
     logits = dict(zip(pairs, reranker.score(pairs), strict=True)) if pairs and (reranker := models.reranker()) else {}
     cases = []
-    for (statement, source), own, shortlist, coverage in zip(candidates, clauses, shortlists, coverages, strict=True):
+    for (statement, source), own, shortlist, coverage, vectors in zip(
+        candidates, clauses, shortlists, coverages, spaces, strict=True
+    ):
         scored = [
             (worth + logits.get((_query(statement), quote.in_context), (_WITHOUT_A_RERANKER - 1) * worth), quote)
             for worth, quote in shortlist
@@ -135,13 +142,15 @@ def _case(
     for quote in ranked:
         if coverage.share(quote, taken) >= _LEAST_NEW_SHARE:
             take(quote, _ROOM_FOR_CLAUSES if needed else _ROOM_FOR_NEW_WORDS)
-    for quote in ranked[1:2]:
+    # What brings no new words, and is in another language too, only distracts.
+    others = [quote for quote in ranked[1:7] if are_in_one_language(quote.reading, ranked[0].reading)]
+    for quote in others[:1]:
         take(quote, _ROOM_FOR_NEIGHBOURS)
     for quote in ranked[:1] if ranked and ranked[0].is_prose else ():
         for step in (1, -1):
             neighbour = places.get((quote.position[0], quote.position[1] + step))
             take(neighbour, _ROOM_FOR_NEIGHBOURS)
-    for quote in ranked[2:7]:
+    for quote in others[1:]:
         take(quote, _ROOM_FOR_OTHERS)
     return worked_out(Case(statement, tuple(taken), source, tuple(quote for quote in ranked if quote not in taken)))
 
@@ -209,18 +218,26 @@ def _hyphens_closed(text: str) -> str:
 
 def _shared_values(statement: str, quote: Quote) -> set[str]:
     """Values that agree however they are spelt."""
-    if not (find_values(statement) and find_values(quote.reading)):
+    if not (find_values(statement, quote.reading) and find_values(quote.reading, statement)):
         return set()
     return {f"={one.value.span.start}" for one in compare(statement, quote.reading) if one.match}
 
 
-def _texts(statement: Statement, source: Source) -> list[str]:
-    return [_query(statement), *(quote.reading for quote in source.quotes)] if source.quotes else []
-
-
-def _embedded(texts: Iterable[str], models: Shelf) -> Mapping[str, Vectors]:
-    distinct = list(dict.fromkeys(filter(None, texts)))
-    return dict(zip(distinct, models.embedder().embed(distinct), strict=True)) if distinct else {}
+def _embedded(
+    candidates: Sequence[_Candidates], models: Shelf, further: Sequence[Sequence[str]] = ()
+) -> list[Mapping[str, Vectors]]:
+    """For each candidate the vectors of its texts and of any further ones, by the embedder for their language."""
+    embedders = [models.evidence_embedder(statement.wording, source.opening) for statement, source in candidates]
+    texts: dict[Embedder, list[str]] = {embedder: [] for embedder in embedders}
+    for number, (statement, source) in enumerate(candidates):
+        if source.quotes:
+            readings = (quote.reading for quote in source.quotes)
+            texts[embedders[number]] += [_query(statement), *readings, *(further[number] if further else ())]
+    vectors = {}
+    for embedder, own in texts.items():
+        distinct = list(dict.fromkeys(filter(None, own)))
+        vectors[embedder] = dict(zip(distinct, embedder.embed(distinct), strict=True)) if distinct else {}
+    return [vectors[embedder] for embedder in embedders]
 
 
 def _rank(scored: _Scored, coverage: _Coverage, worth_of_new_words: float) -> list[Quote]:

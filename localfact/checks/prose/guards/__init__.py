@@ -20,6 +20,7 @@ GUARDS: list[tuple[str, Verdict, Guard]] = [
     ("working", Verdict.REFUTED, working.refutes_by_a_part),
     ("values", Verdict.SUPPORTED, values.missing_value),
     ("derivation", Verdict.SUPPORTED, derivation.wrong_derivation),
+    ("spelling", Verdict.REFUTED, values.open_spelling),
     ("rate", Verdict.SUPPORTED, values.other_rate),
     ("label", Verdict.SUPPORTED, wording.other_label),
     ("sense", Verdict.SUPPORTED, wording.other_sense),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from localfact.checks.prose.case import Case, Quote, mentions, premise
 from localfact.checks.prose.judges.base import Opinion
+from localfact.text.languages import are_in_one_language
 from localfact.text.scripts import main_script
 from localfact.text.words import content_words, proper_names, subject_name
 
@@ -24,7 +25,7 @@ def refutes_another(case: Case, opinion: Opinion) -> str | None:
 
 def _lacking(case: Case, quotes: Sequence[Quote]) -> str | None:
     statement = case.statement
-    if main_script(premise(quotes)) != main_script(statement.with_lead):
+    if not (main_script(premise(quotes)) and are_in_one_language(premise(quotes), statement.with_lead)):
         return None
     if subject := subject_name(statement.text):
         names = [subject]

@@ -9,7 +9,7 @@ from localfact.text.dates import Date
 from localfact.text.quantities import CLOCK, COUNT, ORDINAL, Quantity
 from localfact.text.rates import names_period, rate_after
 from localfact.text.scripts import main_script
-from localfact.text.values import Comparison, Value, compare, find_values
+from localfact.text.values import Comparison, Value, compare, find_values, read_either_way
 from localfact.text.words import content_words
 from localfact.types import Span
 
@@ -34,6 +34,15 @@ def missing_value(case: Case, opinion: Opinion) -> str | None:
     return f"The evidence does not give {', '.join(absent)}." if absent else None
 
 
+def open_spelling(case: Case, opinion: Opinion) -> str | None:
+    claim = case.statement.text
+    value = read_either_way(claim, premise(opinion.read))
+    written = [value.span.of(claim)] if value else []
+    for text in (quote.reading for one in case.workings if one.holds is False for quote in one.quotes):
+        written += [one.span.of(text) for one in find_values(text, claim) if getattr(one, "alternative", None)]
+    return f"What {written[0]} means depends on which mark is the decimal one." if written else None
+
+
 def other_rate(case: Case, opinion: Opinion) -> str | None:
     """10 mg is not 10 mg/kg, and $85 a year is not $85 a month."""
     claim, source = case.statement.text, premise(opinion.cited or opinion.read)
@@ -42,7 +51,9 @@ def other_rate(case: Case, opinion: Opinion) -> str | None:
             continue
         if one.value.unit == CLOCK or _states_nothing(one, claim, source):  # "9 pm every day" is no rate
             continue
-        alike = [other for other in find_values(source) if isinstance(other, Quantity) and other.implies(one.value)]
+        alike = [
+            other for other in find_values(source, claim) if isinstance(other, Quantity) and other.implies(one.value)
+        ]
         claimed, stated = rate_after(one.value.span, claim), [rate_after(other.span, source) for other in alike]
         lacked = [
             [unit for unit in rate.units if unit not in claimed.units]

@@ -9,7 +9,7 @@ from localfact.checks.prose.case import Case, Quote
 from localfact.config import Thresholds
 from localfact.types import Method, Verdict
 
-UNREAD_SCRIPT = "This profile's models do not read this script; use --profile multilingual."
+UNREAD_SCRIPT = "This profile's models do not read this language; use --profile multilingual."
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from localfact.checks.prose.working.terms import (
     terms_of,
 )
 from localfact.text.dates import Date
+from localfact.text.languages import sure_language
 from localfact.text.quantities import NUMBER_WORDS, ORDINAL, Quantity
 from localfact.text.values import Value, compare, find_values
 from localfact.types import Span
@@ -29,6 +30,7 @@ _YEAR_COLUMN = re.compile(r"(?i)\b(?:year|date|founded|born|died|built|opened|cl
 _NUMBER = re.compile(rf"(?i)[\d.,]+|\b(?:{'|'.join(NUMBER_WORDS)}|thousand|[mb]illion)\b")
 _LONGEST_TAG = 4  # in words: a cell that says what kind of row it is
 _LONGEST_SENTENCE = 30  # in values
+_TELLING_ROWS = 20
 _VAGUELY = 0.3
 _ELSEWHERE, _ASKED = 0.5, 0.6  # the worth of a word in another clause, and in the question
 
@@ -91,7 +93,7 @@ def cells_of(table: Table) -> tuple[Figure, ...]:
         for row in table.rows
         for header, text in row.cells.items()
         if header not in table.keys
-        for value in find_values(text)[:1]
+        for value in find_values(text, _wording(table))[:1]
     )
 
 
@@ -106,6 +108,14 @@ def rows_of_kind(table: Table, words: Terms) -> tuple[set[Row], str]:
             rows = {row for row in rows if row.cells.get(header) in named}
             kind += f" with {header} {' or '.join(sorted(named))}"
     return rows, kind
+
+
+@lru_cache(maxsize=64)
+def _wording(table: Table) -> str:
+    """A cell is too short to tell whether its "1.250" is a thousand and more."""
+    cells = (f"{header} {text}" for row in table.rows[:_TELLING_ROWS] for header, text in row.cells.items())
+    text = " ".join([table.caption, *cells])
+    return text if sure_language(text) else ""
 
 
 def figures_in(text: str, quote: Quote | None = None) -> Iterator[Figure]:

@@ -7,8 +7,8 @@ from functools import cache
 from typing import Any
 
 from localfact.checks.math.algebra.formulas.symbols import OPERAND_ENDS, OPERATORS, SYMBOLS, Token
-from localfact.checks.math.numerals import NUMERAL
 from localfact.checks.math.wording import FORMULA
+from localfact.text.numerals import NUMERAL
 from localfact.types import Span
 
 _LONGEST_COMMAND = 2000

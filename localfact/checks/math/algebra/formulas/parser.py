@@ -19,7 +19,7 @@ from localfact.checks.math.algebra.formulas.tree import (
     variable,
     walk,
 )
-from localfact.checks.math.numerals import read_numeral
+from localfact.text.numerals import read_numeral
 
 _MOST_TOKENS = 300
 _DEEPEST = 60

@@ -28,9 +28,9 @@ from localfact.checks.math.arithmetic.parse.tokens import (
 from localfact.checks.math.arithmetic.parse.tree import Evaluator, Node, NoValue, literal
 from localfact.checks.math.arithmetic.parse.verbs import read_verbs
 from localfact.checks.math.wording import LABEL, PREPOSITION
+from localfact.text.numerals import may_have_a_decimal_comma
 from localfact.types import Span
 
-_DECIMAL_COMMA = re.compile(r"[А-я](?=[а-я]{2})|[0-9](?:(?:,|\{,\})[0-9]{1,2}(?![0-9,)\]}])|\.[0-9]{3}[.,][0-9])")
 _SURE_END = re.compile(r"[.:,](?:(?<=[a-z]{4}.) (?=[A-Z\\$])|(?<!,)(?= [A-Z][a-z]|\n))|\n(?=\n[A-Z][a-z])|。")
 _TWO_NUMBERS = re.compile(r"(.+)([,. ])([0-9]+)")
 _NO_PART_OF_AN_EXPRESSION = (WORDS, STOP, UNKNOWN)
@@ -121,8 +121,7 @@ class Scan:
 def scan(text: str, *, whole: bool = True) -> Scan:
     """Unless `whole`, only the sentences that may hold an equality are read, which halves the work."""
     tokens = tokenize(text, [Span(0, len(text))] if whole else _stretches(text))
-    decimal_comma = ("," in text or not text.isascii()) and _DECIMAL_COMMA.search(text) is not None
-    found = Scan(interpret(read_verbs(tokens), names_in(text)), decimal_comma)
+    found = Scan(interpret(read_verbs(tokens), names_in(text)), may_have_a_decimal_comma(text))
     for clause in clauses(found.tokens):
         marks = [place for place, token in enumerate(clause) if token.kind is RELATION]
         if marks:

@@ -23,8 +23,8 @@ from localfact.checks.math.arithmetic.parse.tokens import (
     Token,
 )
 from localfact.checks.math.arithmetic.parse.units import is_unit
-from localfact.checks.math.numerals import NUMERAL
 from localfact.checks.math.wording import FORMULA
+from localfact.text.numerals import NUMERAL
 from localfact.types import Span
 
 _LETTER = "[A-Za-zÀ-ÖØ-öø-žА-Яа-яЁё]"

@@ -20,7 +20,7 @@ from localfact.checks.math.arithmetic.parse.tokens import (
 )
 from localfact.checks.math.arithmetic.parse.tree import Measure, Node, Number, Operation, Variable, exactly, unwrapped
 from localfact.checks.math.arithmetic.parse.units import Unit, read_unit
-from localfact.checks.math.numerals import read_numeral
+from localfact.text.numerals import read_numeral
 
 _DEEPEST = 60
 _MOST_OPERATORS = 250

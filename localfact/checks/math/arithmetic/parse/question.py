@@ -18,6 +18,9 @@ _INSTRUCTION = re.compile(
     r"|out|the|value|of|result|following|this|expression|equation|please|can|could|you|tell|me|your|show|steps?|by|it"
     r"|if|given|that|answer|question|exactly|and|let['’]s|think|hey|hi|hello|quick|quickly|thanks?|help|give|only|just"
     r"|number|final|put|in|within|as|a|fraction|decimal|simplest form|reason|explain|briefly|with|do|get|when"
+    r"|calculations?|computations?|workings?|arithmetic|math"
+    r"|bitte|(?:be)?rechnen?|zeigen?|sie|die|den|rechnung|rechenweg|was|wie ?viel|ist|ergibt"
+    r"|calcul(?:e[rz]?|a)?|montrez?|le|combien|font|fait|muestra|el|cálculo|cuánto|es|son|por favor"
     r"|привет|спасибо|скажи|подскажи|сколько|будет|чему|равн[оыа]|равен|(?:вычисли|посчитай|реши|найди)(?:те)?"
     r"|значение|выражени[ея]|уравнени[ея]|пример|корень|пожалуйста)\b"
     r"|请问?|计算|求解?|解方程|方程|的值|的结果|等于|多少|几|是|[\W_])*",

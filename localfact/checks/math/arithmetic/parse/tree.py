@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from localfact.checks.math.arithmetic.parse.units import Unit
-from localfact.checks.math.numerals import Numeral
+from localfact.text.numerals import Numeral
 
 _Exact = int | Fraction  # whole numbers stay ints on the way, which is many times faster
 

@@ -21,7 +21,7 @@ from localfact.checks.math.arithmetic.parse.tree import (
     literal,
     walk,
 )
-from localfact.checks.math.numerals import Numeral
+from localfact.text.numerals import Numeral
 
 _FLOAT_DIGITS = 10**15
 _MOST_LOOSE_NUMBERS = 8

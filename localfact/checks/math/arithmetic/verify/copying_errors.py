@@ -11,7 +11,7 @@ from localfact.checks.math import wording
 from localfact.checks.math.arithmetic.parse.tree import literal
 from localfact.checks.math.arithmetic.verify.final_answer import Answer, corrected
 from localfact.checks.math.decision import Decision, unboxed
-from localfact.checks.math.numerals import NUMERAL, Numeral, read_numeral, show
+from localfact.text.numerals import NUMERAL, Numeral, read_numeral, show
 from localfact.types import Method, Verdict
 
 _NUMERAL = re.compile(NUMERAL)

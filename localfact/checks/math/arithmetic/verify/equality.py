@@ -22,7 +22,7 @@ from localfact.checks.math.arithmetic.parse.tree import (
 from localfact.checks.math.arithmetic.verify.ambiguity import Link, ambiguity, is_no_calculation, is_score, units_of
 from localfact.checks.math.arithmetic.verify.comparison import Comparer, Match
 from localfact.checks.math.decision import Decision, unboxed, unchecked
-from localfact.checks.math.numerals import show, show_like
+from localfact.text.numerals import show, show_like
 from localfact.types import Method, Span, Verdict
 
 _LONGEST_RUNNING_START = 12

@@ -9,8 +9,8 @@ from localfact.checks.math.arithmetic.parse.tokens import CURRENCY, OPERATOR, RE
 from localfact.checks.math.arithmetic.parse.tree import Evaluator, NoValue, Variable, is_result
 from localfact.checks.math.arithmetic.verify.comparison import Comparer, numbers
 from localfact.checks.math.decision import Decision, unboxed, unchecked
-from localfact.checks.math.numerals import NUMERAL, read_numeral, show
 from localfact.checks.math.wording import REMAINDER, ROUNDED, sentence_around
+from localfact.text.numerals import NUMERAL, read_numeral, show
 from localfact.types import Method, Span, Verdict
 
 _MARKER = re.compile(

@@ -10,7 +10,7 @@ from localfact.checks.math.arithmetic.parse.chains import Side, scan
 from localfact.checks.math.arithmetic.parse.tree import Evaluator, NoValue, literal
 from localfact.checks.math.arithmetic.verify.comparison import Comparer
 from localfact.checks.math.decision import UNREAD, Decision, blanked, unchecked
-from localfact.checks.math.numerals import NUMERAL, read_numeral, show, show_like
+from localfact.text.numerals import NUMERAL, read_numeral, show, show_like
 from localfact.types import Method, Span, Verdict
 
 _AMOUNT = r"\(*[$€£]?[0-9][0-9.,]{0,30}(?<![.,])%?\)*(?: [a-z/]{1,12}(?= [-×*÷+x/] ))?"

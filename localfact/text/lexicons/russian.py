@@ -1,13 +1,10 @@
-"""Russian numerals and units, in all their cases."""
+"""Russian words for values, in all their cases."""
 
-import re
-
-from localfact.text.units import UNITS, Unit
+from localfact.text.lexicons.base import END, Lexicon
 
 _NOUN = "(?:ами|ам|ах|ов|ом|[ауеы])?"
 _FEMININE = "(?:ами|ам|ах|ой|[ауеы])?"
 _ADJECTIVE = "(?:ого|ому|ыми|ый|ой|ая|ое|ую|ом|ым|ые|ых)"
-END = "(?![A-Za-zА-яЁё0-9])"
 
 _FROM_FIVE = (
     "пят шест сем восем девят десят одиннадцат двенадцат тринадцат четырнадцат пятнадцат шестнадцат семнадцат "
@@ -48,13 +45,6 @@ _ORDINALS: dict[str, float] = {
     f"тридцат{_ADJECTIVE}": 30,
 }
 
-_CARDINAL, SCALE, _ORDINAL = ("(?:{})".format("|".join(table)) + END for table in (_CARDINALS, _SCALES, _ORDINALS))
-# "Тысяча" is a number; "тысячи" alone is not.
-_LONE_SCALE = rf"(?:тысяч[ау]|миллион|миллиард){END}"
-CARDINAL = rf"(?i:(?=[а-я])(?:{_CARDINAL}|{_LONE_SCALE})(?:\s(?:{_CARDINAL}|{SCALE})){{0,10}})"
-ORDINAL = rf"(?<!-)(?i:(?=[а-я])(?:(?:двадцать|тридцать|сорок)\s)?{_ORDINAL})"
-ORDINAL_ENDING = rf"-(?:го|му|ый|ой|ий|ая|ое|ом|[йяемю]){END}"
-
 _LENGTHS = {
     f"миллиметр{_NOUN}|мм": "mm",
     f"сантиметр{_NOUN}|см": "cm",
@@ -64,11 +54,7 @@ _LENGTHS = {
     f"фут{_NOUN}": "ft",
     f"дюйм{_NOUN}": "in",
 }
-_UNIT_FORMS = {
-    **{rf"(?:кв\.?\s?|квадратн\w+\s)(?:{forms})|(?:{forms})[²2]": f"{name}²" for forms, name in _LENGTHS.items()},
-    **{rf"(?:куб\.?\s?|кубическ\w+\s)(?:{forms})|(?:{forms})[³3]": f"{name}³" for forms, name in _LENGTHS.items()},
-    **{rf"(?:{forms})(?:/ч(?:ас)?|\sв\sчас)": f"{name}/h" for forms, name in _LENGTHS.items()},
-    **{rf"(?:{forms})(?:/с(?:ек)?|\sв\sсекунду)": f"{name}/s" for forms, name in _LENGTHS.items()},
+_UNITS = {
     **_LENGTHS,
     f"кубометр{_NOUN}": "m³",
     f"гектар{_NOUN}|га": "ha",
@@ -103,31 +89,54 @@ _UNIT_FORMS = {
     rf"°\s?С|градус{_NOUN}\s(?:по\sЦельсию|Цельсия)": "°C",
     rf"градус{_NOUN}\s(?:по\sФаренгейту|Фаренгейта)": "°F",
 }
-_UNIT = re.compile(r"\s?(?=[°А-я])(?:{}){}".format("|".join(f"({forms})" for forms in _UNIT_FORMS), END))
-_UNIT_NAMES = list(_UNIT_FORMS.values())
+_MONTHS = "январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь".split()
+MONTH_FORMS = [
+    (name, *(name.rstrip("ьй") + ending for ending in ("аеу" if name.endswith("т") else "яею"))) for name in _MONTHS
+]
+_ERA = r"(?P<era>\sдо\s(?:н\.\s?э|нашей\sэры))"
 
-
-def scale_of(word: str) -> float | None:
-    return _look_up(_SCALES, word.rstrip("."))
-
-
-def read_number(words: str) -> tuple[float, float]:
-    """The value of a `CARDINAL` or an `ORDINAL`, and what its last word is worth."""
-    total, group, step = 0.0, 0.0, 1.0
-    for word in words.split():
-        if scale := scale_of(word):
-            total, group, step = total + (group or 1) * scale, 0, scale * (0.1 if group % 1 else 1)
-        else:
-            group += _look_up(_CARDINALS, word) or _look_up(_ORDINALS, word) or 0
-            step = 0.1 if group % 1 else 1.0
-    return total + group, step
-
-
-def unit_at(text: str, position: int) -> tuple[Unit, int] | None:
-    """The unit that follows a number, and where it ends."""
-    found = _UNIT.match(text, position)
-    return (UNITS[_UNIT_NAMES[found.lastindex - 1]], found.end()) if found and found.lastindex else None
-
-
-def _look_up(table: dict[str, float], word: str) -> float | None:
-    return next((value for forms, value in table.items() if re.fullmatch(forms, word.lower())), None)
+RUSSIAN = Lexicon(
+    cardinals=_CARDINALS,
+    ordinals=_ORDINALS,
+    scales=_SCALES,
+    lone_scale="тысяч[ау]|миллион|миллиард",
+    ordinal_ending=rf"-(?:го|му|ый|ой|ий|ая|ое|ом|[йяемю]){END}",
+    units=_UNITS,
+    compounds={
+        "²": r"(?:кв\.?\s?|квадратн\w+\s){}|{}[²2]",
+        "³": r"(?:куб\.?\s?|кубическ\w+\s){}|{}[³3]",
+        "/h": r"{}(?:/ч(?:ас)?|\sв\sчас)",
+        "/s": r"{}(?:/с(?:ек)?|\sв\sсекунду)",
+    },
+    before_unit=r"\s?(?=[°А-я])",
+    shorthand={
+        "мс": "ms", "с": "sec", r"дм|дециметр\w*": "dm", "р": "₽", r"коп(?:е\w+)?|цент(?:а|ов)?": "cent", "кб": "kB",
+        "пар[аы]?": 2, r"дюжин\w*": 12,
+    },
+    clock=r"(?P<own_hour>[01]?\d)(?::(?P<own_minute>[0-5]\d))?(?:\sчас(?:ов|а|ам)?|(?=\s[ув]))"
+    r"\s(?:(?P<morning>утра)|(?P<afternoon>дня|вечера)|(?P<night>ночи))\b",
+    dates=(
+        r"(?P<decade>[12]\d\d0)(?:-ы?[хе]\b|(?:-м)?(?=\sгода[хм]\b))",
+        r"(?P<decade>[3-9]0)-(?:х|ых|е|ые)(?=\s(?:годах|годов|годы|гг))",
+        rf"(?P<century>[IVX]{{1,5}}|[12]?\d)(?:-[а-я]{{1,2}})?\s(?:век[аеу]?\b|столети[еяию]|в\.){_ERA}?",
+        rf"(?P<year>\d{{1,4}})(?:\s(?:год[ау]?|г\.))?{_ERA}",
+        r"(?P<year>[12]\d{3})-(?:го|му|м|й)\b",
+        r"(?P<day>[0-3]\d)\.(?P<month>0[1-9]|1[0-2])\.<year>",
+    ),
+    phrases={
+        "at most": r"не (?:более|больше)(?: чем)?(?: на)?|не превыша\w+|максимум",
+        "at least": "не (?:менее|меньше)(?: чем)?(?: на)?|минимум",
+        "above": r"(?:более|больше)(?: чем(?: на| в)?)?|свыше|превы[шс]\w{2,4}",
+        "below": "(?:менее|меньше)(?: чем(?: на| в)?)?",
+        "about": "около|порядка|(?:примерно|приблизительно|почти)(?: на| в| за)?",
+        "range": "до|или|и",
+        "ceiling": "(?:менее|меньше)(?: чем)?|не (?:более|больше)",
+        "limit": r"макс\w*|предел\w*|мо[жг]\w+|до",
+        "after": "после|позже",
+        "before": "раньше|ранее",
+        "one": "один|одн[а-я]+|перв[а-я]+",
+        "half": "[Пп]оловин[аыуе]",
+        # "Не только" denies nothing, nor does the bound "не менее".
+        "negation": r"не(?! (?:только|менее|меньше|более|больше)\b)|нет|ни|никогда|нельзя|без|отсутств\w+|невозможн\w+",
+    },
+)  # fmt: skip

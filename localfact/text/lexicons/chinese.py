@@ -1,7 +1,8 @@
-"""Chinese numerals and units, in simplified and traditional characters."""
+"""Chinese numerals and other words for values, in simplified and traditional characters."""
 
 import re
 
+from localfact.text.lexicons.base import Hedge, Lexicon
 from localfact.text.units import UNITS, Unit
 
 HAN = "\u3400-\u9fff"
@@ -20,11 +21,7 @@ _LENGTHS = {
     "英尺": "ft",
     "英寸": "in",
 }
-_UNIT_FORMS = {
-    **{f"平方(?:{forms})": f"{name}²" for forms, name in _LENGTHS.items()},
-    **{f"立方(?:{forms})": f"{name}³" for forms, name in _LENGTHS.items()},
-    **{f"(?:{forms}) ?[/每] ?(?:小?[时時]|h)": f"{name}/h" for forms, name in _LENGTHS.items()},
-    **{f"(?:{forms})[/每]秒": f"{name}/s" for forms, name in _LENGTHS.items()},
+_UNITS = {
     **_LENGTHS,
     "平米": "m²", "公[顷頃]": "ha", "英[亩畝]": "acre", "海里": "nmi", "毫升": "ml", "公?升(?![至到高级])": "l",
     "毫克": "mg", "公斤|千克": "kg", "克(?!拉)": "g", "公?[吨噸]": "t", "磅": "lb",
@@ -35,8 +32,49 @@ _UNIT_FORMS = {
     "％": "%", "美元|美金": "$", "[欧歐]元": "€", "英[镑鎊]": "£", "日[元圆]": "JPY", "[卢盧]布": "₽",
     "元(?![组素件老旦])(?:人民[币幣])?|人民[币幣]|块钱": "CNY", "[摄攝]氏度": "°C", "[华華]氏度": "°F",
 }  # fmt: skip
-_UNIT = re.compile(r"\s?(?:{})".format("|".join(f"({forms})" for forms in _UNIT_FORMS)))
-_UNIT_NAMES = list(_UNIT_FORMS.values())
+_DATE = rf"(?<!{NUMERAL})"
+_YEAR = rf"{_DATE}(?P<year>\d{{3,4}}|[一二]{DIGIT}{{3}})\s?年"
+_MONTH = rf"{_DATE}(?P<month>1[0-2]|0?[1-9]|十[一二]?|[一二三四五六七八九])\s?月"
+_DAY = r"(?P<day>[0-3]?\d|[二三]?十[一二三四五六七八九]?|[一二三四五六七八九])\s?[日号號]"
+_CENTURY = rf"{_DATE}(?P<century>[12]?\d|二?十[一二三四五六七八九]?|[一二三四五六七八九])\s?世[纪紀]"
+_DECADE = r"(?P<decade>[1-9]0|[二三四五六七八九]十)\s?年代"
+
+CHINESE = Lexicon(
+    scales={"万亿": 1e12, "千万": 1e7, "百万": 1e6, "亿": 1e8, "万": 1e4, "千": 1e3, "百": 100},
+    units=_UNITS,
+    compounds={"²": "平方{}", "³": "立方{}", "/h": "{} ?[/每] ?(?:小?[时時]|h)", "/s": "{}[/每]秒"},
+    after_unit="",
+    shorthand={
+        "分米": "dm", "美分": "cent", "分": "min", "时": "h", "月": "month", "斤": "jin", "块": "CNY", "角|毛": "dime",
+    },
+    dates=(
+        rf"(?P<era>公元前)?{_YEAR}\s?{_MONTH}(?:\s?{_DAY})?",
+        rf"{_MONTH}(?:\s?{_DAY})?",
+        rf"{_CENTURY}\s?{_DECADE}",
+        rf"(?P<era>公元前)?{_CENTURY}",
+        r"(?P<decade>[12]\d\d0)\s?年代",
+        rf"{_DATE}{_DECADE}",
+        r"公元(?P<era>前)?\s?(?P<year>\d{1,4})\s?年",
+        rf"{_DATE}(?P<year>[一二]{DIGIT}{{3}})(?=年)",
+    ),
+    phrases={
+        "at most": "不超[过過]|最多|至多",
+        "at least": "至少|不[少低][于於]",
+        "above": "超[过過]了?|[多高大][于於]|逾",
+        "below": "不[到足满]|[少低小][于於]",
+        "about": "(?:大[约約概]|(?<![纽紐条條合预預签簽契公节])[约約])[为為有是需]?|[将將接]近|(?<![最附])近",
+        "range": "[至到~～或]",
+        "one": "第?一(?:[年天周]|个月)?",
+    },
+)  # fmt: skip
+# These follow the number, or its unit.
+LATER_HEDGES: dict[str, Hedge] = {
+    "左右": "about",
+    "上下": "about",
+    "以上": "at least",
+    "以下": "at most",
+    "以内": "at most",
+}
 _PER_HOUR = re.compile(rf"(?:每小[时時]|[时時]速)[{HAN}]{{0,4}}\s?\Z")
 # Numerals also spell words and names (十分, 四川, 统一), so they are a number only before something that is counted.
 _COUNTED = (
@@ -49,7 +87,7 @@ SCALE = r"(?:[十百]|千(?![米克瓦]))?[万萬]?[亿億]?(?<=[十百千万萬
 MORE = "[多余餘]"
 CARDINAL = (
     rf"(?<!{NUMERAL}|[几幾数數之期周第])(?:{_IN_WORDS})"
-    rf"(?:(?<=[百千万萬亿億])(?<!一[百千万萬])(?!{NUMERAL})|(?<!千(?=[米克瓦]))(?={MORE}|{_COUNTED}|{'|'.join(_UNIT_FORMS)}))"
+    rf"(?:(?<=[百千万萬亿億])(?<!一[百千万萬])(?!{NUMERAL})|(?<!千(?=[米克瓦]))(?={MORE}|{_COUNTED}|{'|'.join(CHINESE.all_units)}))"
 )
 ORDINAL = rf"第\s?(?:\d{{1,6}}|(?:{DIGIT}|十){NUMERAL}{{0,6}})"
 PERCENTAGE = (
@@ -125,9 +163,7 @@ def read_clock(written: str) -> int:
 
 def unit_of(text: str, start: int, end: int) -> tuple[Unit, int] | None:
     """The unit of the number between these offsets, and where it ends. 时速80公里 is a speed."""
-    found = _UNIT.match(text, end)
-    if not (found and found.lastindex):
-        return None
-    name = _UNIT_NAMES[found.lastindex - 1]
-    is_speed = name in ("km", "mi") and _PER_HOUR.search(text, max(0, start - 8), start)
-    return UNITS[f"{name}/h" if is_speed else name], found.end()
+    found = CHINESE.unit_at(text, end)
+    if found and _PER_HOUR.search(text, max(0, start - 8), start):
+        return {UNITS[name]: UNITS[f"{name}/h"] for name in ("km", "mi")}.get(found[0], found[0]), found[1]
+    return found

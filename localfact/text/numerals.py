@@ -1,4 +1,4 @@
-"""Numbers as people write them, read exactly."""
+"""Numbers in digits as people write them, read exactly. Prose, math and wikitext all read them here."""
 
 import re
 from collections.abc import Sequence
@@ -6,6 +6,8 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
+
+from localfact.text.languages import ENGLISH, identify
 
 _GAP = r"(?:[ \u00a0\u202f\u2009'’]|\\[, ])"
 _COMMA = r"(?:,\\!\s?|\{,\}|,)"
@@ -20,6 +22,22 @@ _PARTS = re.compile(r"([0-9.,]+?)(?:(?:\\[a-z]+\{|\()([0-9]+)[})])?(?:[eE]([-+]?
 _DECORATION = re.compile(rf"{_GAP}|\\!|\{{(?=,)|(?<=,)\}}|\s")
 _POINT_STYLE = re.compile(r"(?:[0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{2,3})*,[0-9]{3})(?:\.[0-9]*)?")
 _COMMA_STYLE = re.compile(r"(?:[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,[0-9]*)?")
+_EITHER_WAY = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+# Numerals that can be read in one way only. A date, a version and a list of numbers are none.
+_SHOWS_MARK = {
+    mark: re.compile(
+        rf"(?<![\w.,])(?:(?:\d{{1,3}}(?:[{group}]\d{{3}})+[{mark}]\d+|\d{{1,3}}(?:[{group}]\d{{3}}){{2,}})"
+        rf"|\d+[{mark}](?:\d\d?|\d{{4,}})|(?:0|\d{{4,}})[{mark}]\d+)(?![.,]?\d|\sUhr|\.\s[a-z])"
+    )
+    for mark, group in (".,", ",.")
+}
+_SIGN_OF_A_DECIMAL_COMMA = re.compile(
+    r"[А-я](?=[а-я]{2})|[0-9](?:(?:,|\{,\})[0-9]{1,2}(?![0-9,)\]}])|\.[0-9]{3}[.,][0-9])"
+)
+_WITH_A_DECIMAL_COMMA = frozenset(
+    """af az be bg bs ca cs da de el eo es et eu fi fo fr gl hr hu hy id is it ka kk ky lt lv mk nl nn no pl pt ro ru
+    sk sl sq sr sv tr uk uz vi""".split()
+)
 _SHOWN_DIGITS = Context(prec=12)
 
 
@@ -48,6 +66,34 @@ def read_numeral(text: str, *, decimal_comma: bool) -> Sequence[Numeral]:
     if _COMMA_STYLE.fullmatch(digits) and (decimal_comma or not spellings):
         spellings.insert(0 if "," in digits else len(spellings), digits.replace(".", "").replace(",", "."))
     return [_exact(spelling, period, int(exponent or 0)) for spelling in dict.fromkeys(spellings)]
+
+
+def is_ambiguous(numeral: str) -> bool:
+    """Whether its one mark may be the decimal mark, or may part the thousands."""
+    return _EITHER_WAY.fullmatch(numeral) is not None
+
+
+def decimal_mark_shown(text: str) -> str | None:
+    """The one that the text's other numerals use, if they agree."""
+    marks = [mark for mark, numeral in _SHOWS_MARK.items() if numeral.search(text)]
+    return marks[0] if len(marks) == 1 else None
+
+
+def may_have_a_decimal_comma(text: str) -> bool:
+    """For a calculation, in which both readings of "1.500" are then tried."""
+    if ("," in text or not text.isascii()) and _SIGN_OF_A_DECIMAL_COMMA.search(text):
+        return True
+    numerals = _EITHER_WAY.findall(text)
+    if not numerals or decimal_mark_shown(text) == ".":
+        return False
+    language = identify(text)
+    if language and (language.is_sure or language.code == ENGLISH):
+        return decimal_mark_of(language.code) == ","
+    return any("." in numeral and numeral.endswith("0") for numeral in numerals)
+
+
+def decimal_mark_of(language: str) -> str:
+    return "," if language in _WITH_A_DECIMAL_COMMA else "."
 
 
 def _exact(spelling: str, period: str | None, exponent: int) -> Numeral:
