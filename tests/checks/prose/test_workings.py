@@ -74,6 +74,8 @@ def test_the_right_value_holds_and_the_wrong_one_is_mended(context, claim, right
         (f"{DEPOTS}\nDover,South,950,9", "Of the North depots, Corby has the most parcels."),
         ("| | 2022 | 2023 | 2024 |\n|-|-|-|-|\n| Sales | 5 | 7 | 6 |", "Sales rose in 2023 before falling in 2024."),
         ("| | Pain | Left |\n|-|-|-|\n| Low | 1.9 | 11 |\n| High | 2 | 21 |", "Across the two arms, 32 patients left."),
+        ("It made $8.2m, or $0.19 per share. Load was 79%.", "With a load of 79% it made $8.2m, or $0.19 per share."),
+        ("The jury has 12 jurors and 12 alternates, who face 165 counts.", "12 jurors will weigh each of 165 counts."),
         (DEPOTS, "Two depots have a canteen."),
         (DEPOTS, "Arden is one of the largest depots by drivers."),
         (PROSE, "Eve Lund was 28 when she married."),
@@ -108,6 +110,18 @@ def test_a_trend_must_hold_as_it_is_worded(claim):
 def test_a_bare_answer_claims_what_the_question_asks():
     [working] = workings(DEPOTS, "Arden.", "Which depot has the most drivers?")
     assert (working.holds, working.replacement) == (False, "Corby")
+
+
+@pytest.mark.parametrize(
+    ("context", "claim"),
+    [
+        ("The council backed it by 23 votes to 9.", "The council backed it by a majority of 9."),
+        ("The chain has 46 stores. Eve Lund, born in 1958, founded it in 1987.", "Eve Lund founded it aged 46."),
+        ("Of 1,200 pupils, 300 get free meals. There are 26 support staff.", "Free meals go to 26% of pupils."),
+    ],
+)
+def test_a_number_that_merely_occurs_confirms_nothing(context, claim):
+    assert False in [one.holds for one in workings(context, claim)]
 
 
 WORDS = "0 1 2.5 -3 % $ million total rose by most than Arden 2024 Q1 | \n , ; : average aged times of per".split(" ")

@@ -20,6 +20,7 @@ from localfact.text.values import find_values
 Calculations = Iterator[Calculation]
 
 _SHARES = ("percent", "percentage points")
+_COMES_TO = re.compile(r"(?i)(?:\b(?:(?:comes?|came|amounts?|adds? up) to|total(?:s|ling)?(?: of| is)?|equals)|=) \Z")
 _FACTORS = ("count", "duration", "percent")
 _EVERY_PERIOD = re.compile(r"(?i)\b(?:each|every|per) (?:(full|complete|completed|whole) )?\Z")
 _PERIODS = {
@@ -313,7 +314,8 @@ def _product(pointer: Pointer, claimed: Quantity, amount: Figure, factor: Figure
     if formula is None:
         return None
     fit = pointer.fit(amount) + 0.5 * (factor.value in pointer.others) if is_given else pointer.fit(amount, factor)
-    is_firm = amount in pointer.repeated and (factor.value in pointer.others or factor in pointer.repeated)
+    is_repeated = amount in pointer.repeated and (factor.value in pointer.others or factor in pointer.repeated)
+    is_firm = is_repeated and bool(_COMES_TO.search(pointer.reading.claim, 0, claimed.span.start))
     wording = f"{'With' if factor.dimension == 'percent' else 'For'} {_counted(factor)}, that comes to {{}}."
     return Calculation((factor, amount), _capped(formula, amount, claimed), wording, fit, is_firm)
 

@@ -80,6 +80,7 @@ _STATED: dict[Kind, str] = {
     "rest": "remain\\w*|left|rest|other",
     "ratio": "times|\\w*fold",
     "age": "aged?|old",
+    "span": "later|earlier|after|before|apart|older|younger|ago|since|within|prior",
 }
 PER_UNIT = re.compile(r"(?i)\b(?:each|per|every|apiece|unit|a (?:head|piece|night|person))\b|\w/\w")
 _HEDGED = re.compile(

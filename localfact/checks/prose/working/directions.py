@@ -47,7 +47,7 @@ def _pairs(pointer: Pointer, *, is_over_time: bool) -> list[_Pair]:
     words, pairs = pointer.reading.tiers(pointer.span)[-1], []
     for first, second, _ in (one for one in ranked if one[2] >= ranked[0][2] - A_TIE):
         pair = in_time(first, second)
-        if not is_over_time and (first.near - second.near) & words and (second.near - first.near) & words:
+        if first.row and not is_over_time and (first.near - second.near) & words and (second.near - first.near) & words:
             pair = (second, first) if is_said_first(pointer, first, second) else (first, second)
         if not pair or not _is_measure_named(pointer, pair, has_dimension=bool(dimensions)):
             return []

@@ -18,6 +18,7 @@ from localfact.text.quantities import CLOCK, COUNT, ORDINAL, Quantity
 from localfact.text.values import compare, find_values, with_hedge
 from localfact.text.words import find_names
 
+_IS_THE_GAP = re.compile(rf"(?i)\b(?:(?:{cues.GAP}) of|(?:{cues.MOVED}) by) \Z")
 _A_CLEAR_LEAD = 0.45
 _MOST_READINGS = 2  # more would let a number pass by chance
 
@@ -44,29 +45,57 @@ def _is_given(value: Quantity, reading: Reading) -> bool:
 def _worked_out(pointer: Pointer, value: Quantity, looked_up: Sequence[Working]) -> Iterator[Working]:
     reading, claim = pointer.reading, pointer.reading.claim
     kinds, is_said = cues.kinds_of(value, claim, reading.asked)
-    stated = [one for one in reading.prose if holds(one, value, claim) and (pointer.touches(one) or not is_said)]
+    if any(one.holds for one in looked_up) and not is_said:
+        return
     rows = {quote.row for one in looked_up for quote in one.quotes}
     cells = [one for one in reading.cells if one.row in rows and (not looked_up[0].holds or holds(one, value, claim))]
-    is_outright = is_said and any(cues.states(kinds[0], _words_of(one)) for one in (*stated, *cells))
-    is_found = bool(stated or any(one.holds for one in looked_up))
-    if (is_found and not is_said) or (is_outright and (is_found or cells)):
+    if is_said and any(cues.states(kinds[0], _words_of(one)) for one in cells):
         return
-    ways = [counts(pointer, value)] if value.unit == COUNT else []
-    found = _judged(
-        pointer,
-        value,
-        [list(way) for way in (*ways, *(BY_KIND[kind](pointer, value) for kind in kinds))],
-        is_stated=is_found,
-    )
+    ways = [list(counts(pointer, value))] if value.unit == COUNT else []
+    ways += [list(BY_KIND[kind](pointer, value)) for kind in kinds]
+    leading = list(filter(None, map(_leading, ways)))
+    occurs = [one for one in (*reading.prose, *reading.cells) if holds(one, value, claim)]
+    kind, best = kinds[0] if is_said else None, leading[0][0][0] if leading else None
+    if any(_is_the_same_fact(one, value, kind, best, pointer) for one in occurs if not one.row):
+        return
+    found = _judged(pointer, value, leading)
+    is_found = any(one.holds for one in looked_up)
     # A value from the wrong cell is more likely than a calculation that the claim does not speak of.
-    is_misread = not is_found and any(one.dimension == value.unit.dimension for one in cells)
+    is_misread = any(one.dimension == value.unit.dimension for one in cells)
+    reason = f"{value.span.of(claim)} could not be worked out from the evidence."
     if found and (found.holds or is_said or not is_misread):
         yield found
-    elif is_said and not is_found and (looked_up or _has_only_parts(pointer, value, kinds[0])):
-        reason = f"{value.span.of(claim)} could not be worked out from the evidence."
+    elif (
+        not is_found and (occurs or looked_up) and (any(ways) if is_said else _is_likely(best, value) and not looked_up)
+    ):
+        # It stands in the source for something else, so the guard of values would let it by.
+        yield from (Working(value.span, None, reason, ()), Working(value.span, False, reason, ()))
+    elif kind and not is_found and _has_only_parts(pointer, value, kind):
         yield Working(value.span, None, reason, ())
-        if looked_up:
-            yield Working(value.span, False, reason, ())
+
+
+def _is_the_same_fact(
+    stated: Figure, value: Quantity, kind: cues.Kind | None, best: Calculation | None, pointer: Pointer
+) -> bool:
+    """Whether the claim takes its number from this figure of prose, and has not worked it out."""
+    if stated.dimension != value.unit.dimension:  # a bare number agrees with any unit
+        return pointer.names(stated) or not (kind or _is_likely(best, value))
+    if kind == "age" and best and best.is_firm:
+        return cues.states(kind, stated.label) or ", " + stated.written + "," in stated.label  # "Eve, 46, said"
+    if kind == "change" and best and best.is_firm:
+        is_rate = value.unit.dimension == "percent" != best.operands[0].dimension
+        if is_rate and all(one in pointer.repeated for one in best.operands):
+            return any(one.quote is stated.quote for one in best.operands)
+        if stated in best.operands and _IS_THE_GAP.search(pointer.reading.claim, 0, value.span.start):
+            return cues.states(kind, stated.label)
+    if kind in ("change", "span") and best and best.is_firm and stated not in best.operands:
+        return pointer.names(stated)
+    return True
+
+
+def _is_likely(calculation: Calculation | None, value: Quantity) -> bool:
+    """With no word that says so, whether the value is meant as its result. A bare number is seldom a percentage."""
+    return bool(calculation and (calculation.is_firm or value.unit.dimension == "percent"))
 
 
 def _words_of(figure: Figure) -> str:
@@ -79,13 +108,9 @@ def _has_only_parts(pointer: Pointer, value: Quantity, kind: cues.Kind) -> bool:
     return len(alike) > 1 and not any(cues.states(kind, _words_of(one)) for one in alike)
 
 
-def _judged(
-    pointer: Pointer, claimed: Quantity, ways: Sequence[list[Calculation]], *, is_stated: bool
-) -> Working | None:
+def _judged(pointer: Pointer, claimed: Quantity, leading: Sequence[tuple[list[Calculation], bool]]) -> Working | None:
     reading = pointer.reading
-    said, leading = with_hedge(claimed, reading.claim).of(reading.claim), list(filter(None, map(_leading, ways)))
-    if is_stated:  # then only figures beyond doubt can say that it is another number which is meant
-        leading = [one for one in leading if all(it.row or it in pointer.repeated for it in one[0][0].operands)]
+    said = with_hedge(claimed, reading.claim).of(reading.claim)
     for calculation in (one for own, _ in leading for one in own if one.gives(claimed)):
         result = written_like(calculation.formula.value, claimed, reading.claim)
         reason = f"{calculation.formula.text} = {result}."
