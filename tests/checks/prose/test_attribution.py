@@ -94,3 +94,14 @@ def test_what_follows_a_denial_is_still_a_claim():
 )
 def test_what_only_looks_like_a_denial_or_a_marker_is_a_claim(response):
     assert [one.cites for one in extract(response, "").statements] == [()]
+
+
+@pytest.mark.parametrize(
+    ("response", "cites"),
+    [
+        ("The oven is set to 375°F (or 450°F according to Passage 2).", ()),
+        ("Passage 2 says that the fee is $5, and Passage 3 says that it rose in 2013.", (2, 3)),
+    ],
+)
+def test_a_passage_that_is_cited_for_a_part_need_not_bear_out_the_whole(response, cites):
+    assert [one.cites for one in extract(response, "").statements] == [cites]

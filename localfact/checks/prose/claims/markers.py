@@ -30,7 +30,7 @@ _POINTING = r"(?:according to|as (?:stated|mentioned|noted|described|explained|s
 _SAYS = "states?|says?|mentions?|notes?|explains?|suggests?|indicates?|reports?|adds?|confirms?|clarifies|shows?"
 _IN_WORDS = re.compile(
     rf"(?i)(?:^|(?<=: )|(?<=ly, )|(?<=ever, ))(?:(?:{_POINTING}|in|from) {_TOLD}, |{_TOLD}(?: also)? (?:{_SAYS}) that )"
-    rf"|^{_TOLD}: (?=\S)|,? {_POINTING} {_TOLD}(?=\W*$)"
+    rf"|^{_TOLD}: (?=\S)|,? {_POINTING} {_TOLD}(?=[.!]?$)"
 )
 _AS_SUBJECT = re.compile(rf"(?i){_TOLD}(?: also)? (?:{_SAYS}|defines|describes|lists)\b(?! no)")
 _NO_MARKER = re.compile(
@@ -84,10 +84,8 @@ def read_markers(response: str) -> Marked:
 
 def without_pointers(sentence: str) -> tuple[str, tuple[int, ...]]:
     """Less "According to passage 2," and its like, and the numbers of those passages."""
-    numbers = tuple(number for found in _IN_WORDS.finditer(sentence) for number in _named(found[0]))
-    if not numbers and (subject := _AS_SUBJECT.match(sentence)):
-        return sentence, _named(subject[0])
-    return _IN_WORDS.sub("", sentence), numbers
+    is_cited = _IN_WORDS.search(sentence) or _AS_SUBJECT.match(sentence)
+    return (_IN_WORDS.sub("", sentence), _named(sentence)) if is_cited else (sentence, ())
 
 
 def _named(text: str) -> tuple[int, ...]:
