@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from pydantic import JsonValue
 
-from localfact.checks.prose.case import Case, Quote, Source, Statement, as_sentence
+from localfact.checks.prose.case import Case, Quote, Source, Statement, as_sentence, stems_of
 from localfact.checks.prose.claims.denials import Denial
 from localfact.checks.prose.claims.statements import question_in
 from localfact.checks.prose.decide import Ruling
@@ -17,7 +17,7 @@ from localfact.text.dates import Date
 from localfact.text.quantities import CLOCK, Quantity
 from localfact.text.units import CURRENCIES
 from localfact.text.values import find_values
-from localfact.text.words import proper_names
+from localfact.text.words import content_words, proper_names
 from localfact.types import NOT_IN_CONTEXT_SCORE, Category, Cause, Claim, Evidence, Method, Record, Span, Verdict
 
 Judging = Callable[[Sequence[tuple[Statement, Source]]], Sequence[Ruling]]
@@ -65,7 +65,10 @@ def check_markers(
                 ruling = _miscited(ruling, f"The context has no {_passages(missing)}", bearing)
             elif cites and cites <= known and not case.statement.is_cited_in_part and not bearing <= cites:
                 quotes = [one for one in case.source.quotes if _number_of(one.evidence, places) in cites]
-                doubted[len(flat)] = (case.statement, Source(quotes, is_closed=True)), bearing - cites
+                words, others = content_words(case.statement.text).keys(), set(ruling.deciding) - set(quotes)
+                # Passages with more of its words than the rest have are the right ones to cite, however it is judged.
+                if len(words & stems_of(quotes)) <= len(words & stems_of(others)):
+                    doubted[len(flat)] = (case.statement, Source(quotes, is_closed=True)), bearing - cites
             flat.append((case, ruling))
     for (number, (_, bearing)), alone in zip(doubted.items(), judge([one for one, _ in doubted.values()]), strict=True):
         case, ruling = flat[number]
