@@ -44,7 +44,7 @@ def test_a_capable_llm_earns_every_role_once(scripted_llm, run_cli, caplog):
     assert len(server.calls) == asked
     report = run_cli("doctor", "--llm", server.url)[1]
     assert "judging: the LLM passed its examination, with 16 of 16 right" in report
-    assert "extracting: the LLM passed its examination, with 8 of 8 right" in report
+    assert "extracting: the LLM passed its examination, with 12 of 12 right" in report
     assert "math: the LLM passed its examination, with 8 of 8 right" in report
     assert "code: the LLM passed its examination, with 8 of 8 right" in report
 

@@ -28,6 +28,10 @@ INPUTS = {
 
 
 SPLITS = {
+    "Varn": ["Critics say that the Varn dam leaks.", "Engineers plan to inspect the Varn dam in June."],
+    "Aldo": ["The firm Aldo was founded in 1950.", "The firm Brix was founded in 1962."],
+    "Lind": ["Ada Lind hired Tom Berg in 1990.", "Tom Berg ran the Oslo office until 2001."],
+    "bill": [f"If the transport bill passes, {what}." for what in ("train fares will rise", "night buses will stop")],
     "Rosa": ["Rosa Quill was born in Cork in 1901.", "Rosa Quill later founded the Harbour Theatre."],
     "Eiffel": ["The Eiffel Tower stands in Rome.", "The Eiffel Tower was finished in 1925."],
     "Orne": ["The Orne canal has no locks.", "The Orne canal has three tunnels."],
