@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -19,9 +18,8 @@ def main() -> None:
     parser.add_argument("llm")
     parser.add_argument("--rows", type=int, default=40)
     options = parser.parse_args()
-    started = time.monotonic()
     checkers = {"": FactChecker(), ", with the LLM": FactChecker(llm=options.llm)}
-    seconds, roles = time.monotonic() - started, checkers[", with the LLM"].describe()["llm"]["roles"]
+    roles = checkers[", with the LLM"].describe()["llm"]["roles"]
     table = [["Set", "Wrong: refuted", "Wrong: supported", "Right: refuted", "Right: supported", "Errors"]]
     for name in SETS:
         with (options.data / f"{name}.jsonl").open(encoding="utf-8") as file:
@@ -38,7 +36,7 @@ def main() -> None:
             table.append([f"`{name}`{suffix}", *shares, str(sum(bool(result.error) for result in results))])
     print_table(*table)
     earned = ", ".join(f"`{role}`" for role in roles if roles[role]) or "none"
-    print(f"Roles that the LLM earned: {earned}. Its examination took {seconds:,.0f} s.")
+    print(f"Roles that the LLM earned: {earned}.")
 
 
 if __name__ == "__main__":

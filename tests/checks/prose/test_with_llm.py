@@ -196,6 +196,8 @@ FLEET = (
         ("It opened in 1950. It closed six years later.", "It closed in 1956.", "1950 + 6", True),
         ("A pass costs $1,250. Members get 20% off.", "Members pay $1,000.", "1250 * (1 - 0.2)", True),
         ("Aid was $2.5 million. Loans were $4 million.", "Aid and loans came to $6.5 million.", "2.5 + 4", True),
+        ("The trail is 5 miles long.", "The trail is 8 km long.", "5 * 1.609", True),
+        ("The deal was for 30 million euros.", "The deal was for €30M.", "30 million euros", True),
         (FLEET, "The fleet has 11 boats.", f"count({', '.join(BOATS)})", True),
         (SALES, "Sales came to EUR 157 million in all.", "30 + 45 + 72", False),
         (SALES, "Sales came to EUR 157 million in all.", "30 + 45 + 72 = 157", False),

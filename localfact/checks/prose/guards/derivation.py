@@ -13,10 +13,11 @@ from localfact.checks.prose.case import Case, premise
 from localfact.checks.prose.judges.base import Opinion
 from localfact.text.dates import Date
 from localfact.text.quantities import SCALES, Quantity
-from localfact.text.values import Value, find_values
+from localfact.text.values import Value, compare, find_values
 from localfact.types import Span
 
 _FORMULA = re.compile(r"[-+*/()%.,\d ]{1,300}")
+_OPERATION = re.compile(r"[\d)%] ?[-+*/×÷−] ?[\d(]|count\(")
 _COUNT = re.compile(r"count\((.+)\)")
 _MANTISSA = re.compile(r"\d[\d,]*(?:\.\d+)?")
 _CONVERSIONS = {7, 12, 24, 52, 60, 100, 365, 1000}  # between units; they may only multiply or divide
@@ -25,9 +26,15 @@ _CONVERSIONS = {7, 12, 24, 52, 60, 100, 365, 1000}  # between units; they may on
 def wrong_derivation(case: Case, opinion: Opinion) -> str | None:
     """By the judge's own account a number had to be worked out, and its working gives none of the claim's."""
     claim, source = case.statement.text, premise(opinion.cited)
-    working = [one for one in opinion.derivations if not _MANTISSA.fullmatch(one.strip())]
-    unstated = [one for one in find_values(claim) if isinstance(one, Quantity) and one.span.of(claim) not in source]
-    if working and unstated and not any(is_derived(value, opinion) for value in find_values(claim)):
+    working = [one for one in opinion.derivations if _OPERATION.search(one)]
+    # A bare 45 in a table does not state "45%", but 5 miles does state "8 km", whatever formula comes with it.
+    unstated = [
+        one.value
+        for one in (compare(claim, source) if working else ())
+        if isinstance(one.value, Quantity)
+        if not (isinstance(one.match, Quantity) and one.match.unit.dimension == one.value.unit.dimension)
+    ]
+    if unstated and not any(is_derived(value, opinion) for value in find_values(claim)):
         return f"The evidence does not give {unstated[0].span.of(claim)} by {'; '.join(working)}."
     return None
 
