@@ -24,7 +24,7 @@ from localfact.config import LlmSettings
 from localfact.types import Role
 
 DELAY, SLOW, RECORDS = 1.0, 60.0, 500
-PROMPT_ROWS = 200
+PROMPT_ROWS = 100
 Rows = list[dict[str, Any]]
 Figure = tuple[str, str]
 

@@ -187,6 +187,8 @@ def test_every_server_is_told_not_to_think_and_its_window_is_read(scripted_llm):
 def test_a_real_server_obeys_the_schema_and_reports_overflow_and_cut_offs(llm_url):
     reply, overflow, cut_off = client(llm_url).ask([request(), request(max_tokens=10**7), request(max_tokens=1)])
     assert 1 <= len(reply.value.queries) <= 2
+    if not isinstance(overflow, Failure):  # llama.cpp counts the prompt alone
+        [overflow] = client(llm_url).ask([request("mill " * 300_000)])
     assert (overflow.too_long, "context window" in overflow.message) == (True, True)
     assert "cut off" in cut_off.message
 
