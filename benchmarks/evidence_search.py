@@ -25,14 +25,17 @@ from localfact.models.shelf import Shelf
 ROWS = {"kbqa-chat": 40, "kbqa-fm2": 100}
 
 
-def milliseconds(resources, index, rows):
-    """For each claim, its share of its answer's time."""
-    times = []
+def milliseconds(profile, index, rows):
+    """For each claim, its share of its answer's time: on the clock, and of the CPU."""
+    clock, cpu = [], []
     for row in rows:
-        statements, started = extract(row["response"], row["prompt"]).statements, time.perf_counter()
+        resources = Resources(profile, Shelf(profile), time.localtime().tm_year)  # with no calls remembered
+        statements = extract(row["response"], row["prompt"]).statements
+        started = time.perf_counter(), time.process_time()
         search(resources, index, statements)
-        times += [1000 * (time.perf_counter() - started) / len(statements) for _ in statements]
-    return f"{statistics.median(times):.0f} ({statistics.quantiles(times, n=20)[-1]:.0f})"
+        clock += [1000 * (time.perf_counter() - started[0]) / len(statements) for _ in statements]
+        cpu += [1000 * (time.process_time() - started[1]) / len(statements) for _ in statements]
+    return f"{statistics.median(clock):.0f} ({statistics.median(cpu):.0f})"
 
 
 def main():
@@ -41,24 +44,24 @@ def main():
     parser.add_argument("--copies", type=int, default=51, help="of wikipedia-text, in the larger index")
     parser.add_argument("--scratch", type=Path)
     options, profile = parser.parse_args(), load_profile()
-    resources, corpora = Resources(profile, Shelf(profile), time.localtime().tm_year), options.data / "corpora"
+    models, corpora = Shelf(profile), options.data / "corpora"
     text = b"".join(bz2.decompress(file.read_bytes()) for file in sorted(corpora.glob("wikipedia-text/*"))).decode()
     text, lines = text[: text.rindex("</doc>")] + "</doc>\n", []
     sets = [(options.data / f"eval/{name}.jsonl").read_text("utf-8").splitlines()[:size] for name, size in ROWS.items()]
     sets = [list(map(json.loads, rows)) for rows in sets]
     with tempfile.TemporaryDirectory(dir=options.scratch) as scratch:
         out, tenth = Path(scratch, "index"), max(options.copies // 10, 1)
-        build_index([corpora / "wikipedia-xml/enwiki-2022-head.xml.bz2"], out, resources.models, vectors=False)
+        build_index([corpora / "wikipedia-xml/enwiki-2022-head.xml.bz2"], out, models, vectors=False, warn=str)
         for copies in (range(tenth), range(tenth, options.copies)):
             with (source := Path(scratch, f"wiki_{copies.start:02}")).open("w", encoding="utf-8") as file:
                 file.writelines(varied(text, copy) for copy in copies)
-            manifest = add_to_index(out, [source], resources.models, Run(), vectors=False)
+            manifest = add_to_index(out, [source], models, Run(), vectors=False)
             index = Index.open(out)
-            milliseconds(resources, index, sets[0][:3])  # loads the models
-            lines.append([f"{manifest.passages:,}", *(milliseconds(resources, index, rows) for rows in sets)])
+            milliseconds(profile, index, sets[0][:3])  # loads the models
+            lines.append([f"{manifest.passages:,}", *(milliseconds(profile, index, rows) for rows in sets)])
     print_table(["Passages", *(f"`{name}`, ms" for name in ROWS)], *lines)
     print(
-        "The median for a claim, and in brackets the 95th percentile, with no cache of model calls. The passages are "
+        "The median for a claim, and in brackets its CPU time, with no cache of model calls. The passages are "
         "Wikipedia's, copied with their long names varied. The chat answers' pages are in the index; those of "
         "`kbqa-fm2` are not, so its claims take the open search."
     )
