@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from localfact.sources.base import Document, Kind
 from localfact.text.sentences import split_sentences
@@ -31,7 +31,7 @@ class Hit:
     score: float  # the reranker's logit; with no reranker, the fused score
     aliases: tuple[str, ...] = ()
     table: str = ""  # all the rows of a table that the passage has some of, unless they are too many
-    page: int = -1  # the id of its page's first passage
+    page: int = field(default=-1, compare=False)  # the id of its page's first passage, which a rebuild may change
 
 
 def in_context(passage: Passage, alias: str | None = None) -> str:
