@@ -95,7 +95,7 @@ class Index:
         return [list(hits.get(query, [])) for query in queries]
 
     def search_page(self, page: int, query: str, k: int) -> list[Hit]:
-        """By words. This and the next three take about as long in an index of any size."""
+        """By words, among the passages of one page."""
         return self._hits(self._words.search(SURROGATE.sub("\ufffd", query), k, page))
 
     def search_mentions(self, name: str, query: str, k: int) -> list[Hit]:

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from localfact.checks.consistency.excerpts import overlap
 from localfact.checks.prose.case import Case, Statement, premise
-from localfact.checks.prose.decide import Decider, Ruling
+from localfact.checks.prose.decide import A_HAIR, Decider, Ruling
 from localfact.checks.prose.guards.values import unconfirmed_values
 from localfact.types import Category, Cause, Claim, Evidence, Method, Stance, Verdict, stance_of
 
 _MAJORITY = 0.5
-_A_HAIR = 0.01
 # Keeps likeness ordering the many statements that the judge all but rules out.
 _LEAST_SUPPORT = 0.1
 
@@ -54,7 +53,7 @@ class Poll:
     def claim(self) -> Claim:
         counts, read = self._counts(), len(self._votes)
         agree, contradict = counts[Stance.SUPPORTS], counts[Stance.REFUTES]
-        verdict, cause, score = Verdict.UNVERIFIED, None, min(self._score(), _MAJORITY - _A_HAIR)
+        verdict, cause, score = Verdict.UNVERIFIED, None, min(self._score(), _MAJORITY - A_HAIR)
         if agree > _MAJORITY * len(self._panel):
             verdict, score = Verdict.SUPPORTED, max(self._score(), _MAJORITY)
         elif contradict > _MAJORITY * len(self._panel):

@@ -14,7 +14,7 @@ from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Evidence, M
 
 RECIPE = 2  # raise it when a score comes to mean something else, so that calibrations are fitted again
 _MOST_QUOTED = 30
-_A_HAIR = 0.01
+A_HAIR = 0.01
 _MOST_IF_OPPOSED = 0.45  # the score of a claim that a contradiction or a guard speaks against
 
 
@@ -120,7 +120,7 @@ class Decider:
             score = min(score, _MOST_IF_OPPOSED)
         doubtful = None if is_off_subject else opinion.doubtful
         method = Method.COMPARISON if overruling and overruling.to is Verdict.SUPPORTED else opinion.method
-        score = min(score, self.thresholds.supported - _A_HAIR)
+        score = min(score, self.thresholds.supported - A_HAIR)
         return Ruling(
             Verdict.UNVERIFIED, score, method, reason, _silence(case), opinion.cited, opinion, None, details, doubtful
         )

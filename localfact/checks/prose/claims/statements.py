@@ -79,7 +79,7 @@ def question_in(prompt: str) -> str:
 
 def answers_directly(text: str) -> bool:
     """Whether an answer that opens so says nothing without its question."""
-    is_bare = _is_fragment(text) and not any(map(looks_finite, text.split()))
+    is_bare = is_fragment(text) and not any(map(looks_finite, text.split()))
     if is_bare and length_in_words(text) > _LONGEST_PHRASE:  # only English verbs are known
         is_bare = sure_language(text) in (None, ENGLISH)
     return is_bare or bool(_YES_OR_NO.match(text) or opening_pronoun(text))
@@ -120,7 +120,7 @@ class _Reader:
     def add(self, statement: Statement, piece: Piece | None = None) -> None:
         text, label = statement.text, _label_above(piece) if piece else ""
         is_first = not self.extraction.statements
-        is_listed = bool(piece and piece.role == "item" and piece.opens_line and _is_fragment(text))
+        is_listed = bool(piece and piece.role == "item" and piece.opens_line and is_fragment(text))
         if label:
             statement = replace(statement, lead=label)
         elif opening_pronoun(text) and isinstance(self._referent, Statement):
@@ -144,15 +144,15 @@ def _only_names(label: Piece, following: Piece) -> bool:
     """Whether a heading, or a line that ends in a colon, states nothing but with what stands under it."""
     if following.role in ("item", "cell") and following.parent is label:  # each is read with it
         return length_in_words(label.text) <= _LONGEST_LEAD_IN and not any(map(str.isdigit, label.text))
-    return _is_fragment(label.text) and not find_values(label.text) and not any(map(looks_finite, label.text.split()))
+    return is_fragment(label.text) and not find_values(label.text) and not any(map(looks_finite, label.text.split()))
 
 
 def _label_above(piece: Piece) -> str:
     """What an item or a short line stands under. "Here are the steps:" adds nothing to a whole sentence."""
-    above, is_fragment = piece.parent, _is_fragment(piece.text)
-    if not (above and piece.opens_line and _is_short(above.text) and (piece.role != "sentence" or is_fragment)):
+    above, is_brief = piece.parent, is_fragment(piece.text)
+    if not (above and piece.opens_line and _is_short(above.text) and (piece.role != "sentence" or is_brief)):
         return ""
-    if not (above.introduces or _is_fragment(above.text)):
+    if not (above.introduces or is_fragment(above.text)):
         return ""
     said = asserted(above.text)
     return as_label(said.of(above.text)) if said else as_label(above.text) if is_negated(above.text) else ""
@@ -164,7 +164,7 @@ def _topic_of(prompt: str) -> list[str]:
     return list(names) if len(names) <= _MOST_NAMES_IN_A_TOPIC else []
 
 
-def _is_fragment(text: str) -> bool:
+def is_fragment(text: str) -> bool:
     return length_in_words(text) <= _LONGEST_FRAGMENT
 
 

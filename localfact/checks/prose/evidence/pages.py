@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from localfact.checks.prose.case import Statement, as_label, stems_in
-from localfact.checks.prose.claims.statements import answers_directly
+from localfact.checks.prose.claims.statements import answers_directly, is_fragment
 from localfact.checks.prose.evidence.quotes import title_of
 from localfact.index import Hit, Index
 from localfact.text.sentences import split_sentences
 from localfact.text.values import find_values
-from localfact.text.words import content_words, length_in_words, opening_pronoun, proper_names, subject_name
+from localfact.text.words import content_words, opening_pronoun, proper_names, subject_name
 
 _QUESTION, _ANSWER = 300, 1200  # how many characters of each tell what they are about
 _NAMES_TRIED = 6
@@ -24,7 +24,6 @@ _ELSEWHERE = 2  # passages
 _MOST_MISSING = 0.3  # of its words: a chat answer words much in its own way
 _CLAUSE_END = re.compile(r"(?:[,;:()—–](?!\d)| (?=(?:and|but|which|who|while|although|after|when) )|[，；])+")
 _MOST_CLAUSES = 5
-_LONGEST_FRAGMENT = 7  # in words
 
 
 class Clause(NamedTuple):
@@ -89,7 +88,7 @@ def covers(hits: Sequence[Hit], statement: Statement) -> bool:
 
 def wording_of(statement: Statement) -> str:
     """What the evidence must cover. A whole sentence needs none for the question or the heading above it."""
-    return statement.alone.with_lead if length_in_words(statement.text) <= _LONGEST_FRAGMENT else statement.text
+    return statement.alone.with_lead if is_fragment(statement.text) else statement.text
 
 
 def clauses_of(statement: Statement) -> list[Clause]:
