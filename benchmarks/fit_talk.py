@@ -137,7 +137,7 @@ def collect(public: dict[str, list[str]], known: set[str]) -> Examples:
             for variant in (text, text + ":"):
                 add("talk", variant, True, 10)
         for text in talks[language]:
-            add("talk", text, True, 20 if len(stems(text)) < 5 else 2)
+            add("talk", text, True, 40 if len(stems(text)) < 5 else 2)
             for clause in later_clauses(text):
                 add("sequel", clause, True, 2)
             if text[-1] not in ":：?？" and chance.random() < 0.3:

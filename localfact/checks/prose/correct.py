@@ -82,6 +82,7 @@ def rival(case: Case) -> tuple[Case, Correction] | None:
     claim, quotes = case.statement.text, [quote for quote in (*case.quotes, *case.further) if quote.is_prose]
     words = {word for word in content_words(case.statement.with_lead) if not word.isdigit()}
     own = next((quote for quote in quotes[:2] if not unconfirmed_values(claim, quote.reading)), None)
+    claim = _without_repeated_bounds(claim, own.reading) if own else claim
     others = [
         quote
         for quote in quotes
@@ -93,6 +94,16 @@ def rival(case: Case) -> tuple[Case, Correction] | None:
         return None
     alone = replace(case, quotes=(own,), further=(), clauses=(), is_rough=False, is_trial=True, is_confined=True)
     return alone, _swapped(alone, [best], [best.quote])
+
+
+def _without_repeated_bounds(claim: str, source: str) -> str:
+    """ "Within 45 days" repeats the source's 45 days. Another case's 14 days is a rival, though it is within them."""
+    for one in compare(claim, source):
+        mine, theirs = one.value, one.match
+        if isinstance(mine, Quantity) and isinstance(theirs, Quantity) and mine.hedge in ("at most", "at least"):
+            start = with_hedge(mine, claim).start if mine.value == theirs.value else mine.span.start
+            claim = claim[:start].ljust(mine.span.start) + claim[mine.span.start :]
+    return claim
 
 
 def _swapped(case: Case, swaps: Sequence[Swap], quotes: Sequence[Quote]) -> Correction:

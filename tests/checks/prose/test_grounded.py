@@ -112,6 +112,31 @@ def test_documents_that_disagree_are_conflicting(checker):
     assert [evidence.text for evidence in claim.evidence] == documents
 
 
+@pytest.mark.parametrize(
+    ("documents", "response"),
+    [
+        (["Refunds take 9 days in Chile.", "Refunds take 30 days in Peru."], "Refunds take up to 30 days."),
+        (
+            ["Report theft within 5 days in Chile.", "Report theft within 30 days in Peru."],
+            "Report theft within 30 days.",
+        ),
+        (
+            ["Drivers must be at least 18 in Chile.", "Drivers must be at least 21 in Peru."],
+            "Drivers must be at least 18.",
+        ),
+    ],
+)
+def test_the_bound_of_one_case_does_not_stand_for_all(checker, documents, response):
+    [claim] = checker.check(response, context=documents).claims
+    assert claim.cause == "conflicting"
+
+
+def test_a_bound_that_both_cases_meet_is_no_conflict(checker):
+    documents = ["Refunds take 9 days in Chile.", "Refunds take 30 days in Peru."]
+    [claim] = checker.check("Refunds take at most 60 days.", context=documents).claims
+    assert claim.cause != "conflicting"
+
+
 def test_a_value_that_belongs_to_another_fact_is_no_support(checker):
     context = "Eve Lund died in 1955. A memorial lecture for Eve Lund was given in 1965."
     assert checker.check("Eve Lund died in 1965.", context=context).verdict != "supported"
