@@ -21,7 +21,7 @@ from localfact.evaluation.tables import TITLES, as_text, cell, seconds, table
 from localfact.index import build_index
 from localfact.index.manifest import Manifest
 from localfact.models.llm import LlmClient
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.records import Row, read_rows
 
 JUDGES_ROWS = 60
@@ -56,7 +56,7 @@ class Options:
             Manifest.read(folder)
         except LocalfactError:
             print(f"Indexing {source}", file=sys.stderr)
-            build_index([path], folder, Shelf(profile), vectors=self.vectors, warn=lambda message: None)
+            build_index([path], folder, ModelSet(profile), vectors=self.vectors, warn=lambda message: None)
         return folder
 
     def fm2_index(self) -> Path:

@@ -25,7 +25,7 @@ from localfact.checks.base import Resources
 from localfact.checks.citations import CitationCheck
 from localfact.config import load_profile
 from localfact.index import Index
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.types import Record, overall_verdict
 
 PROBES = 300
@@ -71,7 +71,7 @@ def build(source, out, count):
 def look_up(out, sample):
     """Each time covers extracting the citation, finding the work and deciding on it."""
     profile = load_profile()
-    check = CitationCheck(Resources(profile, Shelf(profile), date.today().year, indexes=[Index.open(out)]))
+    check = CitationCheck(Resources(profile, ModelSet(profile), date.today().year, indexes=[Index.open(out)]))
 
     def entry(record, title):
         authors = " and ".join(f"{name[0]}, {name[1]}" for name in record["authors_parsed"])

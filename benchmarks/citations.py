@@ -20,7 +20,7 @@ from localfact.checks.citations.extract.by_rule import extract_citations
 from localfact.config import load_profile
 from localfact.index import Index, build_index
 from localfact.index.catalogue.titles import title_key
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.sources.papers import bibtex
 from localfact.sources.papers.bibtex_syntax import parse_entries
 from localfact.types import Category, Record, Verdict, overall_verdict
@@ -134,9 +134,9 @@ def false_citations(folder, show):
 
 def checker(source, folder):
     profile = load_profile()
-    shelf = Shelf(profile)
-    build_index([source], folder, shelf, vectors=False)
-    return CitationCheck(Resources(profile, shelf, YEAR, indexes=[Index.open(folder)]))
+    models = ModelSet(profile)
+    build_index([source], folder, models, vectors=False)
+    return CitationCheck(Resources(profile, models, YEAR, indexes=[Index.open(folder)]))
 
 
 def main():

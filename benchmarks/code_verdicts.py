@@ -14,7 +14,7 @@ from localfact.checks.base import Resources
 from localfact.checks.code import CodeCheck
 from localfact.config import CodeSettings, load_profile
 from localfact.models.llm import LlmClient
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.types import Record, Verdict, overall_verdict
 
 
@@ -44,7 +44,7 @@ def main() -> None:
     profile = load_profile().model_copy(update={"code": CodeSettings(solutions=options.solutions)})
     llm = LlmClient(profile.llm.model_copy(update={"url": options.llm})) if options.llm else None
     started = time.monotonic()
-    check = CodeCheck(Resources(profile, Shelf(profile), time.gmtime().tm_year, llm))
+    check = CodeCheck(Resources(profile, ModelSet(profile), time.gmtime().tm_year, llm))
 
     def check_one(row, record):
         (found,) = check.check([record])

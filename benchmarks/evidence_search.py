@@ -20,7 +20,7 @@ from localfact.checks.prose.evidence.search import search
 from localfact.config import load_profile
 from localfact.index import Index, build_index
 from localfact.index.build import Run, add_to_index
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 
 ROWS = {"kbqa-chat": 40, "kbqa-fm2": 100}
 
@@ -29,7 +29,7 @@ def milliseconds(profile, index, rows):
     """For each claim, its share of its answer's time: on the clock, and of the CPU."""
     clock, cpu = [], []
     for row in rows:
-        resources = Resources(profile, Shelf(profile), time.localtime().tm_year)  # with no calls remembered
+        resources = Resources(profile, ModelSet(profile), time.localtime().tm_year)  # with no calls remembered
         statements = extract(row["response"], row["prompt"]).statements
         started = time.perf_counter(), time.process_time()
         search(resources, index, statements)
@@ -44,7 +44,7 @@ def main():
     parser.add_argument("--copies", type=int, default=51, help="of wikipedia-text, in the larger index")
     parser.add_argument("--scratch", type=Path)
     options, profile = parser.parse_args(), load_profile()
-    models, corpora = Shelf(profile), options.data / "corpora"
+    models, corpora = ModelSet(profile), options.data / "corpora"
     text = b"".join(bz2.decompress(file.read_bytes()) for file in sorted(corpora.glob("wikipedia-text/*"))).decode()
     text, lines = text[: text.rindex("</doc>")] + "</doc>\n", []
     sets = [(options.data / f"eval/{name}.jsonl").read_text("utf-8").splitlines()[:size] for name, size in ROWS.items()]

@@ -24,8 +24,8 @@ from localfact.evaluation.labels import Example
 from localfact.evaluation.tables import table
 from localfact.models import store
 from localfact.models.cache import CallCache, calls_file
+from localfact.models.model_set import ModelSet
 from localfact.models.pairs import Nli
-from localfact.models.shelf import Shelf
 from localfact.types import Result
 
 LAYERS = {"cpu": (16, 20, 24), "cpu-fast": (8, 10, 12)}
@@ -75,8 +75,8 @@ def main() -> None:
     profile, layers = load_profile(arguments.profile), LAYERS[arguments.profile]
     spec, model = profile.nli[0], store.identify(profile.nli[0])
     file = options.work / f"states-{hashlib.sha256(f'{model}{layers}'.encode()).hexdigest()[:8]}"
-    states, shelf = KeptStates(Nli(spec).network, layers, file), Shelf(profile, CallCache(calls_file()))
-    answers = [answer for source in WHOLE_ROWS for answer in gather(options, source, shelf, states)]
+    states, models = KeptStates(Nli(spec).network, layers, file), ModelSet(profile, CallCache(calls_file()))
+    answers = [answer for source in WHOLE_ROWS for answer in gather(options, source, models, states)]
     if not arguments.report:
         file = heads.HEADS / f"{spec.head}.json"
         file.write_text(fit(answers, model, layers).model_dump_json() + "\n", encoding="utf-8")

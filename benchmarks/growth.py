@@ -23,7 +23,7 @@ from growth_shapes import FACTS, NAMES, PAPERS, SHAPES, Shape
 from localfact import FactChecker, Result
 from localfact.config import load_profile
 from localfact.index import build_index
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.types import Scores
 
 Run = Callable[[dict[str, Any]], Result | Scores]
@@ -44,7 +44,7 @@ def indexes_for(category: str, folder: Path) -> list[Path]:
         source.write_text("".join(entry.format(number, *paper) for number, paper in enumerate(PAPERS)))
     else:
         return []
-    build_index([source], folder / "index", Shelf(load_profile()), vectors=category == "kbqa")
+    build_index([source], folder / "index", ModelSet(load_profile()), vectors=category == "kbqa")
     return [folder / "index"]
 
 

@@ -19,8 +19,8 @@ from localfact.checks.prose.claims.statements import read_statements
 from localfact.checks.prose.judges.head import words_of
 from localfact.evaluation.labels import Example
 from localfact.models.cache import CallCache
+from localfact.models.model_set import ModelSet
 from localfact.models.network import Digest, Floats, Network
-from localfact.models.shelf import Shelf
 from localfact.records import Row, parse_row
 from localfact.text.words import WORD, stem
 from localfact.types import Span
@@ -102,7 +102,7 @@ def examples_of(options: Options, source: str) -> list[Example]:
     return options.examples(_plain_cases() if source == "plain" else options.read(f"grounded-{source}"))
 
 
-def gather(options: Options, source: str, models: Shelf, network: KeptStates) -> list[Labelled]:
+def gather(options: Options, source: str, models: ModelSet, network: KeptStates) -> list[Labelled]:
     everything = examples_of(options, source)
     whole = everything[: WHOLE_ROWS[source]]
     examples = whole + [one for one in everything[len(whole) :] if one.gold.spans]

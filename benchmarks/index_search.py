@@ -23,7 +23,7 @@ from localfact.index.embedding import SPAN, new_shard
 from localfact.index.folder import writing
 from localfact.index.manifest import Manifest, VectorsEntry
 from localfact.index.vectors import structure_for
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 
 QUERIES = 200
 CLUSTERS = 20_000
@@ -80,7 +80,7 @@ def main():
     options = parser.parse_args()
     rows = (options.data / "eval/kbqa-fm2.jsonl").read_text(encoding="utf-8").splitlines()
     queries = [json.loads(row)["response"] for row in rows[:QUERIES]]
-    models = Shelf(load_profile())
+    models = ModelSet(load_profile())
     with tempfile.TemporaryDirectory(dir=options.scratch) as scratch:
         source, out = Path(scratch, "passages.jsonl"), Path(scratch, "index")
         write_passages(short_sentences(options.data), options.passages, source)

@@ -22,7 +22,7 @@ from localfact.index.passages import in_context
 from localfact.index.store import Store
 from localfact.index.vectors import VectorShards, structure_for, write_shard
 from localfact.models import runtime
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.models.store import locate
 
 QUERIES = 500
@@ -99,7 +99,7 @@ def main():
     parser.add_argument("--vectors", type=int, default=30_000, help="to measure recall on")
     parser.add_argument("--keep", type=Path, default=Path("indexes/bench"), help="where those stay between runs")
     options = parser.parse_args()
-    models = Shelf(load_profile())
+    models = ModelSet(load_profile())
     with tempfile.TemporaryDirectory() as scratch:
         embedding(options.data, options.passages, models, Path(scratch))
         vectors = sentence_vectors(options.data, options.vectors + QUERIES, models.embedder(), options.keep)

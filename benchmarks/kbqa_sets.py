@@ -19,7 +19,7 @@ from localfact.evaluation.assessment import WHOLE, assess
 from localfact.evaluation.labels import read_examples
 from localfact.evaluation.runs import Run
 from localfact.index import Index, build_index
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.records import parse_row
 
 HEAD = "corpora/wikipedia-xml/enwiki-2022-head.xml.bz2"
@@ -72,7 +72,7 @@ def main():
 
         def index(*sources):
             out = Path(tempfile.mkdtemp(dir=scratch), "index")
-            build_index([options.data / one for one in sources], out, Shelf(load_profile()), vectors=False, warn=str)
+            build_index([options.data / one for one in sources], out, ModelSet(load_profile()), vectors=False, warn=str)
             return out
 
         def check(folder, rows):

@@ -16,7 +16,7 @@ from localfact.checks.base import Findings, Resources
 from localfact.checks.math import MathCheck
 from localfact.config import MathSettings, load_profile
 from localfact.models.llm import LlmClient
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.types import Category, Claim, Record, Span, Verdict, overall_verdict
 
 SETS = ("factool", "bigbench", "gsm8k-correct", "processbench", "chat")
@@ -40,7 +40,7 @@ def main() -> None:
     options = parser.parse_args()
     profile = load_profile().model_copy(update={"math": MathSettings(programs=options.programs)})
     llm = LlmClient(profile.llm.model_copy(update={"url": options.llm})) if options.llm else None
-    check = MathCheck(Resources(profile, Shelf(profile), time.localtime().tm_year, llm))
+    check = MathCheck(Resources(profile, ModelSet(profile), time.localtime().tm_year, llm))
     table = []
     for name in options.sets:
         lines = (options.folder / f"math-{name}.jsonl").read_text(encoding="utf-8").strip().split("\n")

@@ -19,7 +19,7 @@ from bench_page import print_table
 from localfact.config import load_profile
 from localfact.index import Hit, Index, build_index
 from localfact.index.search import VECTOR_WEIGHT
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 
 TOP = 5
 WEIGHTS = (0.0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0)
@@ -41,7 +41,7 @@ def recall(rows: list[dict], results: list[list[Hit]]) -> float:
 
 def measure(index: Index, rows: list[dict], weights: list[float], reranked_rows: int) -> None:
     profile = load_profile()
-    fused_only = Shelf(profile.model_copy(update={"reranker": None}))
+    fused_only = ModelSet(profile.model_copy(update={"reranker": None}))
     queries = [row["response"] for row in rows]
     shares = [recall(rows, index.search(queries, fused_only, TOP, vector_weight=weight)) for weight in weights]
     print_table(
@@ -51,7 +51,7 @@ def measure(index: Index, rows: list[dict], weights: list[float], reranked_rows:
     if rows:
         before = recall(rows, index.search(queries, fused_only, TOP))
         started = time.perf_counter()
-        after = recall(rows, index.search(queries, Shelf(profile), TOP))
+        after = recall(rows, index.search(queries, ModelSet(profile), TOP))
         print_table(
             ["Rows", f"Recall@{TOP} at weight {VECTOR_WEIGHT}", "Reranked", "Seconds a query"],
             [len(rows), f"{before:.3f}", f"{after:.3f}", f"{(time.perf_counter() - started) / len(rows):.2f}"],
@@ -70,7 +70,7 @@ def wilson(share: float, count: int) -> tuple[float, float]:
 
 
 def xquad(data: Path) -> None:
-    models = Shelf(load_profile("multilingual"))
+    models = ModelSet(load_profile("multilingual"))
     print(f"| Queries | Paragraphs | Rows | Right paragraph in the top {TOP} (95% interval) | Words alone |")
     print("|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
@@ -87,7 +87,7 @@ def xquad(data: Path) -> None:
             )
 
 
-def paragraph_recall(index: Index, rows: list[dict], models: Shelf, weight: float) -> float:
+def paragraph_recall(index: Index, rows: list[dict], models: ModelSet, weight: float) -> float:
     """A long paragraph is several passages, and each of them takes one of the top places."""
     results = index.search([row["query"] for row in rows], models, TOP, vector_weight=weight)
     sources = [{hit.passage.source for hit in hits} for hits in results]
@@ -110,7 +110,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.index or Path(scratch) / "fm2"
         if not options.index:
-            build_index([options.data / "eval/kbqa-fm2.corpus.jsonl"], folder, Shelf(load_profile()))
+            build_index([options.data / "eval/kbqa-fm2.corpus.jsonl"], folder, ModelSet(load_profile()))
         measure(Index.open(folder), rows, options.weights, options.reranked_rows)
 
 

@@ -20,7 +20,7 @@ from localfact.config import load_profile
 from localfact.index import build_index
 from localfact.models import store
 from localfact.models.cache import CACHE_VARIABLE
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 
 WORDS_IN_A_PIECE = 300
 WIKIPEDIA = ("corpora/wikipedia-xml/enwiki-2022-head.xml.bz2", "corpora/wikipedia-text")
@@ -82,7 +82,7 @@ def main():
     )
     with tempfile.TemporaryDirectory() as scratch:
         index = Path(scratch, "index")
-        build_index([options.data / one for one in WIKIPEDIA], index, Shelf(load_profile()), vectors=False, warn=str)
+        build_index([options.data / one for one in WIKIPEDIA], index, ModelSet(load_profile()), vectors=False, warn=str)
         runs = {name: (*timed(name, None, ragtruth), *timed(name, index, chat)) for name in ("cpu", "cpu-fast")}
     plain = plain_recipe(ragtruth[: options.plain_rows])
     print_table(

@@ -21,7 +21,7 @@ from localfact.checks.prose.evidence.quotes import from_context
 from localfact.checks.prose.evidence.selection import choose
 from localfact.checks.prose.guards.values import unconfirmed_values
 from localfact.config import load_profile
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 
 Row = dict[str, Any]
 TWINS = re.compile(r"\{(.*?)/(.*?)\}")
@@ -94,7 +94,7 @@ def main() -> None:
         for (name, _), verdict in zip(named, verdicts([row for _, row in named]), strict=True):
             counts[name][verdict] += 1
     if arguments.only != "twins":
-        chance, models, open_ = random.Random(0), Shelf(load_profile()), []
+        chance, models, open_ = random.Random(0), ModelSet(load_profile()), []
         for _, right, wrong in twins:
             source, draws = Source(from_context(right["context"]), is_closed=True), list(drawn(right, wrong, chance))
             claims = [(extract(row["response"], row["prompt"]).statements[0], source) for _, row in draws]

@@ -27,7 +27,7 @@ from localfact.models.calibration import Calibration, differences
 from localfact.models.llm import LlmClient
 from localfact.models.llm.journal import Run, run_to_replay
 from localfact.models.llm.served import LlmIdentity
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.records import Row, parse_row
 from localfact.signature import describe_checking, describe_settings, sign
 from localfact.types import Category, Claim, Note, Record, RecordError, Result, Role, Span, Verdict, overall_verdict
@@ -83,7 +83,7 @@ class FactChecker:
             client, year = LlmClient(settings.llm, calls, LlmIdentity.in_setup(earlier.setup)), earlier.setup["year"]
         else:
             client, year = LlmClient(settings.llm, calls) if settings.llm.url else None, date.today().year
-        self._resources = Resources(settings, Shelf(settings, calls), settings.year or year, client, indexes)
+        self._resources = Resources(settings, ModelSet(settings, calls), settings.year or year, client, indexes)
         if client:
             roles = roles_of(self._resources, calls, earlier.setup["llm"].get("roles", {}) if earlier else None)
             self._resources = replace(self._resources, roles=frozenset(role for role in roles if roles[role]))

@@ -8,7 +8,7 @@ from hypothesis import settings
 from localfact.cli import main
 from localfact.config import CONFIG_VARIABLE, load_profile
 from localfact.models.cache import CACHE_VARIABLE
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from tests.support.browser import CHROMIUM, chromium, watched_tab
 from tests.support.corpus import PAGES, index_of
 from tests.support.llm_server import LlmServer, Recording
@@ -63,8 +63,8 @@ def profile():
 
 
 @pytest.fixture(scope="session")
-def shelf(profile):
-    return Shelf(profile)
+def models(profile):
+    return ModelSet(profile)
 
 
 @pytest.fixture(scope="session")
@@ -114,8 +114,8 @@ def llm_url(request):
 
 
 @pytest.fixture(scope="session")
-def small_index(tmp_path_factory, shelf):
-    return index_of(PAGES, tmp_path_factory.mktemp("indexes") / "small", shelf)
+def small_index(tmp_path_factory, models):
+    return index_of(PAGES, tmp_path_factory.mktemp("indexes") / "small", models)
 
 
 @pytest.fixture(scope="module")

@@ -89,9 +89,9 @@ def test_a_querys_cosines_do_not_depend_on_its_company(tmp_path, profile):
     assert shards.search(vectors[500:], 20)[0] == shards.search(vectors[500:501], 20)[0]
 
 
-def test_bertscore_does_not_depend_on_its_company(shelf):
+def test_bertscore_does_not_depend_on_its_company(models):
     pairs = [("The dam is green.", "A green dam."), ("The valves were tested and oiled. " * 4, "They were oiled.")]
-    assert shelf.bertscorer("").score(pairs) == [shelf.bertscorer("").score([pair])[0] for pair in pairs]
+    assert models.bertscorer("").score(pairs) == [models.bertscorer("").score([pair])[0] for pair in pairs]
 
 
 def test_on_a_gpu_a_texts_batch_has_one_shape_in_any_company():
@@ -110,11 +110,11 @@ def test_most_tokens_in_a_gpus_batches_are_real():
     assert sum(lengths) > 0.85 * sum(len(batch) * width for batch, width in fixed_batches(lengths, 512, "cuda"))
 
 
-def test_batches_in_a_gpus_shapes_give_the_same_numbers(profile, shelf, monkeypatch):
+def test_batches_in_a_gpus_shapes_give_the_same_numbers(profile, models, monkeypatch):
     def as_on_a_gpu(lengths, window, device):
         return fixed_batches(lengths, window, "cuda")
 
-    network, scorer = TorchNetwork(profile.embedder, Job.EMBED, runtime.device()), shelf.bertscorer("")
+    network, scorer = TorchNetwork(profile.embedder, Job.EMBED, runtime.device()), models.bertscorer("")
     pair = ("The dam is green.", "No.")
     texts = [network.tokenizer.encode(text) for text in pair]
     vectors, score = network.run(texts, lambda _, arrays: arrays[0]), scorer.score([pair])[0]

@@ -146,9 +146,9 @@ def test_a_branch_counts_as_its_commit(make, monkeypatch, tmp_path):
     assert at("111", "main") == at("111", "111") != at("222", "main")
 
 
-def test_indexes_count_by_content_name_order_and_embedding_but_not_place(make, small_index, shelf, tmp_path):
+def test_indexes_count_by_content_name_order_and_embedding_but_not_place(make, small_index, models, tmp_path):
     moved, renamed = (shutil.copytree(small_index, tmp_path / name) for name in ("moved/small", "renamed"))
-    other = index_of({**PAGES, "Saltmarsh": "It is a film."}, tmp_path / "small", shelf)
+    other = index_of({**PAGES, "Saltmarsh": "It is a film."}, tmp_path / "small", models)
     partly = shutil.copytree(small_index, tmp_path / "partly/small")
     manifest = Index.open(partly).manifest
     vectors = manifest.vectors.model_copy(update={"shards": ()})

@@ -26,7 +26,7 @@ from localfact.index import Index
 from localfact.models import conversion, runtime, store
 from localfact.models.cache import CallCache, calls_file
 from localfact.models.llm import Failure, LlmClient, Request, launch
-from localfact.models.shelf import SMALL_MODELS, Shelf
+from localfact.models.model_set import SMALL_MODELS, ModelSet
 from localfact.sandbox import Sandbox
 
 _SMALLEST_WINDOW = 4096  # in tokens: the longest prompt with its examples, some evidence and the reply
@@ -200,7 +200,7 @@ def _server(profile: Profile) -> Iterator[Finding]:
 
 def _roles(profile: Profile) -> Iterator[Finding]:
     cache = CallCache(calls_file())
-    resources = Resources(profile, Shelf(profile, cache), date.today().year, LlmClient(profile.llm, cache))
+    resources = Resources(profile, ModelSet(profile, cache), date.today().year, LlmClient(profile.llm, cache))
     for role, is_given in profile.llm.roles.items():
         yield _ok(f"{role}: {'given to' if is_given else 'withheld from'} the LLM by the profile")
     for role, mark in examination.examine(resources, cache).items():

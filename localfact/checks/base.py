@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from localfact.config import Profile
 from localfact.index import Index
 from localfact.models.llm import LlmClient
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Evidence, Method, Note, Record, Role, Span, Verdict
 
 _QUERIES_FAILED = "queries_failed"
@@ -16,7 +16,7 @@ _QUERIES_FAILED = "queries_failed"
 @dataclass(frozen=True)
 class Resources:
     profile: Profile
-    models: Shelf
+    models: ModelSet
     year: int  # the current one; it is part of the signature
     llm: LlmClient | None = None
     indexes: Sequence[Index] = ()

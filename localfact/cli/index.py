@@ -95,10 +95,10 @@ def build(
     """Build an index from dumps and documents. If it is stopped, the same command resumes it."""
     from localfact.config import load_profile
     from localfact.index import build_index
-    from localfact.models.shelf import Shelf
+    from localfact.models.model_set import ModelSet
 
     folder = folder or Path("indexes") / (_EXTENSIONS.sub("", sources[0].name or Path.cwd().name).strip(".") or "index")
-    models = Shelf(load_profile(profile, config))
+    models = ModelSet(load_profile(profile, config))
     with _reporting(ignore_space=ignore_space, public=public) as run:
         manifest = build_index(sources, folder, models, vectors=not no_vectors, overwrite=overwrite, **vars(run))
     out.print(plain(f"Built {folder}: {_contents(manifest)}."))
@@ -123,9 +123,9 @@ def add(
     from localfact.config import load_profile
     from localfact.index.build import add_to_index
     from localfact.index.manifest import Manifest
-    from localfact.models.shelf import Shelf
+    from localfact.models.model_set import ModelSet
 
-    models, before = Shelf(load_profile(profile, config)), Manifest.read(folder)
+    models, before = ModelSet(load_profile(profile, config)), Manifest.read(folder)
     with _reporting(ignore_space=ignore_space, public=public) as run:
         after = add_to_index(folder, sources or [], models, run, vectors=not no_vectors)
     old, new = ({one.name: one.sha256 for one in manifest.sources if not one.unread} for manifest in (before, after))
@@ -149,9 +149,9 @@ def embed(
     """Give vectors to the passages that have none, leads first. The index can be searched meanwhile."""
     from localfact.config import load_profile
     from localfact.index.build import embed_index
-    from localfact.models.shelf import Shelf
+    from localfact.models.model_set import ModelSet
 
-    models = Shelf(load_profile(profile, config))
+    models = ModelSet(load_profile(profile, config))
     with _reporting(ignore_space=ignore_space) as run:
         manifest = embed_index(folder, models, run, only_leads=leads)
     out.print(plain(f"Embedded {folder}: {_contents(manifest)}."))
@@ -184,12 +184,12 @@ def search(
     """Show the passages, and the works of a catalogue, that best match a query."""
     from localfact.config import load_profile
     from localfact.index import Index
-    from localfact.models.shelf import Shelf
+    from localfact.models.model_set import ModelSet
 
     if not query.strip():
         raise LocalfactError("The query is empty; give some words to search for.")
     index = Index.open(folder, warn)
-    hits = index.search([query], Shelf(load_profile(profile, config)), k)[0]
+    hits = index.search([query], ModelSet(load_profile(profile, config)), k)[0]
     # A work whose title the query spells out comes first; other works only fill the places left.
     works = index.search_works(query, k)
     named = [hit for hit in works if hit.score >= _NAMES_A_WORK]

@@ -16,7 +16,7 @@ app = typer.Typer(help="Download and list a profile's models.", no_args_is_help=
 def pull(profile: ProfileOption = None, config: ConfigOption = None, index: IndexOption = None) -> None:
     """Download a profile's models and its indexes' embedders, and on a CPU convert them. It uses the internet."""
     from localfact.index.manifest import MANIFEST, Manifest
-    from localfact.models.shelf import SMALL_MODELS
+    from localfact.models.model_set import SMALL_MODELS
 
     settings = load_profile(profile, config)
     # A profile's own indexes may be still to build, with the very models that are pulled here.

@@ -18,7 +18,7 @@ from localfact.config import load_profile
 from localfact.engine import FactChecker
 from localfact.errors import LocalfactError, ModelNotServed
 from localfact.index import build_index
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.types import Cause, Result
 
 _Path = str | PathLike[str]
@@ -104,7 +104,7 @@ class Factool:
     def _temporary_index(self, file: Path) -> Path:
         folder = Path(tempfile.mkdtemp(prefix="localfact-"))
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        build_index([file], folder / file.name, Shelf(self._profile))
+        build_index([file], folder / file.name, ModelSet(self._profile))
         return folder / file.name
 
 

@@ -12,7 +12,7 @@ from localfact.evaluation.assessment import WHOLE, Assessment
 from localfact.evaluation.labels import Example
 from localfact.evaluation.tables import cell
 from localfact.index import build_index
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.types import Category, Role
 
 FOLDER = Path(__file__).parent / "builtin"
@@ -31,7 +31,7 @@ def temporary_index(profile: Profile, *, vectors: bool = True) -> Iterator[Path]
         index = Path(scratch) / "builtin"
         # The corpus is in three scripts; the rows that a profile cannot read are set apart, so that needs no warning.
         sources = [FOLDER / "corpus.jsonl", FOLDER / "catalogue.bib"]
-        build_index(sources, index, Shelf(profile), vectors=vectors, warn=lambda message: None)
+        build_index(sources, index, ModelSet(profile), vectors=vectors, warn=lambda message: None)
         yield index
 
 
@@ -40,7 +40,7 @@ def readable(examples: Sequence[Example], profile: Profile, setup: Mapping[str, 
     by_nli = {Category.CONSISTENCY}
     if not (setup["llm"] and setup["llm"]["roles"][Role.JUDGING]):
         by_nli |= {Category.KBQA, Category.GROUNDED}
-    models = Shelf(profile)
+    models = ModelSet(profile)
     return [
         record is None
         or record.category not in by_nli

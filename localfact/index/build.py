@@ -21,7 +21,7 @@ from localfact.index.passages import TARGET_WORDS
 from localfact.index.store import Store
 from localfact.index.terms import analysis_for
 from localfact.models import store
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.sources.reader import Progress, Warn, require_readable
 
 _SAMPLED_PASSAGES = 200
@@ -41,7 +41,7 @@ class Run:
 def build_index(
     sources: Sequence[Path],
     out: Path,
-    models: Shelf,
+    models: ModelSet,
     *,
     vectors: bool = True,
     progress: Progress = lambda stage, done, total: None,
@@ -90,7 +90,7 @@ def build_index(
         return _embed(folder, folder.publish(manifest), models, folder.publish, run)
 
 
-def add_to_index(index: Path, sources: Sequence[Path], models: Shelf, run: Run, *, vectors: bool = True) -> Manifest:
+def add_to_index(index: Path, sources: Sequence[Path], models: ModelSet, run: Run, *, vectors: bool = True) -> Manifest:
     """Take in new and changed files, and drop deleted ones: of these sources, or else of all that the index has."""
     Manifest.read(index)  # refuses what is no index, before `writing` makes a folder or a lock there
     with writing(index) as folder:
@@ -115,7 +115,7 @@ def add_to_index(index: Path, sources: Sequence[Path], models: Shelf, run: Run, 
         return _embed(folder, manifest, models, folder.publish, run) if vectors else manifest
 
 
-def embed_index(index: Path, models: Shelf, run: Run, *, only_leads: bool = False) -> Manifest:
+def embed_index(index: Path, models: ModelSet, run: Run, *, only_leads: bool = False) -> Manifest:
     """Give vectors to the passages that have none, with the index's own embedder or else the profile's."""
     Manifest.read(index)  # refuses what is no index, before `writing` makes a folder or a lock there
     with writing(index) as folder:
@@ -130,7 +130,7 @@ def embed_index(index: Path, models: Shelf, run: Run, *, only_leads: bool = Fals
         return _embed(folder, manifest, models, folder.publish, run, only_leads=only_leads)
 
 
-def _no_vectors_yet(models: Shelf) -> VectorsEntry:
+def _no_vectors_yet(models: ModelSet) -> VectorsEntry:
     embedder = models.embedder()
     return VectorsEntry(embedder=store.pinned(embedder.spec), dimensions=embedder.dimensions)
 
@@ -192,7 +192,7 @@ def _announce(folder: Folder, estimate: Estimate, manifest: Manifest, run: Run, 
         estimate.require_space(folder.path)
 
 
-def _warn_of_language(folder: Folder, manifest: Manifest, models: Shelf, run: Run) -> None:
+def _warn_of_language(folder: Folder, manifest: Manifest, models: ModelSet, run: Run) -> None:
     with closing(Store(folder.path, manifest)) as store:
         if not models.reads(" ".join(stored.passage.text for stored in islice(store, _SAMPLED_PASSAGES))):
             run.warn(
@@ -204,7 +204,7 @@ def _warn_of_language(folder: Folder, manifest: Manifest, models: Shelf, run: Ru
 def _embed(
     folder: Folder,
     manifest: Manifest,
-    models: Shelf,
+    models: ModelSet,
     keep: Callable[[Manifest], Manifest],
     run: Run,
     *,

@@ -18,7 +18,7 @@ from localfact.index.store import Store, Stored
 from localfact.index.terms import STOP_WORDS, UNSPACED, name_tokens
 from localfact.index.vectors import VectorShards
 from localfact.index.words import Words
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.sources.lines import SURROGATE
 from localfact.sources.papers import Work
 
@@ -73,7 +73,7 @@ class Index:
     def search(
         self,
         queries: Sequence[str],
-        models: Shelf,
+        models: ModelSet,
         k: int,
         *,
         vector_weight: float = VECTOR_WEIGHT,
@@ -115,7 +115,7 @@ class Index:
         found = self.catalogue.search(SURROGATE.sub("\ufffd", title), k) if self.catalogue else []
         return [Hit(_citation(work), round(similarity, 4)) for work, similarity in found]
 
-    def _nearest(self, queries: list[str], models: Shelf, depth: int) -> list[dict[int, float]]:
+    def _nearest(self, queries: list[str], models: ModelSet, depth: int) -> list[dict[int, float]]:
         entry = self.manifest.vectors
         if not (self._vectors and entry and queries):
             return [{} for _ in queries]
@@ -191,7 +191,7 @@ class Index:
 
 
 def _reranked(
-    named: dict[str, list[NamedPage]], pools: dict[str, dict[Stored, float]], models: Shelf
+    named: dict[str, list[NamedPage]], pools: dict[str, dict[Stored, float]], models: ModelSet
 ) -> dict[str, dict[Stored, float]]:
     """The pools of these queries, scored by the profile's reranker if it has one."""
     pairs = []

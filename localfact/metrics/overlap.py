@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from localfact.metrics.outcome import UNREAD_SCRIPT, Measured, Missing, Outcome
 from localfact.models.bertscore import BertScore, BertScorer, TokenWeight
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.text.scripts import main_script
 from localfact.types import Metric, Record
 
@@ -67,7 +67,7 @@ def _sacrebleu(name: Metric, metric: Any, pair: Pair) -> Measured:
 class BertScoreMeasure:
     """`idf_documents` are the texts that token weights are counted on; None weighs all tokens alike."""
 
-    def __init__(self, models: Shelf, idf_documents: Sequence[str] | None, *, rescale: bool) -> None:
+    def __init__(self, models: ModelSet, idf_documents: Sequence[str] | None, *, rescale: bool) -> None:
         self._models = models
         self._idf_documents = idf_documents
         self._rescale = rescale

@@ -84,8 +84,8 @@ def _rate(llm: LlmClient, queries: Sequence[_Query]) -> list[float | Failure]:
 
 
 def _probability(reply: Reply[_Opinion]) -> float:
-    odds = reply.label_probabilities("agrees", ("yes", "no"))
-    return odds["yes"] if odds else float(reply.value.agrees == "yes")
+    probabilities = reply.label_probabilities("agrees", ("yes", "no"))
+    return probabilities["yes"] if probabilities else float(reply.value.agrees == "yes")
 
 
 def _first_failure(outcomes: Sequence[float | Failure]) -> Failure | None:

@@ -189,9 +189,9 @@ def reachable_verdicts(claim: Claim) -> set[Verdict]:
     # The guards bar the same verdicts here as they did at the profile's own thresholds.
     barred = {objection["to"] for objection in claim.details.get("objections", ())}
     # A low score alone may only mean that the evidence is silent.
-    odds = claim.details.get(f"{claim.method}_probabilities")
-    is_opposed = bool(odds and odds["refuted"] > odds["unverified"])
-    is_contradicted = bool(odds and odds["refuted"] > 0.5)
+    probabilities = claim.details.get(f"{claim.method}_probabilities")
+    is_opposed = bool(probabilities and probabilities["refuted"] > probabilities["unverified"])
+    is_contradicted = bool(probabilities and probabilities["refuted"] > 0.5)
     open_to = {Verdict.SUPPORTED: not is_contradicted, Verdict.REFUTED: is_opposed}
     moves = {verdict for verdict, is_open in open_to.items() if is_open and claim.evidence and verdict not in barred}
     return {claim.verdict, Verdict.UNVERIFIED, *moves}

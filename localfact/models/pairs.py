@@ -92,7 +92,7 @@ class Probe:
 class Inspection(NamedTuple):
     """The model's answer, with what a probe reads in each token of the hypothesis."""
 
-    odds: Entailment
+    probabilities: Entailment
     tokens: list[Span]
     readings: list[float]
 
@@ -120,13 +120,13 @@ class Nli(_CrossEncoder):
 
     def judge(self, pairs: Sequence[Pair]) -> list[Entailment]:
         """Whether each (premise, hypothesis) follows. Either may be longer than the model's window."""
-        return [one.odds for one in self.inspect(pairs, None)]
+        return [one.probabilities for one in self.inspect(pairs, None)]
 
     def inspect(self, pairs: Sequence[Pair], probe: Probe | None) -> list[Inspection]:
         outputs = self._recall(f"entail {probe and probe.digest}", pairs, lambda new: self._inspect(new, probe))
         return [
-            Inspection(Entailment(*odds), [Span(*token) for token in tokens], readings)
-            for odds, tokens, readings in map(json.loads, outputs)
+            Inspection(Entailment(*probabilities), [Span(*token) for token in tokens], readings)
+            for probabilities, tokens, readings in map(json.loads, outputs)
         ]
 
     def _inspect(self, pairs: Sequence[Pair], probe: Probe | None) -> list[bytes]:
@@ -136,13 +136,13 @@ class Nli(_CrossEncoder):
             raise SetupError(f"{self.spec} is no NLI model; {wanted}.")
 
         def digest(text: Encoding, arrays: list[Floats]) -> Inspection:
-            odds = Entailment(**dict(zip(labels, _softmax(arrays[0]), strict=True)))
+            probabilities = Entailment(**dict(zip(labels, _softmax(arrays[0]), strict=True)))
             if probe is None:
-                return Inspection(odds, [], [])
+                return Inspection(probabilities, [], [])
             own = [position for position, side in enumerate(text.sequence_ids) if side == 1]
             states = np.concatenate([one[own] for one in arrays[1:]], axis=1)
             offsets, readings = text.offsets, (states.astype(float) * probe.weights).sum(axis=1)
-            return Inspection(odds, [Span(*offsets[position]) for position in own], readings.round(4).tolist())
+            return Inspection(probabilities, [Span(*offsets[position]) for position in own], readings.round(4).tolist())
 
         grids = self._read(pairs, digest, probe.layers if probe else (), long_side=0)
         return [
@@ -157,7 +157,9 @@ def _softmax(logits: Floats) -> list[float]:
 
 def _weakest(grid: list[list[tuple[Pair, Inspection]]], hypothesis: str) -> Inspection:
     """The most decided piece of the premise speaks for it; the weakest piece of the hypothesis for that."""
-    parts = [min(row, key=lambda cell: cell[1].odds.neutral) for row in grid]
-    (_, piece), found = min(parts, key=lambda part: part[1].odds.entailment - part[1].odds.contradiction)
+    parts = [min(row, key=lambda cell: cell[1].probabilities.neutral) for row in grid]
+    (_, piece), found = min(
+        parts, key=lambda part: part[1].probabilities.entailment - part[1].probabilities.contradiction
+    )
     shift = hypothesis.find(piece)
     return found._replace(tokens=[Span(start + shift, end + shift) for start, end in found.tokens])

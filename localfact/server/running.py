@@ -14,8 +14,8 @@ from fastapi import FastAPI
 from localfact.config import Profile
 from localfact.errors import LocalfactError, SetupError
 from localfact.index.manifest import Manifest
+from localfact.models.model_set import ModelSet, load_bertscorer
 from localfact.models.pairs import Nli
-from localfact.models.shelf import Shelf, load_bertscorer
 
 _SECONDS_TO_FINISH = 20  # service managers commonly kill after 30
 _TRIAL = ("The server is starting.", "It will be ready soon.")
@@ -84,11 +84,11 @@ class _Server(uvicorn.Server):
 
 def load_models(profile: Profile, indexes: Sequence[Path], warn: Callable[[str], None]) -> None:
     """Run each model once, past the cache: weights are mapped, and are read from disk only when they are used."""
-    shelf = Shelf(profile)
+    models = ModelSet(profile)
     built_with = [vectors.embedder for folder in indexes if (vectors := Manifest.read(folder.expanduser()).vectors)]
     for embedder in (profile.embedder, *profile.evidence_embedders, *built_with):
-        shelf.embedder(embedder).embed(_TRIAL)
-    if reranker := shelf.reranker():
+        models.embedder(embedder).embed(_TRIAL)
+    if reranker := models.reranker():
         reranker.score([_TRIAL])
     for nli in profile.nli:
         Nli(nli).judge([_TRIAL])

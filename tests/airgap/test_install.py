@@ -45,11 +45,11 @@ def set_program(target, script):
 
 
 @pytest.fixture
-def update(tmp_path_factory, shelf):
+def update(tmp_path_factory, models):
     def make(name, text, **options):
         folder = tmp_path_factory.mktemp("update")
         (folder / "page.jsonl").write_text(json.dumps({"title": "Mill", "text": text}))
-        build_index([folder / "page.jsonl"], folder / name, shelf, vectors=False)
+        build_index([folder / "page.jsonl"], folder / name, models, vectors=False)
         create(folder / "bundle", None, [folder / name], None, tell=print, warn=print, **options)
         return folder / "bundle"
 
@@ -185,10 +185,10 @@ def test_an_update_that_is_killed_is_undone_by_the_next(update, target):
     assert contents(target) == before
 
 
-def test_an_index_that_was_changed_here_is_not_replaced(update, target, tmp_path, shelf):
+def test_an_index_that_was_changed_here_is_not_replaced(update, target, tmp_path, models):
     install.install(bundle := update("wiki", "It closed in 1931."), target, print)
     (tmp_path / "ours.txt").write_text("Our own notes.")
-    build_index([tmp_path / "ours.txt"], target / "indexes/wiki", shelf, vectors=False, overwrite=True)
+    build_index([tmp_path / "ours.txt"], target / "indexes/wiki", models, vectors=False, overwrite=True)
     with pytest.raises(BundleError, match="changed on this machine"):
         install.install(bundle, target, print)
 

@@ -83,10 +83,10 @@ def test_a_calculation_that_was_not_read_is_not_carried_by_a_right_one():
     assert (output["average_claim_level_factuality"], output["average_response_level_factuality"]) == (0.5, 0)
 
 
-def test_citations(tmp_path, shelf):
+def test_citations(tmp_path, models):
     bib = tmp_path / "papers.bib"
     bib.write_text("@article{a, title={Pruning Orchards in Winter}, author={Lund, Eve and Cho, Min}, year={2001}}")
-    build_index([bib], tmp_path / "papers", shelf)
+    build_index([bib], tmp_path / "papers", models)
     response = (
         '1. "Pruning Orchards in Winter" by Lund et al. (2001)\n'
         '2. "Pruning Orchards in Winter" by Tobin Quell and Min Cho (2011)\n'

@@ -56,11 +56,11 @@ def test_exported_labels(run_cli, name, said):
     assert said in Path("claims.csv").read_text(encoding="utf-8")
 
 
-def test_an_index(run_cli, shelf):
+def test_an_index(run_cli, models):
     assert run_cli("index", "verify", "index-1")[0] == 0
     index = Index.open("index-1")
     for query, weight in (("nine arches", 0), ("opera singer", 1)):  # by words; by vectors, with no word shared
-        [[hit]] = index.search([query], shelf, 1, vector_weight=weight, rerank=False)
+        [[hit]] = index.search([query], models, 1, vector_weight=weight, rerank=False)
         assert hit.passage.title == ("Nadia Ferro" if weight else "Lune viaduct")
     assert "Coastal Notes" in index.search_works("salt and marsh ecology", 1)[0].passage.text
     assert index.fingerprint == setup_of_the_results()["indexes"][0]["fingerprint"]

@@ -23,14 +23,15 @@ import importlib, os, sys, threading
 from pathlib import Path
 from localfact.config import load_profile
 from localfact.index import build_index
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 for name, value in {settings!r}.items():
     setattr(importlib.import_module(name.rpartition(".")[0]), name.rpartition(".")[2], value)
 progress = lambda stage, done, total: None
 {setup}
 def build():
     *sources, out = map(Path, sys.argv[1:])
-    build_index(sources, out, Shelf(load_profile()), vectors={vectors}, progress=progress, warn=print, overwrite=True)
+    build_index(sources, out, ModelSet(load_profile()), vectors={vectors}, progress=progress,
+                warn=print, overwrite=True)
     print("built")
 thread = threading.Thread(target=build)
 thread.start()
@@ -84,13 +85,13 @@ def wait_for_pause(process):
     return warnings
 
 
-def everything(folder, shelf):
+def everything(folder, models):
     """All that a user can tell of an index."""
     index = Index.open(folder)
     return {
         "fingerprint": index.fingerprint,
         "sources": [source.model_dump(exclude={"stamp", "number"}) for source in index.manifest.sources],
         "passages": [stored.passage for stored in Store(folder)],
-        "hits": index.search(QUERIES, shelf, 10, rerank=False),
+        "hits": index.search(QUERIES, models, 10, rerank=False),
         "works": index.search_works("Kelp study 12", 5),
     }

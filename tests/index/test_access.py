@@ -16,10 +16,10 @@ pytestmark = pytest.mark.usefixtures("usual_umask")
 
 
 @pytest.fixture(autouse=True)
-def build(tmp_path, monkeypatch, shelf):
+def build(tmp_path, monkeypatch, models):
     monkeypatch.chdir(tmp_path)
     folder_of(DOCS, {"a.txt": "The mill shut.", "hr/b.txt": "Kim earns 90.", "c.bib": "@book{a, title={Mills}}"})
-    return lambda *sources, out=INDEX, **options: build_index(sources or [DOCS], out, shelf, vectors=False, **options)
+    return lambda *sources, out=INDEX, **options: build_index(sources or [DOCS], out, models, vectors=False, **options)
 
 
 def test_public_files_give_a_public_index(build):
@@ -84,13 +84,13 @@ def test_the_files_of_one_group_stay_with_it(build):
     assert modes(INDEX) == OWN
 
 
-def test_adding_closes_it_and_nothing_opens_it_again(build, shelf):
+def test_adding_closes_it_and_nothing_opens_it_again(build, models):
     build()
     (DOCS / "a.txt").chmod(0o600)
-    add_to_index(INDEX, [], shelf, Run())
+    add_to_index(INDEX, [], models, Run())
     assert modes(INDEX) == OWN
-    add_to_index(INDEX, [folder_of(Path("news"), {"d.txt": "The weir is old."})], shelf, Run())
-    assert embed_index(INDEX, shelf, Run()).embedded and modes(INDEX) == OWN
+    add_to_index(INDEX, [folder_of(Path("news"), {"d.txt": "The weir is old."})], models, Run())
+    assert embed_index(INDEX, models, Run()).embedded and modes(INDEX) == OWN
     build(Path("news"), overwrite=True)
     assert modes(INDEX) == OWN
 

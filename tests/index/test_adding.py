@@ -19,22 +19,22 @@ def warnings():
 
 
 @pytest.fixture
-def build(tmp_path, shelf):
+def build(tmp_path, models):
     return lambda *sources, out="index", vectors=False: build_index(
-        sources, tmp_path / out, shelf, vectors=vectors, warn=lambda _: None
+        sources, tmp_path / out, models, vectors=vectors, warn=lambda _: None
     )
 
 
 @pytest.fixture
-def add(tmp_path, shelf, warnings):
-    return lambda *sources: add_to_index(tmp_path / "index", sources, shelf, Run(warn=warnings.append))
+def add(tmp_path, models, warnings):
+    return lambda *sources: add_to_index(tmp_path / "index", sources, models, Run(warn=warnings.append))
 
 
 def names(manifest):
     return sorted(source.name for source in manifest.sources)
 
 
-def test_an_addition_searches_like_a_rebuild_and_leaves_other_parts_alone(tmp_path, build, add, shelf):
+def test_an_addition_searches_like_a_rebuild_and_leaves_other_parts_alone(tmp_path, build, add, models):
     files = {"a.xml": wiki(12), "b.txt": "Secret amber.", "c.txt": "Old heron.", "d.json": papers(range(5))}
     docs = folder_of(tmp_path / "docs", files | {"e.json": papers(range(10, 14))})
     before = build(docs, vectors=True)
@@ -46,9 +46,9 @@ def test_an_addition_searches_like_a_rebuild_and_leaves_other_parts_alone(tmp_pa
     assert after.embedded == after.passages == build(docs, out="rebuilt", vectors=True).passages
     added, rebuilt = Index.open(tmp_path / "index"), Index.open(tmp_path / "rebuilt")
     for query in (*WORDS[:4], "Elsewhere", "secret old heron"):
-        found, expected = (index.search([query], shelf, 50, rerank=False)[0] for index in (added, rebuilt))
+        found, expected = (index.search([query], models, 50, rerank=False)[0] for index in (added, rebuilt))
         assert set(found) == set(expected)
-    assert added.search(["Elsewhere"], shelf, 1, rerank=False)[0][0].aliases == ("Elsewhere",)
+    assert added.search(["Elsewhere"], models, 1, rerank=False)[0][0].aliases == ("Elsewhere",)
     assert len(added.catalogue) == added.catalogue.count("Tidal Letters") == 4
     assert added.catalogue.with_title("Kelp study 12") == rebuilt.catalogue.with_title("Kelp study 12") != []
     assert not any(b"Secret" in path.read_bytes() for path in (tmp_path / "index").rglob("*.sqlite"))

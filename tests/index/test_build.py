@@ -11,9 +11,9 @@ from tests.support.dumps import PAPERS, WIKI, dump, json_lines, page, write
 
 
 @pytest.fixture
-def build(tmp_path, shelf):
+def build(tmp_path, models):
     def run(content, out="index", **options):
-        build_index([write(tmp_path / "source", content)], tmp_path / out, shelf, **{"vectors": False, **options})
+        build_index([write(tmp_path / "source", content)], tmp_path / out, models, **{"vectors": False, **options})
         return Index.open(tmp_path / out)
 
     return run
@@ -73,10 +73,10 @@ def test_an_interrupted_build_leaves_the_old_index(tmp_path, build):
     assert (Index.open(tmp_path / "index").fingerprint, names(tmp_path)) == (old, ["index", "source"])
 
 
-def test_an_open_index_outlives_its_replacement(build, shelf):
+def test_an_open_index_outlives_its_replacement(build, models):
     old = build(WIKI)
     assert build(json_lines({"text": "New."})).manifest.passages == 1
-    assert "sheep" in old.search(["sheep"], shelf, 1)[0][0].passage.text
+    assert "sheep" in old.search(["sheep"], models, 1)[0][0].passage.text
 
 
 @pytest.mark.parametrize("name", ["thesis.txt", "manifest.json"])
@@ -95,12 +95,12 @@ def test_files_put_into_an_index_are_not_deleted_with_it(tmp_path, build):
     assert (tmp_path / "index/notes.txt").read_text() == "Mine."
 
 
-def test_opening_writes_nothing_so_an_index_may_be_read_only(tmp_path, build, shelf):
+def test_opening_writes_nothing_so_an_index_may_be_read_only(tmp_path, build, models):
     build(PAPERS, warn=lambda _: None)
     copy = shutil.copytree(tmp_path / "index", tmp_path / "copy", ignore=shutil.ignore_patterns(".*"))
     before = sorted(copy.rglob("*"))
     index = Index.open(copy)
-    assert index.search(["species"], shelf, 1)[0] and index.search_works("fjords", 1)
+    assert index.search(["species"], models, 1)[0] and index.search_works("fjords", 1)
     assert sorted(copy.rglob("*")) == before
 
 

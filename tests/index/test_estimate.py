@@ -14,11 +14,11 @@ DUMPS = {
 
 
 @pytest.mark.parametrize("name", DUMPS)
-def test_a_compressed_dump_is_probed_and_then_built(name, tmp_path, shelf):
+def test_a_compressed_dump_is_probed_and_then_built(name, tmp_path, models):
     build_index(
         [write(tmp_path / "dump.gz", gzip.compress(DUMPS[name].encode()))],
         tmp_path / "index",
-        shelf,
+        models,
         vectors=False,
         warn=print,
     )

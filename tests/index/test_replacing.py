@@ -28,10 +28,10 @@ def held():
     return [root.uri.removeprefix(Path.cwd().as_uri()) for root in Index.open(Path("indexes/docs")).manifest.roots]
 
 
-def test_other_sources_of_the_same_name_need_overwrite(build, shelf):
+def test_other_sources_of_the_same_name_need_overwrite(build, models):
     assert (build("b/docs"), held()) == (2, ["/a/docs"])
     with pytest.raises(LocalfactError, match=r"other sources .*a/docs"):
-        build_index([Path("b/docs")], Path("indexes/docs"), shelf, vectors=False)
+        build_index([Path("b/docs")], Path("indexes/docs"), models, vectors=False)
     assert (build("b/docs", "--overwrite"), held()) == (0, ["/b/docs"])
 
 
@@ -75,14 +75,14 @@ def test_a_pipe_is_never_the_same_source(build):
 
 
 @pytest.mark.usefixtures("small_parts")
-def test_unfinished_work_is_kept_for_its_own_command(build, shelf, run_cli):
+def test_unfinished_work_is_kept_for_its_own_command(build, models, run_cli):
     def interrupt(stage, *_):
         if stage.startswith("Writing"):
             raise KeyboardInterrupt
 
     Path("wiki").write_text(wiki())
     with pytest.raises(KeyboardInterrupt):
-        build_index([Path("wiki")], Path("new"), shelf, vectors=False, progress=interrupt, warn=print)
+        build_index([Path("wiki")], Path("new"), models, vectors=False, progress=interrupt, warn=print)
     assert build("a/docs", "--out", "new") == 2
     assert "Resuming" in run_cli("index", "build", "wiki", "--out", "new", "--no-vectors")[2]
 

@@ -5,13 +5,13 @@ import pytest
 from localfact.config import ModelSpec
 from localfact.index import Index, Passage, build_index, embedding
 from localfact.models import store
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from tests.support.dumps import PAPERS, WIKI, dump, json_lines, page, write
 
 
 @pytest.fixture(scope="module")
 def unranked(profile):
-    return Shelf(profile.model_copy(update={"reranker": None}))
+    return ModelSet(profile.model_copy(update={"reranker": None}))
 
 
 def built(folder, content, models, **options):
@@ -20,17 +20,17 @@ def built(folder, content, models, **options):
 
 
 @pytest.fixture(scope="module")
-def full(tmp_path_factory, shelf):
-    return built(tmp_path_factory.mktemp("full"), WIKI, shelf)
+def full(tmp_path_factory, models):
+    return built(tmp_path_factory.mktemp("full"), WIKI, models)
 
 
 @pytest.fixture(scope="module")
-def words(tmp_path_factory, shelf):
-    return built(tmp_path_factory.mktemp("words"), WIKI, shelf, vectors=False)
+def words(tmp_path_factory, models):
+    return built(tmp_path_factory.mktemp("words"), WIKI, models, vectors=False)
 
 
-def test_a_hit_knows_where_it_came_from(full, shelf):
-    ((best, second),) = full.search(["Who was the last keeper of Skerrow Lighthouse?"], shelf, 2)
+def test_a_hit_knows_where_it_came_from(full, models):
+    ((best, second),) = full.search(["Who was the last keeper of Skerrow Lighthouse?"], models, 2)
     text = "The last keeper, Ines Marlow, left in 1988."
     assert best.passage == Passage(text, "Skerrow Lighthouse", "Keepers", "testwiki:1@100", "2021-03-04", "prose")
     assert best.aliases == ("Gull Light", "The Old Lamp")
@@ -44,7 +44,7 @@ def test_vectors_find_what_shares_no_word(full, words, unranked):
 
 
 def test_the_index_is_searched_with_its_own_embedder(full, unranked):
-    other = Shelf(unranked.profile.model_copy(update={"embedder": ModelSpec(path="/no/such/model")}))
+    other = ModelSet(unranked.profile.model_copy(update={"embedder": ModelSpec(path="/no/such/model")}))
     assert full.search(["doctor"], other, 3) == full.search(["doctor"], unranked, 3)
 
 
@@ -52,7 +52,7 @@ def test_an_index_records_its_embedders_commit_and_not_a_branch(tmp_path, unrank
     commit, find = unranked.profile.embedder, store.find
     branch = ModelSpec(name=commit.name, revision="main")
     monkeypatch.setattr(store, "find", lambda spec: find(commit if spec == branch else spec))
-    index = built(tmp_path, WIKI, Shelf(unranked.profile.model_copy(update={"embedder": branch})))
+    index = built(tmp_path, WIKI, ModelSet(unranked.profile.model_copy(update={"embedder": branch})))
     assert index.manifest.vectors.embedder == commit
 
 
@@ -69,10 +69,10 @@ def test_titles_and_aliases_lead_to_the_page(words, unranked, query):
     assert words.search([query], unranked, 1)[0][0].passage.title == "Skerrow Lighthouse"
 
 
-def test_a_named_page_gives_its_lead_and_infobox_over_many_mentions(tmp_path, shelf):
+def test_a_named_page_gives_its_lead_and_infobox_over_many_mentions(tmp_path, models):
     mentions = [page(f"Report {n}", "Gull Light was first lit. Gull Light shone.", id=n) for n in range(10, 160)]
-    index = built(tmp_path, WIKI + dump(*mentions), shelf, vectors=False)
-    hits = index.search(["When was Gull Light first lit?"], shelf, 20)[0]
+    index = built(tmp_path, WIKI + dump(*mentions), models, vectors=False)
+    hits = index.search(["When was Gull Light first lit?"], models, 20)[0]
     assert {(None, "prose"), ("Infobox", "infobox")} <= {
         (hit.passage.section, hit.passage.kind) for hit in hits if hit.passage.title == "Skerrow Lighthouse"
     }
@@ -90,18 +90,18 @@ def test_a_named_page_gives_its_lead_and_infobox_over_many_mentions(tmp_path, sh
         "12500",
     ],
 )
-def test_a_query_is_only_words(full, words, shelf, query):
-    assert "12,500 sheep" in words.search([query], shelf, 1)[0][0].passage.text
-    assert any("12,500 sheep" in hit.passage.text for hit in full.search([query], shelf, 3)[0])
+def test_a_query_is_only_words(full, words, models, query):
+    assert "12,500 sheep" in words.search([query], models, 1)[0][0].passage.text
+    assert any("12,500 sheep" in hit.passage.text for hit in full.search([query], models, 3)[0])
 
 
-def test_batches_keep_order_and_threads_agree(full, shelf):
+def test_batches_keep_order_and_threads_agree(full, models):
     queries = ["wool", "", "keeper", "wool", "  "]
-    batch = full.search(queries, shelf, 2)
+    batch = full.search(queries, models, 2)
     assert [len(hits) for hits in batch] == [2, 0, 2, 2, 0]
     assert "Wool" in batch[0][0].passage.text and "keeper" in batch[2][0].passage.text
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(lambda _: full.search(queries, shelf, 2), range(4))) == [batch] * 4
+        assert list(pool.map(lambda _: full.search(queries, models, 2), range(4))) == [batch] * 4
 
 
 @pytest.mark.parametrize(
@@ -120,22 +120,22 @@ def test_words_match_across_inflection_and_spelling(tmp_path, unranked, language
     assert [hit.passage.text for hit in index.search([query], unranked, 5)[0]] == [texts[1]]
 
 
-def test_papers_fill_the_catalogue_and_abstracts_become_passages(tmp_path, shelf):
-    index = built(tmp_path, PAPERS, shelf)
+def test_papers_fill_the_catalogue_and_abstracts_become_passages(tmp_path, models):
+    index = built(tmp_path, PAPERS, models)
     assert (len(index.catalogue), index.manifest.sources[0].skipped) == (2, 1)
-    assert index.search(["species on north faces"], shelf, 5)[0][0].passage.source == "bibtex:moss"
+    assert index.search(["species on north faces"], models, 5)[0][0].passage.source == "bibtex:moss"
     assert index.search_works("tides in narrow fjords", 1)[0].passage.source == "bibtex:tides"
 
 
-def test_a_catalogue_needs_no_passages(tmp_path, shelf):
-    index = built(tmp_path, PAPERS[PAPERS.index("@article{tides") :], shelf)
-    assert (len(index.catalogue), index.has_passages, index.search(["tides"], shelf, 5)) == (1, False, [[]])
+def test_a_catalogue_needs_no_passages(tmp_path, models):
+    index = built(tmp_path, PAPERS[PAPERS.index("@article{tides") :], models)
+    assert (len(index.catalogue), index.has_passages, index.search(["tides"], models, 5)) == (1, False, [[]])
 
 
-def test_an_english_profile_does_not_rerank_or_silently_embed_another_script(tmp_path, shelf, unranked):
+def test_an_english_profile_does_not_rerank_or_silently_embed_another_script(tmp_path, models, unranked):
     source = write(tmp_path / "rows", json_lines({"text": "Река течёт на юг."}, {"text": "Река замерзает зимой."}))
     warnings = []
-    build_index([source], tmp_path / "index", shelf, warn=warnings.append)
+    build_index([source], tmp_path / "index", models, warn=warnings.append)
     index = Index.open(tmp_path / "index")
     assert ["--profile multilingual" in warning for warning in warnings] == [True]
-    assert index.search(["река зимой"], shelf, 2) == index.search(["река зимой"], unranked, 2)
+    assert index.search(["река зимой"], models, 2) == index.search(["река зимой"], unranked, 2)

@@ -37,10 +37,10 @@ def test_every_metric_is_a_number_or_null_with_a_reason():
     assert "no `response`" in broken.error.message
 
 
-def test_self_similarity_is_the_mean_cosine(shelf):
+def test_self_similarity_is_the_mean_cosine(models):
     samples = ["The mill shut in 1931.", "Otters eat fish."]
     [one] = FactChecker().score_many([{**RECORD, "samples": [*samples, " "]}], "self_similarity")
-    response, *others = shelf.embedder().embed([RECORD["response"], *samples])
+    response, *others = models.embedder().embed([RECORD["response"], *samples])
     assert one.metrics["self_similarity"] == pytest.approx(np.mean([response @ other for other in others]), abs=1e-4)
     assert one.details["samples"] == 2
     assert [note.code for note in one.notes] == ["blank_samples"]

@@ -49,15 +49,15 @@ def test_the_lean_reranker_gives_pytorchs_scores(profile):
     np.testing.assert_allclose(outputs(ours), outputs(TorchNetwork(profile.reranker, Job.CLASSIFY, "cpu")), atol=1e-3)
 
 
-def test_vectors_are_those_of_sentence_transformers(shelf, profile):
+def test_vectors_are_those_of_sentence_transformers(models, profile):
     from sentence_transformers import SentenceTransformer
 
     model = SentenceTransformer(profile.embedder.name, revision=profile.embedder.revision, local_files_only=True)
-    np.testing.assert_allclose(shelf.embedder().embed(PREMISES), model.encode(PREMISES), atol=1e-4)
+    np.testing.assert_allclose(models.embedder().embed(PREMISES), model.encode(PREMISES), atol=1e-4)
 
 
-def test_an_output_does_not_depend_on_its_batch(shelf):
-    network = shelf.nli("").network
+def test_an_output_does_not_depend_on_its_batch(models):
+    network = models.nli("").network
     alone = [outputs(network, premises=[premise])[0][0].tobytes() for premise in PREMISES]
     assert [one[0].tobytes() for one in outputs(network)] == alone
 
@@ -69,13 +69,13 @@ def test_a_model_that_gives_nan_is_refused(profile):
         outputs(network)
 
 
-def test_a_model_that_cannot_be_converted_runs_in_pytorch(shelf, tmp_path, monkeypatch, caplog):
+def test_a_model_that_cannot_be_converted_runs_in_pytorch(models, tmp_path, monkeypatch, caplog):
     pairs = [("dam colour", premise) for premise in PREMISES]
-    expected = shelf.reranker().score(pairs)
+    expected = models.reranker().score(pairs)
     (tmp_path / "file").touch()
     monkeypatch.setattr(conversion, "cache_home", lambda: tmp_path / "file")
     monkeypatch.setattr(small_model, "_loaded", {})
-    assert Reranker(shelf.profile.reranker).score(pairs) == pytest.approx(expected, abs=1e-3)
+    assert Reranker(models.profile.reranker).score(pairs) == pytest.approx(expected, abs=1e-3)
     assert "cannot be converted" in caplog.text
 
 

@@ -10,13 +10,13 @@ PAIR = ("The dam is painted green.", "The dam is green.")
 FILLER = "The valves were tested and the gates were oiled. " * 70
 
 
-def test_text_beyond_the_window_is_read(shelf):
+def test_text_beyond_the_window_is_read(models):
     ending = "The dam is painted green."
-    [odds] = shelf.nli("").judge([(FILLER + ending, "The dam is green.")])
-    assert odds.entailment > 0.7
-    with_ending, without = shelf.reranker().score([("dam colour", FILLER + ending), ("dam colour", FILLER)])
+    [probabilities] = models.nli("").judge([(FILLER + ending, "The dam is green.")])
+    assert probabilities.entailment > 0.7
+    with_ending, without = models.reranker().score([("dam colour", FILLER + ending), ("dam colour", FILLER)])
     assert with_ending > without + 1
-    vectors = shelf.embedder().embed([FILLER + ending, FILLER + "Bees swarm in May."])
+    vectors = models.embedder().embed([FILLER + ending, FILLER + "Bees swarm in May."])
     assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-5)
     assert vectors[0] @ vectors[1] < 0.9999
 

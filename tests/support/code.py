@@ -4,7 +4,7 @@ from localfact.checks.base import Resources
 from localfact.checks.code import CodeCheck
 from localfact.config import CodeSettings, LlmSettings, SandboxSettings, load_profile
 from localfact.models.llm import LlmClient
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.types import Record, overall_verdict
 
 
@@ -12,7 +12,7 @@ def code_check(url=None, timeout_seconds=10, **settings):
     changes = {"sandbox": SandboxSettings(timeout_seconds=timeout_seconds), "code": CodeSettings(**settings)}
     profile = load_profile().model_copy(update=changes)
     llm = LlmClient(LlmSettings(url=url, retries=0, timeout_seconds=900)) if url else None
-    return CodeCheck(Resources(profile, Shelf(profile), 2026, llm))
+    return CodeCheck(Resources(profile, ModelSet(profile), 2026, llm))
 
 
 WITHOUT_LLM = code_check()

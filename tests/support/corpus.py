@@ -11,8 +11,8 @@ PAGES = {
 }
 
 
-def index_of(pages, folder, shelf):
+def index_of(pages, folder, models):
     source = folder.with_suffix(".jsonl")
     source.write_text("".join(json.dumps({"id": f"page:{t}", "title": t, "text": x}) + "\n" for t, x in pages.items()))
-    build_index([source], folder, shelf)
+    build_index([source], folder, models)
     return folder

@@ -2,14 +2,14 @@ from localfact.checks.base import Resources
 from localfact.checks.math import MathCheck
 from localfact.config import LlmSettings, MathSettings, load_profile
 from localfact.models.llm import LlmClient
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.types import Record, overall_verdict
 
 
 def math_check(llm_url=None, programs=3):
     profile = load_profile().model_copy(update={"math": MathSettings(programs=programs)})
     llm = LlmClient(LlmSettings(url=llm_url, retries=0)) if llm_url else None
-    return MathCheck(Resources(profile, Shelf(profile), 2026, llm))
+    return MathCheck(Resources(profile, ModelSet(profile), 2026, llm))
 
 
 BY_RULE = math_check()

@@ -60,15 +60,15 @@ PREPRINTS = [
 ]
 
 
-def index_of(folder, name, content, shelf):
+def index_of(folder, name, content, models):
     source = folder / f"{name}.txt"
     source.write_text(content if isinstance(content, str) else "\n".join(map(json.dumps, content)), encoding="utf-8")
-    build_index([source], folder / name, shelf, vectors=False)
+    build_index([source], folder / name, models, vectors=False)
     return Index.open(folder / name)
 
 
-def check_over(shelf, *indexes, llm=None):
-    return CitationCheck(Resources(shelf.profile, shelf, YEAR, llm, indexes))
+def check_over(models, *indexes, llm=None):
+    return CitationCheck(Resources(models.profile, models, YEAR, llm, indexes))
 
 
 def findings(check, response, **fields):

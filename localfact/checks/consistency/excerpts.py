@@ -7,7 +7,7 @@ from localfact.checks.prose.case import Case, Quote, Source, Statement, stems_of
 from localfact.checks.prose.claims.statements import answers_directly, question_in
 from localfact.checks.prose.evidence.quotes import from_context
 from localfact.checks.prose.evidence.selection import choose
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.text.words import content_words, opening_pronoun, subject_name
 from localfact.types import Evidence, Stance
 
@@ -28,7 +28,7 @@ def read_sample(sample: str, number: int, prompt: str) -> Source:
     return Source(quotes, is_closed=True)
 
 
-def find_excerpts(candidates: Sequence[tuple[Statement, Source]], models: Shelf) -> list[Case]:
+def find_excerpts(candidates: Sequence[tuple[Statement, Source]], models: ModelSet) -> list[Case]:
     return list(map(_shortened, choose(candidates, models)))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from localfact.checks.consistency.excerpts import overlap
 from localfact.checks.prose.case import Case, Statement, premise
-from localfact.checks.prose.decide import A_HAIR, Decider, Ruling
+from localfact.checks.prose.decide import A_HAIR, Decider, Decision
 from localfact.checks.prose.guards.values import unconfirmed_values
 from localfact.types import Category, Cause, Claim, Evidence, Method, Stance, Verdict, stance_of
 
@@ -18,17 +18,17 @@ _LEAST_SUPPORT = 0.1
 
 class _Vote(NamedTuple):
     excerpt: Case
-    ruling: Ruling
+    decision: Decision
 
     @property
     def stance(self) -> Stance:
-        return stance_of(self.ruling.verdict)
+        return stance_of(self.decision.verdict)
 
     @property
     def support(self) -> float:
-        if self.stance is Stance.SUPPORTS or not self.ruling.opinion:
-            return self.ruling.score or 0.0
-        return _MAJORITY * (1 - self.ruling.opinion.contradicted)
+        if self.stance is Stance.SUPPORTS or not self.decision.opinion:
+            return self.decision.score or 0.0
+        return _MAJORITY * (1 - self.decision.opinion.contradicted)
 
 
 class Poll:
@@ -46,9 +46,9 @@ class Poll:
         needed = min(short_of_majority, size - read - short_of_majority + 1)
         return self._panel[read : read + max(needed, 0)]
 
-    def hear(self, ruling: Ruling) -> None:
-        """Take the ruling on the next question."""
-        self._votes.append(_Vote(self._panel[len(self._votes)], ruling))
+    def hear(self, decision: Decision) -> None:
+        """Take the decision on the next question."""
+        self._votes.append(_Vote(self._panel[len(self._votes)], decision))
 
     def claim(self) -> Claim:
         counts, read = self._counts(), len(self._votes)
@@ -67,7 +67,7 @@ class Poll:
         shares = {"agree": agree / read, "contradict": contradict / read, "likeness": self._likeness}
         details: dict[str, object] = {"samples": self._samples, "read": read}
         details |= {name: round(share, 4) for name, share in shares.items()}
-        claim = Ruling(verdict, score, Method.SAMPLES, reason, cause, details=details)
+        claim = Decision(verdict, score, Method.SAMPLES, reason, cause, details=details)
         evidence = self._evidence(agreement_first=verdict is Verdict.SUPPORTED)
         return claim.on(self._statement, Category.CONSISTENCY).model_copy(update={"evidence": evidence})
 
@@ -92,9 +92,9 @@ class Poll:
 def hold(polls: Sequence[Poll], decider: Decider) -> None:
     """Round by round, all the open polls' questions go to the judge in one batch."""
     while asked := [(poll, case) for poll in polls for case in poll.questions()]:
-        rulings = decider.rule([case for _, case in asked], wants_corrections=False)
-        for (poll, _), ruling in zip(asked, rulings, strict=True):
-            poll.hear(ruling)
+        decisions = decider.decide([case for _, case in asked], wants_corrections=False)
+        for (poll, _), decision in zip(asked, decisions, strict=True):
+            poll.hear(decision)
 
 
 def _likeness(excerpt: Case) -> float:

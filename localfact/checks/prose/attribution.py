@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from localfact.checks.prose.case import Case, Quote, Source, Statement, as_sentence, stems_of
 from localfact.checks.prose.claims.denials import Denial
 from localfact.checks.prose.claims.statements import question_in
-from localfact.checks.prose.decide import Ruling
+from localfact.checks.prose.decide import Decision
 from localfact.checks.prose.evidence.quotes import from_context
 from localfact.checks.prose.working.terms import VAGUE, terms_of
 from localfact.text.dates import Date
@@ -20,7 +20,7 @@ from localfact.text.values import find_values
 from localfact.text.words import content_words, proper_names
 from localfact.types import NOT_IN_CONTEXT_SCORE, Category, Cause, Claim, Evidence, Method, Record, Span, Verdict
 
-Judging = Callable[[Sequence[tuple[Statement, Source]]], Sequence[Ruling]]
+Judging = Callable[[Sequence[tuple[Statement, Source]]], Sequence[Decision]]
 _Places = Mapping[str, Sequence[tuple[int, int]]]  # by a text's path: where each of its passages starts, and its number
 
 _LABEL = re.compile(
@@ -49,51 +49,51 @@ _WANTS_A_NAME = re.compile(r"(?i)^(?:who|where)\b|\b(?:name|location)\b")
 
 
 def check_markers(
-    ruled: Sequence[Sequence[tuple[Case, Ruling]]], contexts: Sequence[JsonValue], judge: Judging
-) -> Iterator[tuple[Case, Ruling]]:
+    decided: Sequence[Sequence[tuple[Case, Decision]]], contexts: Sequence[JsonValue], judge: Judging
+) -> Iterator[tuple[Case, Decision]]:
     """A claim whose evidence lies outside the passages that it cites is judged again on those alone."""
-    flat, doubted = list[tuple[Case, Ruling]](), {}
-    for own, context in zip(ruled, contexts, strict=True):
+    flat, doubted = list[tuple[Case, Decision]](), {}
+    for own, context in zip(decided, contexts, strict=True):
         cited = {number for case, _ in own for number in case.statement.cites}
         places = _numbering(context, cited) if cited else {}
         known = {number for starts in places.values() for _, number in starts}
-        for case, ruling in own:
-            cites = set(case.statement.cites) if known and ruling.verdict is Verdict.SUPPORTED else set()
-            bearing = {_number_of(quote.evidence, places) for quote in ruling.deciding}
+        for case, decision in own:
+            cites = set(case.statement.cites) if known and decision.verdict is Verdict.SUPPORTED else set()
+            bearing = {_number_of(quote.evidence, places) for quote in decision.deciding}
             is_complete = known == set(range(min(known, default=0), max(known, default=0) + 1)) and known & {0, 1}
             if missing := (cites - known) if is_complete or not cites & known else None:
-                ruling = _miscited(ruling, f"The context has no {_passages(missing)}", bearing)
+                decision = _miscited(decision, f"The context has no {_passages(missing)}", bearing)
             elif cites and cites <= known and not case.statement.is_cited_in_part and not bearing <= cites:
                 quotes = [one for one in case.source.quotes if _number_of(one.evidence, places) in cites]
-                words, others = content_words(case.statement.text).keys(), set(ruling.deciding) - set(quotes)
+                words, others = content_words(case.statement.text).keys(), set(decision.deciding) - set(quotes)
                 # Passages with more of its words than the rest have are the right ones to cite, however it is judged.
                 if len(words & stems_of(quotes)) <= len(words & stems_of(others)):
                     doubted[len(flat)] = (case.statement, Source(quotes, is_closed=True)), bearing - cites
-            flat.append((case, ruling))
+            flat.append((case, decision))
     for (number, (_, bearing)), alone in zip(doubted.items(), judge([one for one, _ in doubted.values()]), strict=True):
-        case, ruling = flat[number]
+        case, decision = flat[number]
         if alone.verdict is Verdict.ERROR or alone.verdict is Verdict.SUPPORTED:
             flat[number] = case, alone
         elif alone.verdict is Verdict.REFUTED or (alone.score or 0) < _CLEARLY_NOT or "objections" in alone.details:
             flat[number] = (
                 case,
-                _miscited(ruling, f"It is not borne out by {_passages(set(case.statement.cites))}", bearing),
+                _miscited(decision, f"It is not borne out by {_passages(set(case.statement.cites))}", bearing),
             )
     return iter(flat)
 
 
-def _miscited(ruling: Ruling, fault: str, bearing: set[int | None]) -> Ruling:
+def _miscited(decision: Decision, fault: str, bearing: set[int | None]) -> Decision:
     numbers = {number for number in bearing if number is not None}
     reason = f"{fault}, which it cites. It rests on {_passages(numbers) if numbers else 'another part of the context'}."
     objection = {"guard": "marker", "to": Verdict.SUPPORTED.value, "reason": reason}
     return replace(
-        ruling,
+        decision,
         verdict=Verdict.UNVERIFIED,
         cause=Cause.NOT_IN_CONTEXT,
         score=NOT_IN_CONTEXT_SCORE,
         method=Method.COMPARISON,
         reason=reason,
-        details=ruling.details | {"objections": [objection], "borne_out_by": sorted(numbers)},
+        details=decision.details | {"objections": [objection], "borne_out_by": sorted(numbers)},
     )
 
 
@@ -145,14 +145,14 @@ def _number_of(evidence: Evidence, places: _Places) -> int | None:
 
 def false_denials(record: Record, denials: Mapping[Span, Denial]) -> dict[Span, Claim]:
     source, question = Source(from_context(record.context) if denials else ()), question_in(record.prompt)
-    rulings = {span: _against(denial, question, source) for span, denial in denials.items()}
+    decisions = {span: _against(denial, question, source) for span, denial in denials.items()}
     return {
-        span: one.on(Statement(denials[span].text, span), Category.GROUNDED) for span, one in rulings.items() if one
+        span: one.on(Statement(denials[span].text, span), Category.GROUNDED) for span, one in decisions.items() if one
     }
 
 
-def _against(denial: Denial, question: str, source: Source) -> Ruling | None:
-    """The ruling against a denial, if one sentence of the context plainly gives what it is said to lack."""
+def _against(denial: Denial, question: str, source: Source) -> Decision | None:
+    """The decision against a denial, if one sentence of the context plainly gives what it is said to lack."""
     topic = denial.topic if terms_of(denial.topic) - _UNSPECIFIC else question
     wanted = terms_of(topic) - _UNSPECIFIC - VAGUE
     if not wanted or _BEYOND_A_MENTION.search(f"{denial.text} {topic}"):
@@ -161,7 +161,7 @@ def _against(denial: Denial, question: str, source: Source) -> Ruling | None:
     if quote is None:
         return None
     reason = f"The context does say: “{as_sentence(quote.reading)}”"
-    return Ruling(Verdict.REFUTED, NOT_IN_CONTEXT_SCORE, Method.COMPARISON, reason, deciding=(quote,))
+    return Decision(Verdict.REFUTED, NOT_IN_CONTEXT_SCORE, Method.COMPARISON, reason, deciding=(quote,))
 
 
 def _answers(quote: Quote, topic: str, wanted: frozenset[str]) -> bool:

@@ -10,7 +10,7 @@ from localfact.checks.prose.attribution import check_markers, false_denials
 from localfact.checks.prose.case import Case, Source, Statement
 from localfact.checks.prose.claims.llm import refine
 from localfact.checks.prose.claims.statements import Extraction, extract, read_statements
-from localfact.checks.prose.decide import Decider, Ruling, abstained
+from localfact.checks.prose.decide import Decider, Decision, abstained
 from localfact.checks.prose.evidence import quotes
 from localfact.checks.prose.evidence.search import Search, search, write_queries
 from localfact.checks.prose.evidence.selection import choose, choose_roughly
@@ -18,7 +18,7 @@ from localfact.checks.prose.judges import JUDGES
 from localfact.checks.prose.judges.base import UNREAD_SCRIPT, Abstention
 from localfact.index import Index
 from localfact.models.llm import Failure, LlmClient
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.types import Category, Cause, Claim, Evidence, Method, Note, Record, Role, Span, Verdict
 
 _DECIDED = (Verdict.SUPPORTED, Verdict.REFUTED)
@@ -29,7 +29,7 @@ class _LookUp(NamedTuple):
 
     search: Search
     case: Case  # as it was judged in the end
-    ruling: Ruling
+    decision: Decision
     failure: Failure | None = None  # why the LLM's queries are missing
 
 
@@ -64,13 +64,13 @@ class GroundedCheck(_ProseCheck):
     def _judge(self, records: Sequence[Record], statements: Sequence[Sequence[Statement]]) -> list[Claim]:
         llm = self._resources.llm_for(Role.JUDGING) if self._resources.profile.judge in ("auto", "llm") else None
         cases = context_cases(records, statements, self._resources.models, llm.most_bytes // 2 if llm else 0)
-        ruled = iter(_rule(self._resources, cases))
-        by_record = [list(islice(ruled, len(own))) for own in statements]
-        checked = check_markers(by_record, [record.context for record in records], self._rule_on)
-        return [ruling.on(case.statement, self.category) for case, ruling in checked]
+        decided = iter(_decide(self._resources, cases))
+        by_record = [list(islice(decided, len(own))) for own in statements]
+        checked = check_markers(by_record, [record.context for record in records], self._decide_on)
+        return [decision.on(case.statement, self.category) for case, decision in checked]
 
-    def _rule_on(self, candidates: Sequence[tuple[Statement, Source]]) -> list[Ruling]:
-        return [ruling for _, ruling in _rule(self._resources, choose(candidates, self._resources.models))]
+    def _decide_on(self, candidates: Sequence[tuple[Statement, Source]]) -> list[Decision]:
+        return [decision for _, decision in _decide(self._resources, choose(candidates, self._resources.models))]
 
 
 class KbqaCheck(_ProseCheck):
@@ -100,8 +100,8 @@ class KbqaCheck(_ProseCheck):
         self, index: Index, statements: Sequence[Statement], queries: Sequence[Sequence[str]] = ()
     ) -> list[_LookUp]:
         searches = search(self._resources, index, statements, queries) if statements else []
-        ruled = _rule(self._resources, [one.case for one in searches])
-        return [_LookUp(one, *own) for one, own in zip(searches, ruled, strict=True)]
+        decided = _decide(self._resources, [one.case for one in searches])
+        return [_LookUp(one, *own) for one, own in zip(searches, decided, strict=True)]
 
     def _retry(self, llm: LlmClient, index: Index, first: Sequence[_LookUp]) -> list[_LookUp]:
         """With the LLM's queries too."""
@@ -115,10 +115,10 @@ class KbqaCheck(_ProseCheck):
 
     def _settle(self, found: Sequence[_LookUp]) -> Claim:
         """The first index that has an answer decides; those that disagree are shown after it."""
-        searches, ruled = [one.search for one in found], [(one.case, one.ruling) for one in found]
-        answering = [(one.case, one.ruling) for one in found if not _settles_nothing(one)]
-        case, deciding = next(iter([*answering, *(one for one in ruled if one[1].evidence), *ruled]))
-        dissent = [one for _, one in ruled if one.verdict in _DECIDED and one.verdict is not deciding.verdict]
+        searches, decided = [one.search for one in found], [(one.case, one.decision) for one in found]
+        answering = [(one.case, one.decision) for one in found if not _settles_nothing(one)]
+        case, deciding = next(iter([*answering, *(one for one in decided if one[1].evidence), *decided]))
+        dissent = [one for _, one in decided if one.verdict in _DECIDED and one.verdict is not deciding.verdict]
         details: dict[str, object] = {"queries": list(dict.fromkeys(q for one in searches for q in one.queries))}
         if failure := next((one.failure for one in found if one.failure), None):
             details["queries_failed"] = failure.message
@@ -130,11 +130,11 @@ class KbqaCheck(_ProseCheck):
 
 
 def _settles_nothing(found: _LookUp) -> bool:
-    return found.ruling.verdict is Verdict.UNVERIFIED and found.ruling.cause is not Cause.CONFLICTING
+    return found.decision.verdict is Verdict.UNVERIFIED and found.decision.cause is not Cause.CONFLICTING
 
 
 def context_cases(
-    records: Sequence[Record], statements: Sequence[Sequence[Statement]], models: Shelf, room: int = 0
+    records: Sequence[Record], statements: Sequence[Sequence[Statement]], models: ModelSet, room: int = 0
 ) -> list[Case]:
     """No evidence is selected from a context that fits the judge's `room`, in bytes."""
     candidates, fitting = [], []
@@ -151,7 +151,10 @@ def judge_against(
 ) -> list[Claim]:
     """Judge each statement, given with its span, against one text that may well not cover it."""
     sources = [(Statement(text, span), Source(quotes.from_evidence(evidence))) for text, span, evidence in items]
-    return [ruling.on(case.statement, category) for case, ruling in _rule(resources, choose(sources, resources.models))]
+    return [
+        decision.on(case.statement, category)
+        for case, decision in _decide(resources, choose(sources, resources.models))
+    ]
 
 
 def write_up(record: Record, extraction: Extraction, claims: Sequence[Claim], category: Category) -> Findings:
@@ -165,21 +168,21 @@ def write_up(record: Record, extraction: Extraction, claims: Sequence[Claim], ca
     return Findings([*claims, *denied.values(), *code], [*extraction.notes, *skipped])
 
 
-def _rule(resources: Resources, cases: Sequence[Case]) -> list[tuple[Case, Ruling]]:
+def _decide(resources: Resources, cases: Sequence[Case]) -> list[tuple[Case, Decision]]:
     """A sentence that fails beside a sentence that failed is judged again alone, or one error would count as two."""
     decider = Decider(JUDGES[resources.profile.judge or "nli"](resources), resources.profile.thresholds)
-    ruled = list(zip(cases, decider.rule(cases), strict=True))
-    failed = {id(case.statement) for case, ruling in ruled if ruling.verdict is not Verdict.SUPPORTED}
+    decided = list(zip(cases, decider.decide(cases), strict=True))
+    failed = {id(case.statement) for case, decision in decided if decision.verdict is not Verdict.SUPPORTED}
     alone = {
         number: replace(case, statement=case.statement.alone)
         for number, case in enumerate(cases)
         if {id(case.statement), id(case.statement.antecedent)} <= failed
     }
-    for (number, case), ruling in zip(alone.items(), decider.rule(list(alone.values())), strict=True):
-        ruled[number] = case, ruling
+    for (number, case), decision in zip(alone.items(), decider.decide(list(alone.values())), strict=True):
+        decided[number] = case, decision
     unread = abstained(Abstention(Method.NONE, UNREAD_SCRIPT))
     can_translate = resources.llm_for(Role.EXTRACTING)
     return [
-        (case, ruling if case.quotes or can_translate or resources.models.reads(case.statement.wording) else unread)
-        for case, ruling in ruled
+        (case, decision if case.quotes or can_translate or resources.models.reads(case.statement.wording) else unread)
+        for case, decision in decided
     ]

@@ -19,7 +19,7 @@ _MOST_IF_OPPOSED = 0.45  # the score of a claim that a contradiction or a guard 
 
 
 @dataclass(frozen=True)
-class Ruling:
+class Decision:
     verdict: Verdict
     score: float | None
     method: Method
@@ -61,25 +61,27 @@ class Decider:
     judge: Judge
     thresholds: Thresholds
 
-    def rule(self, cases: Sequence[Case], *, wants_corrections: bool = True) -> list[Ruling]:
+    def decide(self, cases: Sequence[Case], *, wants_corrections: bool = True) -> list[Decision]:
         """The judge is asked in a few rounds, each for all the cases that need it."""
-        rulings = self._weigh(dict(enumerate(cases)))
-        judged = {number: cases[number] for number, ruling in rulings.items() if ruling.opinion}
-        disputed = self._disputed({n: case for n, case in judged.items() if not _is_left_open(rulings[n])}, rulings)
+        decisions = self._weigh(dict(enumerate(cases)))
+        judged = {number: cases[number] for number, decision in decisions.items() if decision.opinion}
+        disputed = self._disputed({n: case for n, case in judged.items() if not _is_left_open(decisions[n])}, decisions)
         failed = {
             number: case
             for number, case in judged.items()
-            if number not in disputed and rulings[number].verdict is not Verdict.SUPPORTED
-            if wants_corrections or rulings[number].verdict is not Verdict.REFUTED
+            if number not in disputed and decisions[number].verdict is not Verdict.SUPPORTED
+            if wants_corrections or decisions[number].verdict is not Verdict.REFUTED
         }
-        return list(map(_with_workings, cases, (rulings | disputed | self._corrected(failed, rulings)).values()))
+        return list(map(_with_workings, cases, (decisions | disputed | self._corrected(failed, decisions)).values()))
 
-    def _weigh(self, cases: Mapping[int, Case]) -> dict[int, Ruling]:
+    def _weigh(self, cases: Mapping[int, Case]) -> dict[int, Decision]:
         heard = [case for case in cases.values() if case.quotes]
         opinions = iter(self.judge.judge(heard) if heard else ())
-        return {n: self._ruling(case, next(opinions)) if case.quotes else _no_quotes(case) for n, case in cases.items()}
+        return {
+            n: self._decision(case, next(opinions)) if case.quotes else _no_quotes(case) for n, case in cases.items()
+        }
 
-    def _ruling(self, case: Case, opinion: Opinion | Abstention) -> Ruling:
+    def _decision(self, case: Case, opinion: Opinion | Abstention) -> Decision:
         if isinstance(opinion, Abstention):
             return abstained(opinion)
         raised = objections(case, opinion)
@@ -97,7 +99,7 @@ class Decider:
             else f"The source says otherwise: “{' '.join(as_sentence(quote.reading) for quote in opinion.cited)}”"
         )
         doubtful = opinion.doubtful if leaning is Verdict.REFUTED else None
-        return Ruling(leaning, score, opinion.method, reason, None, opinion.cited, opinion, None, details, doubtful)
+        return Decision(leaning, score, opinion.method, reason, None, opinion.cited, opinion, None, details, doubtful)
 
     def _unverified(
         self,
@@ -107,7 +109,7 @@ class Decider:
         overruling: Objection | None,
         raised: Sequence[Objection],
         details: dict[str, object],
-    ) -> Ruling:
+    ) -> Decision:
         against = overruling or next((one for one in raised if one.to is Verdict.SUPPORTED), None)
         reason = against.reason if against else "The evidence does not bear the claim out."
         if not overruling and opinion.reason and max(opinion.holds, opinion.contradicted) < 0.5:
@@ -121,20 +123,20 @@ class Decider:
         doubtful = None if is_off_subject else opinion.doubtful
         method = Method.COMPARISON if overruling and overruling.to is Verdict.SUPPORTED else opinion.method
         score = min(score, self.thresholds.supported - A_HAIR)
-        return Ruling(
+        return Decision(
             Verdict.UNVERIFIED, score, method, reason, _silence(case), opinion.cited, opinion, None, details, doubtful
         )
 
-    def _disputed(self, cases: Mapping[int, Case], rulings: Mapping[int, Ruling]) -> dict[int, Ruling]:
+    def _disputed(self, cases: Mapping[int, Case], decisions: Mapping[int, Decision]) -> dict[int, Decision]:
         """Where one sentence bears the claim out, and another bears it out with another value."""
         rivals = {number: found for number, case in cases.items() if (found := rival(case))}
         others = self._weigh({number: other.case for number, (_, other) in rivals.items()})
         own = self._weigh({n: rivals[n][0] for n, other in others.items() if other.verdict is Verdict.SUPPORTED})
         disputed = {n: one for n, one in (others | own).items() if one.verdict is Verdict.ERROR}
-        for number in (number for number, ruling in own.items() if ruling.verdict is Verdict.SUPPORTED):
+        for number in (number for number, decision in own.items() if decision.verdict is Verdict.SUPPORTED):
             first, other = rivals[number]
             disputed[number] = replace(
-                rulings[number],
+                decisions[number],
                 verdict=Verdict.UNVERIFIED,
                 cause=Cause.CONFLICTING,
                 score=UNDECIDED_SCORE,
@@ -144,13 +146,13 @@ class Decider:
             )
         return disputed
 
-    def _corrected(self, cases: Mapping[int, Case], rulings: Mapping[int, Ruling]) -> dict[int, Ruling]:
+    def _corrected(self, cases: Mapping[int, Case], decisions: Mapping[int, Decision]) -> dict[int, Decision]:
         """A correction that would be supported refutes the claim."""
-        untried = {n: corrections(case, opinion) for n, case in cases.items() if (opinion := rulings[n].opinion)}
-        changed: dict[int, Ruling] = {}
+        untried = {n: corrections(case, opinion) for n, case in cases.items() if (opinion := decisions[n].opinion)}
+        changed: dict[int, Decision] = {}
         while trying := {number: own.pop(0) for number, own in untried.items() if own}:
             for number, outcome in self._weigh({number: one.case for number, one in trying.items()}).items():
-                first, tried = rulings[number], trying[number]
+                first, tried = decisions[number], trying[number]
                 if outcome.verdict is Verdict.SUPPORTED and (refuted := _refuted(first, tried, outcome)):
                     changed[number], untried[number] = refuted, []
                 elif outcome.verdict is Verdict.ERROR:
@@ -170,13 +172,13 @@ class Decider:
 _OTHER_FACT = Objection("other fact", Verdict.REFUTED, "The source's value may belong to another fact.")
 
 
-def abstained(abstention: Abstention) -> Ruling:
+def abstained(abstention: Abstention) -> Decision:
     if abstention.is_failure:
-        return Ruling(Verdict.ERROR, None, abstention.method, abstention.reason)
-    return Ruling(Verdict.UNVERIFIED, UNDECIDED_SCORE, abstention.method, abstention.reason, Cause.NOT_CHECKED)
+        return Decision(Verdict.ERROR, None, abstention.method, abstention.reason)
+    return Decision(Verdict.UNVERIFIED, UNDECIDED_SCORE, abstention.method, abstention.reason, Cause.NOT_CHECKED)
 
 
-def _refuted(first: Ruling, correction: Correction, confirmed: Ruling) -> Ruling | None:
+def _refuted(first: Decision, correction: Correction, confirmed: Decision) -> Decision | None:
     if first.verdict is not Verdict.REFUTED and not correction.is_of_values:
         return None
     assert first.score is not None and confirmed.score is not None and confirmed.opinion
@@ -196,15 +198,17 @@ def _refuted(first: Ruling, correction: Correction, confirmed: Ruling) -> Ruling
     )
 
 
-def _with_workings(case: Case, ruling: Ruling) -> Ruling:
+def _with_workings(case: Case, decision: Decision) -> Decision:
     """A verdict that rests on a calculation shows it, and every figure that went into it."""
-    is_supported = ruling.verdict is Verdict.SUPPORTED
+    is_supported = decision.verdict is Verdict.SUPPORTED
     shown = [one for one in case.workings if one.holds is is_supported and one.reason]
-    if not shown or ruling.verdict not in (Verdict.SUPPORTED, Verdict.REFUTED):
-        return ruling
-    quotes = {quote.evidence: quote for quote in (*(quote for one in shown for quote in one.quotes), *ruling.deciding)}
+    if not shown or decision.verdict not in (Verdict.SUPPORTED, Verdict.REFUTED):
+        return decision
+    quotes = {
+        quote.evidence: quote for quote in (*(quote for one in shown for quote in one.quotes), *decision.deciding)
+    }
     return replace(
-        ruling,
+        decision,
         method=Method.ARITHMETIC if any(one.wording for one in shown) else Method.COMPARISON,
         reason=" ".join(one.reason for one in shown),
         deciding=tuple(quotes.values())[:_MOST_QUOTED],
@@ -221,18 +225,18 @@ def _listed(raised: Sequence[Objection]) -> list[dict[str, str]]:
     return [{"guard": one.guard, "to": one.to.value, "reason": one.reason} for one in raised]
 
 
-def _is_left_open(ruling: Ruling) -> bool:
+def _is_left_open(decision: Decision) -> bool:
     """By a judge that was shown both sides of any conflict."""
-    return bool(ruling.opinion and ruling.opinion.shown) and _is_silent(ruling)
+    return bool(decision.opinion and decision.opinion.shown) and _is_silent(decision)
 
 
-def _is_silent(ruling: Ruling) -> bool:
-    return ruling.opinion is not None and max(ruling.opinion.contradicted, ruling.opinion.holds) < 0.5
+def _is_silent(decision: Decision) -> bool:
+    return decision.opinion is not None and max(decision.opinion.contradicted, decision.opinion.holds) < 0.5
 
 
-def _no_quotes(case: Case) -> Ruling:
+def _no_quotes(case: Case) -> Decision:
     reason = "The context is empty." if case.source.is_closed else "No passage was found on the claim's subject."
-    return Ruling(Verdict.UNVERIFIED, case.source.score_of_silence, Method.RETRIEVAL, reason, _silence(case))
+    return Decision(Verdict.UNVERIFIED, case.source.score_of_silence, Method.RETRIEVAL, reason, _silence(case))
 
 
 def _silence(case: Case) -> Cause:

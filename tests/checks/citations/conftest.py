@@ -4,15 +4,15 @@ from tests.support import papers
 
 
 @pytest.fixture(scope="session")
-def published(tmp_path_factory, shelf):
-    return papers.index_of(tmp_path_factory.mktemp("papers"), "published", papers.PUBLISHED, shelf)
+def published(tmp_path_factory, models):
+    return papers.index_of(tmp_path_factory.mktemp("papers"), "published", papers.PUBLISHED, models)
 
 
 @pytest.fixture(scope="session")
-def preprints(tmp_path_factory, shelf):
-    return papers.index_of(tmp_path_factory.mktemp("papers"), "preprints", papers.PREPRINTS, shelf)
+def preprints(tmp_path_factory, models):
+    return papers.index_of(tmp_path_factory.mktemp("papers"), "preprints", papers.PREPRINTS, models)
 
 
 @pytest.fixture(scope="session")
-def check(shelf, published, preprints):
-    return papers.check_over(shelf, published, preprints)
+def check(models, published, preprints):
+    return papers.check_over(models, published, preprints)

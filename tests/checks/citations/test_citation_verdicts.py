@@ -111,9 +111,9 @@ def test_a_refutation_shows_both_values_and_the_right_citation(check):
     assert only(check, claim.correction).verdict == "supported"
 
 
-def test_absence_scores_lower_where_the_venue_and_year_are_covered(tmp_path, shelf):
+def test_absence_scores_lower_where_the_venue_and_year_are_covered(tmp_path, models):
     entries = (f"@inproceedings{{k{n}, title={{Tide tables {n}}}, booktitle={{ICML}}, year=2019}}" for n in range(120))
-    check = check_over(shelf, index_of(tmp_path, "icml", "\n".join(entries), shelf))
+    check = check_over(models, index_of(tmp_path, "icml", "\n".join(entries), models))
     covered, other = (only(check, f"Lee, A. ({year}). Tide charts of Mars. In ICML.") for year in (2019, 2011))
     assert covered.score < other.score < 0.5
     assert "icml (120 works)" in covered.reason
@@ -123,10 +123,10 @@ def test_absence_scores_lower_where_the_venue_and_year_are_covered(tmp_path, she
     ("versions", "cited", "verdict"),
     [(3, "v1", "unverified"), (3, "", "unverified"), (3, "v3", "refuted"), (1, "", "refuted")],
 )
-def test_an_earlier_version_may_have_had_another_title_or_fewer_authors(tmp_path, shelf, versions, cited, verdict):
+def test_an_earlier_version_may_have_had_another_title_or_fewer_authors(tmp_path, models, versions, cited, verdict):
     record = preprint("2003.04321", LICHEN, ["Novak, Petra", "Roy, Al"], "9 Mar 2020")
     check = check_over(
-        shelf, index_of(tmp_path, "arxiv", [record | {"versions": record["versions"] * versions}], shelf)
+        models, index_of(tmp_path, "arxiv", [record | {"versions": record["versions"] * versions}], models)
     )
     for entry in ("Novak, P., & Roy, A. (2020). Dating boulders by their crusts.", f"Novak, P. (2020). {LICHEN}."):
         assert only(check, f"{entry} arXiv:2003.04321{cited}").verdict == verdict
@@ -140,23 +140,23 @@ def test_volume_and_pages_are_compared_with_arxiv_s_journal_reference(check, pla
     assert (claim.verdict, list(claim.details["differs"])) == ("refuted" if differs else "supported", differs)
 
 
-def test_the_first_index_decides_and_both_are_shown(tmp_path, shelf, published):
-    other = index_of(tmp_path, "other", PUBLISHED.replace("year = 2012", "year = 2009"), shelf)
+def test_the_first_index_decides_and_both_are_shown(tmp_path, models, published):
+    other = index_of(tmp_path, "other", PUBLISHED.replace("year = 2012", "year = 2009"), models)
     response = f"'{BEES}' by Haddad et al. (2012)"
-    assert only(check_over(shelf, published, other), response).verdict == "supported"
-    claim = only(check_over(shelf, other, published), response)
+    assert only(check_over(models, published, other), response).verdict == "supported"
+    claim = only(check_over(models, other, published), response)
     assert claim.verdict == "refuted"
     assert [(one.index, one.stance) for one in claim.evidence] == [("other", "refutes"), ("published", "supports")]
 
 
-def test_a_namesake_in_the_first_index_does_not_accuse_a_paper_in_the_second(tmp_path, shelf, published):
-    other = index_of(tmp_path, "other", f"@article{{k, title={{{MOSS}}}, author={{Al Roy}}, year=2019}}", shelf)
-    assert only(check_over(shelf, other, published), f"'{MOSS}' by Müller et al. (2019)").verdict == "supported"
+def test_a_namesake_in_the_first_index_does_not_accuse_a_paper_in_the_second(tmp_path, models, published):
+    other = index_of(tmp_path, "other", f"@article{{k, title={{{MOSS}}}, author={{Al Roy}}, year=2019}}", models)
+    assert only(check_over(models, other, published), f"'{MOSS}' by Müller et al. (2019)").verdict == "supported"
 
 
-def test_without_a_catalogue_only_the_impossible_is_refuted(shelf):
+def test_without_a_catalogue_only_the_impossible_is_refuted(models):
     claims = findings(
-        check_over(shelf), f"'{MOSS}' by Müller et al. (2019) and '{BEES}' by Haddad et al. (2027)"
+        check_over(models), f"'{MOSS}' by Müller et al. (2019) and '{BEES}' by Haddad et al. (2027)"
     ).claims
     assert [(claim.verdict, claim.cause) for claim in claims] == [("unverified", "not_checked"), ("refuted", None)]
 
@@ -208,16 +208,16 @@ def test_a_statement_with_no_abstract_to_judge_it_by_is_noted(check):
 LOOSE = f"Müller and García made the point in 2019 with {MOSS.lower()}, and it stuck."
 
 
-def with_llm(shelf, index, url):
-    return check_over(shelf, index, llm=LlmClient(LlmSettings(url=url, retries=0)))
+def with_llm(models, index, url):
+    return check_over(models, index, llm=LlmClient(LlmSettings(url=url, retries=0)))
 
 
-def test_the_llm_adds_only_citations_that_stand_in_the_response(shelf, published, scripted_llm):
+def test_the_llm_adds_only_citations_that_stand_in_the_response(models, published, scripted_llm):
     cited = [
         {"title": MOSS, "authors": "Müller", "year": "2019", "venue": "NeurIPS"},
         {"title": BEES, "authors": "Müller", "year": "2019", "venue": ""},
     ]
-    claim = only(with_llm(shelf, published, scripted_llm(lambda call: {"citations": cited}).url), LOOSE)
+    claim = only(with_llm(models, published, scripted_llm(lambda call: {"citations": cited}).url), LOOSE)
     assert (claim.verdict, claim.details["authors"], claim.details["venue"]) == (
         "supported",
         ["Müller", "García"],
@@ -226,21 +226,21 @@ def test_the_llm_adds_only_citations_that_stand_in_the_response(shelf, published
     assert claim.text == LOOSE[claim.start : claim.end] and MOSS.lower() in claim.text
 
 
-def test_a_failed_llm_is_an_error_beside_what_the_rules_found(shelf, published, scripted_llm):
+def test_a_failed_llm_is_an_error_beside_what_the_rules_found(models, published, scripted_llm):
     server = scripted_llm(lambda call: (500, {}))
-    claims = findings(with_llm(shelf, published, server.url), f"{LOOSE} See doi:10.7001/jee.2012.77").claims
+    claims = findings(with_llm(models, published, server.url), f"{LOOSE} See doi:10.7001/jee.2012.77").claims
     assert sorted(claim.verdict for claim in claims) == ["error", "supported"]
 
 
-def test_the_llm_is_not_asked_about_what_the_rules_have_read(shelf, published, scripted_llm):
+def test_the_llm_is_not_asked_about_what_the_rules_have_read(models, published, scripted_llm):
     server = scripted_llm(lambda call: {"citations": []})
-    only(with_llm(shelf, published, server.url), f"Müller, J., et al. (2019). {MOSS}. In ICML.")
+    only(with_llm(models, published, server.url), f"Müller, J., et al. (2019). {MOSS}. In ICML.")
     assert server.calls == []
 
 
-def test_a_real_llms_reply_is_read_and_costs_no_citation_of_the_rules(shelf, published, llm_url):
+def test_a_real_llms_reply_is_read_and_costs_no_citation_of_the_rules(models, published, llm_url):
     response = f"{LOOSE} See also '{BEES}' by Haddad et al. (2012)."
-    claims = findings(with_llm(shelf, published, llm_url), response).claims
+    claims = findings(with_llm(models, published, llm_url), response).claims
     assert [claim.verdict for claim in claims if claim.details.get("title") == BEES] == ["supported"]
     assert "error" not in [claim.verdict for claim in claims]
 
@@ -301,10 +301,10 @@ def test_a_paper_that_the_response_says_it_cannot_find_is_no_citation(check):
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-def test_a_bibtex_file_is_indexed_and_checked_with_any_line_ends(tmp_path, shelf, line_end):
+def test_a_bibtex_file_is_indexed_and_checked_with_any_line_ends(tmp_path, models, line_end):
     text = f"% mine\n@article{{a,\n title = {{{MOSS}}},\n author = {{Ida Lund}},\n year = 2019\n}}\n"
     text = text.replace("\n", line_end)
-    claim = only(check_over(shelf, index_of(tmp_path, "mine", text, shelf)), text)
+    claim = only(check_over(models, index_of(tmp_path, "mine", text, models)), text)
     assert (claim.verdict, claim.details["year"]) == ("supported", 2019)
 
 

@@ -119,9 +119,9 @@ def test_a_mark_with_no_entry_is_one_claim(check):
     ]
 
 
-def test_a_sentence_is_judged_once_and_by_the_paper_that_it_cites(tmp_path, shelf):
+def test_a_sentence_is_judged_once_and_by_the_paper_that_it_cites(tmp_path, models):
     lichen = {**papers.PREPRINTS[1], "abstract": "Lichen grows at a steady rate. It dates rockfalls."}
-    papers.index_of(tmp_path, "held", [papers.PREPRINTS[0], lichen], shelf)
+    papers.index_of(tmp_path, "held", [papers.PREPRINTS[0], lichen], models)
     body = (
         "Lichen grows at a steady rate [1]. TideNet reduces the forecast error by 31 percent [2, 1]. It is cheap [7]."
     )

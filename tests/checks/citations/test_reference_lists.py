@@ -44,8 +44,8 @@ APA = STYLES[0].format(**RIGHT)
 
 
 @pytest.fixture(scope="module")
-def claims(tmp_path_factory, shelf):
-    check = check_over(shelf, index_of(tmp_path_factory.mktemp("journals"), "journals", CATALOGUE, shelf))
+def claims(tmp_path_factory, models):
+    check = check_over(models, index_of(tmp_path_factory.mktemp("journals"), "journals", CATALOGUE, models))
     return lambda response: findings(check, response, category=None).claims
 
 

@@ -6,7 +6,7 @@ from localfact import FactChecker
 from localfact.checks.consistency.excerpts import read_sample
 from localfact.checks.consistency.poll import Poll
 from localfact.checks.prose.case import Case, Statement
-from localfact.checks.prose.decide import Ruling
+from localfact.checks.prose.decide import Decision
 from localfact.config import load_profile
 from localfact.models import store
 from localfact.types import Verdict
@@ -150,7 +150,7 @@ def test_reading_stops_just_when_the_rest_cannot_change_the_verdict(size):
         poll, cast = Poll(statement, [excerpt] * size, size), iter(votes)
         while asked := poll.questions():
             for _ in asked:
-                poll.hear(Ruling(VERDICTS[next(cast)], 0.5, "nli", ""))
+                poll.hear(Decision(VERDICTS[next(cast)], 0.5, "nli", ""))
         claim = poll.claim()
         is_settled = [
             len({majority(votes[:n] + (rest,) * (size - n)) for rest in range(3)}) == 1 for n in range(size + 1)

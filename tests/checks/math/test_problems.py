@@ -5,7 +5,7 @@ import pytest
 from localfact import FactChecker
 from localfact.checks.base import Resources
 from localfact.checks.math import MathCheck
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.types import Record, overall_verdict
 from tests.support.math_check import claims_of, verdict_of
 
@@ -134,7 +134,7 @@ def test_checking_a_response_again_gives_the_same_claims():
 
 def test_a_question_past_the_time_limit_is_unverified_and_the_next_record_is_checked(profile):
     hurried = profile.model_copy(update={"sandbox": profile.sandbox.model_copy(update={"timeout_seconds": 4})})
-    check = MathCheck(Resources(hurried, Shelf(hurried), 2026, None))
+    check = MathCheck(Resources(hurried, ModelSet(hurried), 2026, None))
     slow = Record(prompt="Solve (x + 1)^900 = x + 2.", response="Answer: x = 1", category="math")
     quick = Record(prompt="Solve 2x = 6.", response="x = 3", category="math")
     late, next_one = check.check([slow, quick])

@@ -30,8 +30,8 @@ Members may bring two guests. This does not apply on race days. {FILLER}
         ("Two pumps are broken.", ["Ola: I checked the pumps. Two are broken."]),
     ],
 )
-def test_the_premise_has_the_title_the_headers_and_the_neighbours(shelf, claim, parts):
-    [case] = choose([(Statement(claim, None), Source(from_context(HANDBOOK)))], shelf)
+def test_the_premise_has_the_title_the_headers_and_the_neighbours(models, claim, parts):
+    [case] = choose([(Statement(claim, None), Source(from_context(HANDBOOK)))], models)
     text = premise(case.quotes)
     assert [part for part in parts if part not in text] == []
     assert len(text) < 1000

@@ -39,9 +39,9 @@ def test_another_subject_or_an_absent_fact_is_unverified(checker, response):
     assert (claim.verdict, claim.cause) == ("unverified", "no_evidence")
 
 
-def test_what_is_said_of_one_work_does_not_support_the_same_of_another(shelf, tmp_path):
+def test_what_is_said_of_one_work_does_not_support_the_same_of_another(models, tmp_path):
     pages = {"Harbour Lights": "Harbour Lights is a film. The film came out in 1984 and was shot in Wales."}
-    checker = FactChecker(index_of(pages, tmp_path / "films", shelf))
+    checker = FactChecker(index_of(pages, tmp_path / "films", models))
     verdicts = [
         checker.check("The movie came out in the 1980s.", prompt=f"Tell me about {title}.").verdict
         for title in ("Harbour Lights", "Winter Orchard")
@@ -50,8 +50,8 @@ def test_what_is_said_of_one_work_does_not_support_the_same_of_another(shelf, tm
 
 
 @pytest.mark.parametrize("prompt", ["Why do bees dance? Even in winter?", "Say why bees dance.\nProvide sources."])
-def test_a_word_that_opens_a_sentence_of_the_prompt_is_not_its_topic(shelf, tmp_path, prompt):
-    checker = FactChecker(index_of({"Waggle dance": "Honey bees dance to show where food is."}, tmp_path / "b", shelf))
+def test_a_word_that_opens_a_sentence_of_the_prompt_is_not_its_topic(models, tmp_path, prompt):
+    checker = FactChecker(index_of({"Waggle dance": "Honey bees dance to show where food is."}, tmp_path / "b", models))
     [claim] = checker.check("Bees dance to show where food is.", prompt=prompt).claims
     assert claim.verdict == "supported"
     assert claim.details["queries"] == [claim.details.get("read_as", claim.text)]
@@ -62,8 +62,8 @@ def test_a_role_that_another_fills_is_refuted_though_the_subject_is_unknown(chec
     assert (claim.verdict, claim.correction) == ("refuted", "Eve Lund")
 
 
-def test_the_first_index_decides_and_both_are_shown(small_index, shelf, tmp_path):
-    other = index_of({"Lune viaduct": "The Lune viaduct opened in 1905."}, tmp_path / "other", shelf)
+def test_the_first_index_decides_and_both_are_shown(small_index, models, tmp_path):
+    other = index_of({"Lune viaduct": "The Lune viaduct opened in 1905."}, tmp_path / "other", models)
     for indexes, verdict in (([small_index, other], "supported"), ([other, small_index], "refuted")):
         [claim] = FactChecker(indexes).check("The Lune viaduct opened in 1902.").claims
         assert claim.verdict == verdict

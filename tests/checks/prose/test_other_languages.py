@@ -6,7 +6,7 @@ from localfact.checks.prose.judges.base import Opinion
 from localfact.checks.prose.judges.small_models import _pooled
 from localfact.config import NliSpec, load_profile
 from localfact.errors import SetupError
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.models.store import locate
 from localfact.types import Method
 from tests.support.corpus import index_of
@@ -55,7 +55,7 @@ def multilingual(tmp_path_factory):
             locate(spec)
     except SetupError:
         pytest.skip("the multilingual profile's models are not pulled")
-    index = index_of(PAGES, tmp_path_factory.mktemp("indexes") / "multilingual", Shelf(profile))
+    index = index_of(PAGES, tmp_path_factory.mktemp("indexes") / "multilingual", ModelSet(profile))
     return FactChecker(profile="multilingual", index=index)
 
 
@@ -91,7 +91,7 @@ def test_a_bare_answer_goes_by_its_evidence():
 @pytest.mark.parametrize(("keys", "reads"), [({}, True), ({"head": "any"}, False), ({"languages": ["de"]}, True)])
 def test_a_model_that_names_a_script_reads_its_languages_unless_it_has_a_head(keys, reads):
     own = NliSpec(path="ours", scripts=("Latin",), **keys)
-    models = Shelf(load_profile().model_copy(update={"nli": (own,)}))
+    models = ModelSet(load_profile().model_copy(update={"nli": (own,)}))
     assert models.reads(PAGES["Brücke Altenau"]) == reads
     assert not models.reads(PAGES["Кедр-Маш"])
 

@@ -24,10 +24,10 @@ PAGES = {
 
 
 @pytest.fixture(scope="module")
-def index(tmp_path_factory, shelf):
+def index(tmp_path_factory, models):
     source = tmp_path_factory.mktemp("pages") / "pages.jsonl"
     source.write_text("".join(json.dumps({"title": t, "text": "\n\n".join(x)}) + "\n" for t, x in PAGES.items()))
-    build_index([source], source.with_name("index"), shelf, vectors=False)
+    build_index([source], source.with_name("index"), models, vectors=False)
     return source.with_name("index")
 
 
@@ -64,9 +64,9 @@ def test_a_namesakes_page_does_not_support(index):
     assert [claim.verdict for claim in claims] == ["supported", "refuted"]
 
 
-def test_in_a_wiki_a_page_on_something_else_decides_nothing(tmp_path, shelf):
+def test_in_a_wiki_a_page_on_something_else_decides_nothing(tmp_path, models):
     text = "Ida Marsh was a director. She admired The Salt Road. Her last film won the Alba Prize in 1984."
-    build_index([write(tmp_path / "wiki.xml", dump(page("Ida Marsh", text)))], tmp_path / "wiki", shelf, vectors=False)
+    build_index([write(tmp_path / "wiki.xml", dump(page("Ida Marsh", text)))], tmp_path / "wiki", models, vectors=False)
     checker = FactChecker(tmp_path / "wiki")
     for year in (1984, 1990):
         assert checker.check(f"The Salt Road won the Alba Prize in {year}.").verdict == "unverified"

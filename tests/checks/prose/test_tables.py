@@ -77,11 +77,11 @@ def test_a_responses_table_is_read_without_empty_headers():
     assert [one.text for one in extract(response, "").statements] == ["Founded: 1931", "Profit, 2025: €144 million"]
 
 
-def test_an_indexed_table_keeps_its_caption_and_is_summed_across_its_passages(tmp_path, shelf):
+def test_an_indexed_table_keeps_its_caption_and_is_summed_across_its_passages(tmp_path, models):
     lines = "".join(f"| Depot {name}{name}x | 10 | {number} |\n" for number, name in enumerate("ABCDEFGHIJKLMN", 1))
     text = f"# Orla Freight\n\nResults (€ million)\n\n| Depot | Costs | Revenue |\n|-|-|-|\n{lines}"
     (tmp_path / "report.md").write_text(text, encoding="utf-8")
-    build_index([tmp_path / "report.md"], tmp_path / "index", shelf)
+    build_index([tmp_path / "report.md"], tmp_path / "index", models)
     checker = FactChecker(tmp_path / "index")
     [total] = checker.check("The depots of Orla Freight had a total revenue of €105 million.").claims
     assert (total.verdict, total.method, len(total.evidence) >= 14) == ("supported", "arithmetic", True)

@@ -11,15 +11,15 @@ BUILT = "The Dunmore mill was built in 1840."
 OVERFLOW = 400, {"error": {"message": "This model's maximum context length is 4096 tokens."}}
 
 
-def opinion(verdict, evidence=(1,), derivations=(), **odds):
+def opinion(verdict, evidence=(1,), derivations=(), **probabilities):
     value = {"verdict": verdict, "evidence": list(evidence), "derivations": list(derivations)}
     before, _, after = json.dumps(value).partition(verdict)
-    alternatives = [{"token": label[:3], "logprob": math.log(share)} for label, share in odds.items()]
+    alternatives = [{"token": label[:3], "logprob": math.log(share)} for label, share in probabilities.items()]
     steps = [
         {"token": token, "logprob": -99, "top_logprobs": []} for token in (before, verdict[:3], verdict[3:] + after)
     ]
-    steps[1] |= {"top_logprobs": alternatives, "logprob": math.log(odds.get(verdict, 1))}
-    return completion(value, logprobs={"content": steps} if odds else None)
+    steps[1] |= {"top_logprobs": alternatives, "logprob": math.log(probabilities.get(verdict, 1))}
+    return completion(value, logprobs={"content": steps} if probabilities else None)
 
 
 def citing(verdict, *phrases, derivations=()):

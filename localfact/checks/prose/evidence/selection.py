@@ -12,7 +12,7 @@ from localfact.checks.prose.case import Case, Quote, Source, Statement, as_label
 from localfact.checks.prose.evidence.pages import Clause, clauses_of, wording_of
 from localfact.checks.prose.working import worked_out
 from localfact.models.embedder import Embedder, Vectors
-from localfact.models.shelf import Shelf
+from localfact.models.model_set import ModelSet
 from localfact.sources.lines import GAP
 from localfact.text.languages import are_in_one_language
 from localfact.text.values import compare, find_values
@@ -69,7 +69,7 @@ class _Coverage:
         return math.fsum(self._weights[term] for term in terms)
 
 
-def choose(candidates: Sequence[_Candidates], models: Shelf) -> list[Case]:
+def choose(candidates: Sequence[_Candidates], models: ModelSet) -> list[Case]:
     """For each statement its case, from the sentences of a text."""
     cases = []
     for (statement, source), vectors in zip(candidates, _embedded(candidates, models), strict=True):
@@ -88,7 +88,7 @@ def choose_roughly(statement: Statement, source: Source) -> Case:
     return replace(_case(statement, source, _rank(scored[:_RANKED], coverage, 2), coverage), is_rough=True)
 
 
-def choose_among_found(candidates: Sequence[_Candidates], models: Shelf) -> list[Case]:
+def choose_among_found(candidates: Sequence[_Candidates], models: ModelSet) -> list[Case]:
     """For each statement its case, from the sentences of the passages that a search found."""
     clauses = [clauses_of(statement) if source.quotes else [] for statement, source in candidates]
     further = [
@@ -224,7 +224,7 @@ def _shared_values(statement: str, quote: Quote) -> set[str]:
 
 
 def _embedded(
-    candidates: Sequence[_Candidates], models: Shelf, further: Sequence[Sequence[str]] = ()
+    candidates: Sequence[_Candidates], models: ModelSet, further: Sequence[Sequence[str]] = ()
 ) -> list[Mapping[str, Vectors]]:
     """For each candidate the vectors of its texts and of any further ones, by the embedder for their language."""
     embedders = [models.evidence_embedder(statement.wording, source.opening) for statement, source in candidates]

@@ -20,20 +20,22 @@ def by_entailment(model: Nli, cases: Sequence[Case]) -> list[Opinion]:
     readings = model.inspect([case.as_pair() for case in cases], probe)
     # A sentence on something else can look like a contradiction, so one must also stand without such sentences.
     narrowed = [
-        case.narrowed if seen.odds.contradiction > _WORTH_A_SECOND_READING else case
+        case.narrowed if seen.probabilities.contradiction > _WORTH_A_SECOND_READING else case
         for case, seen in zip(cases, readings, strict=True)
     ]
     changed = list(dict.fromkeys(one.as_pair() for one, case in zip(narrowed, cases, strict=True) if one != case))
     again = dict(zip(changed, model.inspect(changed, probe), strict=True))
     opinions = []
     for case, narrow, seen in zip(cases, narrowed, readings, strict=True):
-        holds, doubtful = head.assess(case, seen) if head else (seen.odds.entailment, None)
-        shares = dict(zip(("supported", "unverified", "refuted"), (round(one, 4) for one in seen.odds), strict=True))
+        holds, doubtful = head.assess(case, seen) if head else (seen.probabilities.entailment, None)
+        shares = dict(
+            zip(("supported", "unverified", "refuted"), (round(one, 4) for one in seen.probabilities), strict=True)
+        )
         opinions.append(
             Opinion(
                 Method.NLI,
                 holds,
-                min(seen.odds.contradiction, again.get(narrow.as_pair(), seen).odds.contradiction),
+                min(seen.probabilities.contradiction, again.get(narrow.as_pair(), seen).probabilities.contradiction),
                 case.quotes,
                 case.bearing,
                 doubtful,
@@ -47,15 +49,15 @@ def by_entailment(model: Nli, cases: Sequence[Case]) -> list[Opinion]:
         for number, (case, opinion) in enumerate(zip(cases, opinions, strict=True))
         if opinion.holds < _SURE_OF_A_CLAUSE and (clause := case.clause_with(opinion.doubtful))
     }
-    for (number, clause), odds in zip(
+    for (number, clause), probabilities in zip(
         clauses.items(), model.judge([one.as_pair() for one in clauses.values()]), strict=True
     ):
-        if odds.contradiction >= _SURE_OF_A_CLAUSE:
+        if probabilities.contradiction >= _SURE_OF_A_CLAUSE:
             first = opinions[number]
             opinions[number] = replace(
                 first,
                 holds=min(first.holds, _UNDECIDED),
-                contradicted=odds.contradiction,
+                contradicted=probabilities.contradiction,
                 read=tuple(dict.fromkeys(first.read + clause.quotes)),
                 cited=clause.quotes,
             )

@@ -61,9 +61,9 @@ class Head(Frozen):
         """The probability that the claim holds, and the phrase that the evidence bears out least."""
         words = words_of(case)
         if not words:
-            return seen.odds.entailment, None
+            return seen.probabilities.entailment, None
         risks = [self.word({**word.signals, "probe": _probed(word.span, seen)}) for word in words]
-        holds = logistic(self.claim(claim_signals(risks, seen.odds.entailment)))
+        holds = logistic(self.claim(claim_signals(risks, seen.probabilities.entailment)))
         return holds, _most_doubtful(words, risks).of(case.as_pair()[1])
 
 

@@ -78,16 +78,18 @@ def _opinion(case: Case, shown: Showing, outcome: Reply[_Label] | Failure) -> Op
         return Abstention(Method.LLM, outcome.message, is_failure=True)
     label, measured = outcome.value, outcome.label_probabilities("verdict", LABELS)
     doubt = (1 - _WITHOUT_LOGPROBS) / (len(LABELS) - 1)
-    odds = measured or {name: _WITHOUT_LOGPROBS if name == label.verdict else doubt for name in LABELS}
+    probabilities = measured or {name: _WITHOUT_LOGPROBS if name == label.verdict else doubt for name in LABELS}
     cited = [shown.quotes[number - 1] for number in dict.fromkeys(label.evidence) if 0 < number <= len(shown.quotes)]
     places = {quote.position for quote in shown.quotes}
-    details: dict[str, object] = {"llm_probabilities": measured and {name: round(odds[name], 4) for name in LABELS}}
+    details: dict[str, object] = {
+        "llm_probabilities": measured and {name: round(probabilities[name], 4) for name in LABELS}
+    }
     details |= {"evidence_cut_to": len(shown.quotes)} if shown.is_partial else {}
     details |= {"derivations": label.derivations} if label.derivations else {}
     return Opinion(
         Method.LLM,
-        odds["supported"],
-        odds["refuted"],
+        probabilities["supported"],
+        probabilities["refuted"],
         # Not all that it was shown, or every claim's result would repeat the whole context.
         read=tuple(dict.fromkeys([*cited, *(quote for quote in case.quotes if quote.position in places)])),
         cited=tuple(cited),

@@ -18,7 +18,7 @@ _Scripted = TypeVar("_Scripted", bound=ScriptedSpec)
 SMALL_MODELS: dict[str, type[SmallModel]] = {"embedder": Embedder, "reranker": Reranker, "nli": Nli}  # by role
 
 
-class Shelf:
+class ModelSet:
     def __init__(self, profile: Profile, cache: CallCache | None = None) -> None:
         self.profile = profile
         self._cache = cache or CallCache()
