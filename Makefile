@@ -38,7 +38,7 @@ test-air-gap: install
 	$(if $(DIR),,$(error Name a new folder to work in: make test-air-gap DIR=/tmp/gap))
 	PYTHON='$(PYTHON)' scripts/cross-the-gap '$(DIR)'
 
-# Rewrites the measured sections of docs/figures.md. Optional: LLM=URL, ONLY=step,step, ROWS=N, VECTORS=no.
+# Rewrites the measured sections of docs/figures.md and benchmarks.md. Optional: LLM=URL, ONLY=step,step, ROWS=N, VECTORS=no.
 bench: install
 	$(if $(DATA),,$(error Name the folder of public data: make bench DATA=../shared/data))
 	$(BIN)/python benchmarks/bench.py '$(DATA)' $(if $(LLM),--llm '$(LLM)') $(if $(ONLY),--only '$(ONLY)') \

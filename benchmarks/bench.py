@@ -1,4 +1,4 @@
-"""Regenerate the measured sections of docs/figures.md.
+"""Regenerate the measured sections of docs/figures.md and docs/benchmarks.md.
 
 Usage: python benchmarks/bench.py DATA_FOLDER [--llm URL] [--only step,step] [--rows N] [--no-vectors]
 """
@@ -112,6 +112,7 @@ STEPS = {
     "llm_defaults": Step("With an LLM and with none", llm_defaults, takes_llm=True),
     "llm_load": Step("The load on an LLM", lambda o: script("llm_load", o.data / "eval"), takes_rows=False),
     "speed": Step("Speed", lambda o: script("speed", o.data), takes_rows=False),
+    "precision": Step("Reduced precision", lambda o: script("precision", o.data), takes_rows=False),
     "growth": Step("Long responses", lambda o: script("growth"), takes_rows=False),
     "run_memory": Step("Memory of a long run", lambda o: script("run_memory"), takes_rows=False),
     "math_sets": Step("Math", math_sets),
@@ -156,6 +157,11 @@ def provenance(name: str, options: Options, model: str | None) -> str:
     return f"Step: `{command}`{served}."
 
 
+def page_of(name: str) -> Path:
+    benchmarks = ROOT / "docs/benchmarks.md"
+    return benchmarks if f"<!-- bench:{name} -->" in benchmarks.read_text("utf-8") else ROOT / "docs/figures.md"
+
+
 def served_model(options: Options) -> str | None:
     return LlmClient(LlmSettings(url=options.llm)).model if options.llm else None
 
@@ -167,7 +173,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--only", type=lambda text: text.split(","), help=f"some of: {', '.join(STEPS)}")
     parser.add_argument("--rows", type=int, help="at most this many rows of each set")
     parser.add_argument("--no-vectors", action="store_true", help="word-only indexes, which are quick to build")
-    parser.add_argument("--page", type=Path, default=ROOT / "docs/figures.md")
+    parser.add_argument("--page", type=Path, help="write here, and not to the page in docs/ that has the step")
     parser.add_argument("--work", type=Path, default=ROOT / "indexes/bench", help="where indexes and results are kept")
     arguments = parser.parse_args()
     if unknown := set(arguments.only or ()) - set(STEPS):
@@ -198,7 +204,7 @@ def main() -> None:
             print(body, flush=True)
             if STEPS[name].takes_llm:
                 served_model(options)  # a server that died on the way leaves figures of nothing but errors
-            write_measured(arguments.page, name, STEPS[name].title, body, hardware())
+            write_measured(arguments.page or page_of(name), name, STEPS[name].title, body, hardware())
         except (LocalfactError, subprocess.CalledProcessError, OSError, ValueError) as error:
             # The later steps may take hours, so one failure must not cost them.
             print(error, file=sys.stderr)

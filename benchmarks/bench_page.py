@@ -1,4 +1,4 @@
-"""The page of figures: each step owns the tables between its two markers, and all else is left as it is."""
+"""A page of figures: each step owns the tables between its two markers, and all else is left as it is."""
 
 import os
 import platform

@@ -1,6 +1,6 @@
-"""Claims a second beside the plain recipe, Python's share, and a cold start. Linux only.
+"""Claims a second beside the plain recipe and another version, Python's share, and a cold start. Linux only.
 
-Usage: python benchmarks/speed.py DATA_FOLDER [--rows N] [--plain-rows N]
+Usage: python benchmarks/speed.py DATA_FOLDER [--rows N] [--plain-rows N] [--peer CHECKOUT]
 """
 
 import argparse
@@ -14,16 +14,25 @@ from pathlib import Path
 
 from bench_page import print_table
 
-from localfact import FactChecker
 from localfact.checks.prose.claims.statements import extract
 from localfact.config import load_profile
-from localfact.index import build_index
 from localfact.models import store
 from localfact.models.cache import CACHE_VARIABLE
-from localfact.models.model_set import ModelSet
 
 WORDS_IN_A_PIECE = 300
 WIKIPEDIA = ("corpora/wikipedia-xml/enwiki-2022-head.xml.bz2", "corpora/wikipedia-text")
+PROGRAM = str(Path(sys.executable).with_name("localfact"))
+# In a process of its own, so that only the cache of model calls is warm. The last row loads the models.
+TIMED = """
+import json, sys, time
+from localfact import FactChecker
+profile, index, (*rows, last) = json.load(sys.stdin)
+FactChecker(index, profile=profile, cache=False).check(**last)
+checker = FactChecker(index, profile=profile)
+clock, cpu = time.perf_counter(), time.process_time()
+claims = sum(len(result.claims) for result in checker.check_many(rows))
+print(claims, time.perf_counter() - clock, time.process_time() - cpu)
+"""
 
 
 def plain_recipe(rows):
@@ -46,21 +55,24 @@ def plain_recipe(rows):
     return claims / (time.perf_counter() - started)
 
 
-def timed(profile, index, rows):
-    """Claims a second with the models loaded, and then CPU milliseconds a claim from the cache."""
-    FactChecker(index, profile=profile, cache=False).check(**rows[-1])
+def timed(checkout, profile, rows, sources):
+    """Seconds, claims a second, and then CPU milliseconds a claim from the cache."""
     with tempfile.TemporaryDirectory() as folder:
-        os.environ[CACHE_VARIABLE] = str(Path(folder, "calls.sqlite"))
-        checker, started = FactChecker(index, profile=profile), time.perf_counter()
-        claims = sum(len(result.claims) for result in checker.check_many(rows[:-1]))
-        seconds, started = time.perf_counter() - started, time.process_time()
-        list(checker.check_many(rows[:-1]))
-        return claims / seconds, 1000 * (time.process_time() - started) / claims
+        settings = os.environ | {CACHE_VARIABLE: f"{folder}/calls.sqlite", "PYTHONPATH": str(checkout.resolve())}
+        options = {"env": settings, "cwd": folder, "check": True, "text": True, "capture_output": True}
+        if index := sources and f"{folder}/index":
+            subprocess.run([PROGRAM, "index", "build", *sources, "--out", index, "--no-vectors"], **options)
+        given = json.dumps([profile, index, rows])
+        (claims, seconds, _), (_, _, cpu) = (
+            map(float, subprocess.run([sys.executable, "-c", TIMED], input=given, **options).stdout.split())
+            for _ in range(2)
+        )
+    return seconds, claims / seconds, 1000 * cpu / claims
 
 
 def cold_start():
     """Seconds and peak gigabytes of a whole `localfact check`."""
-    command = [str(Path(sys.executable).with_name("localfact")), "check", "--no-cache", "--text", "The dam is green."]
+    command = [PROGRAM, "check", "--no-cache", "--text", "The dam is green."]
     started = time.perf_counter()
     child = subprocess.Popen([*command, "--context", "The dam is painted green."], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
@@ -74,27 +86,29 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--rows", type=int, default=20)
     parser.add_argument("--plain-rows", type=int, default=3)
+    parser.add_argument("--peer", type=Path, help="a checkout of another version, whose `cpu` profile is timed too")
     options = parser.parse_args()
-    seconds, gigabytes = cold_start()
+    seconds, gigabytes = min(cold_start() for _ in range(2))  # the first may read the weights from disk
     ragtruth, chat = (
         [*map(json.loads, (options.data / f"eval/{name}.jsonl").read_text("utf-8").splitlines()[: options.rows + 1])]
         for name in ("grounded-ragtruth", "kbqa-chat")
     )
-    with tempfile.TemporaryDirectory() as scratch:
-        index = Path(scratch, "index")
-        build_index([options.data / one for one in WIKIPEDIA], index, ModelSet(load_profile()), vectors=False, warn=str)
-        runs = {name: (*timed(name, None, ragtruth), *timed(name, index, chat)) for name in ("cpu", "cpu-fast")}
+    here, sources = Path(__file__).parents[1], [(options.data / one).resolve() for one in WIKIPEDIA]
+    runs = {"`cpu`": (here, "cpu"), "`cpu-fast`": (here, "cpu-fast")}
+    runs |= {options.peer.name: (options.peer, "cpu")} if options.peer else {}
+    runs = {name: (*timed(*run, ragtruth, None), *timed(*run, chat, sources)) for name, run in runs.items()}
     plain = plain_recipe(ragtruth[: options.plain_rows])
+    columns = ["Claims a second", "Python, ms a claim"]
     print_table(
-        ["Run", "`grounded`, claims a second", "Python, ms a claim", "`kbqa`, claims a second", "Python, ms a claim"],
-        *([f"`{name}`", *(f"{figure:.1f}" for figure in figures)] for name, figures in runs.items()),
-        ["the plain recipe", f"{plain:.2f}", "", "", ""],
+        ["Run", "`grounded`, s", *columns, "`kbqa`, s", *columns],
+        *([name, *(f"{figure:.1f}" for figure in figures)] for name, figures in runs.items()),
+        ["the plain recipe", "", f"{plain:.2f}", *[""] * 4],
     )
     print(
         f"The first {options.rows} rows of `grounded-ragtruth` and `kbqa-chat`, and {options.plain_rows} for the plain "
         f"recipe: the large model in transformers, in fp32, on every {WORDS_IN_A_PIECE}-word piece of the context. "
-        f"`cpu` is {runs['cpu'][0] / plain:.0f} times as fast. Python's time is that of a repeat from the cache. "
-        f"One claim from a cold process takes {seconds:.1f} s and {gigabytes:.1f} GB."
+        f"`cpu` is {runs['`cpu`'][1] / plain:.0f} times as fast. Python's time is that of a repeat from the cache, in "
+        f"a new process. One claim from a cold process takes {seconds:.1f} s and {gigabytes:.1f} GB."
     )
 
 
