@@ -13,7 +13,7 @@ from statistics import mean
 from unittest import mock
 
 from bench_quality import Options
-from head_data import FOLDS, WHOLE_ROWS, KeptStates, examples_of, fold_of, gather
+from head_data import FOLDS, SEARCHED, WHOLE_ROWS, KeptStates, examples_of, fold_of, gather
 from head_fitting import fit
 from sklearn.metrics import roc_auc_score
 
@@ -83,7 +83,7 @@ def main() -> None:
         print(f"Fitted {file.name} to {len(answers)} answers.")
         return
     by_fold, rows = [fit([one for one in answers if one.fold != fold], model, layers) for fold in range(FOLDS)], []
-    for source in [name for name in WHOLE_ROWS if name != "plain"]:
+    for source in [name for name in WHOLE_ROWS if name not in ("plain", SEARCHED)]:
         examples = examples_of(options, source)[: WHOLE_ROWS[source]]
         without = fit([one for one in answers if one.source != source], model, layers)
         for fitted_on, own in (("other documents", by_fold), ("other sets", [without] * FOLDS)):

@@ -1,11 +1,13 @@
 """What a head is fitted to: labelled answers, each word with the entailment model's states."""
 
+import tempfile
 import tomllib
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from datetime import date
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -13,21 +15,26 @@ from bench_quality import Options
 from scipy.special import softmax
 from tokenizers import Encoding
 
-from localfact.checks.prose.case import Case
+from localfact.checks.base import Resources
+from localfact.checks.prose.case import Case, Statement
 from localfact.checks.prose.check import context_cases
 from localfact.checks.prose.claims.statements import read_statements
+from localfact.checks.prose.evidence.search import search
 from localfact.checks.prose.judges.head import words_of
 from localfact.evaluation.labels import Example
+from localfact.index import Index, build_index
 from localfact.models.cache import CallCache
 from localfact.models.model_set import ModelSet
 from localfact.models.network import Digest, Floats, Network
+from localfact.models.pairs import Entailment
 from localfact.records import Row, parse_row
 from localfact.text.words import WORD, stem
 from localfact.types import Span
 
 FOLDS = 5
 # How many of each set's rows are read whole. The files are shuffled. Of the rest, only marked sentences are read.
-WHOLE_ROWS = {"contrast": None, "plain": None, "summedits": 400, "ragtruth": 420, "wice": None}
+WHOLE_ROWS = {"contrast": None, "plain": None, "summedits": 400, "ragtruth": 420, "wice": None, "fm2": 600}
+SEARCHED = "fm2"  # the set whose evidence is found in an index
 _CONTEXTS_AS_PADDING = 4
 
 
@@ -74,7 +81,7 @@ class KeptStates:
 class Reading:
     """One claim, with a row for each of its words."""
 
-    entailment: float
+    probabilities: Entailment
     signals: list[dict[str, float]]
     states: Floats
     wrong: list[bool] | None  # None where the answer is wrong and nobody marked where
@@ -99,6 +106,8 @@ def fold_of(example: Example) -> int:
 
 
 def examples_of(options: Options, source: str) -> list[Example]:
+    if source == SEARCHED:
+        return options.examples(options.read(f"kbqa-{source}"))
     return options.examples(_plain_cases() if source == "plain" else options.read(f"grounded-{source}"))
 
 
@@ -111,19 +120,28 @@ def gather(options: Options, source: str, models: ModelSet, network: KeptStates)
     statements = [read_statements(record).statements for record in records]
     for number in range(len(whole), len(examples)):
         statements[number] = [one for one in statements[number] if any(map(one.span.overlaps, marks(examples[number])))]
-    cases = iter(context_cases(records, statements, models))
+    is_searched = source == SEARCHED
+    cases = iter(_found(options, statements, models) if is_searched else context_cases(records, statements, models))
     labelled = [Labelled(source, example, [], number < len(whole)) for number, example in enumerate(examples)]
     wanted = [
         (answer, case, text)
         for answer, own in zip(labelled, statements, strict=True)
         for case in islice(cases, len(own))
         if case.quotes and words_of(case)
-        if len(text := network.tokenizer.encode(*case.as_pair())) <= network.traits.window
+        if len(text := network.tokenizer.encode(*case.pair)) <= network.traits.window
     ]
     for (answer, case, text), (logits, states) in zip(wanted, network.kept([one[2] for one in wanted]), strict=True):
-        entailment = float(softmax(logits.astype(float))[network.traits.labels.index("entailment")])
-        answer.claims.append(_reading(answer.example, marks(answer.example), case, text, entailment, states))
+        read = Entailment(**dict(zip(network.traits.labels, softmax(logits.astype(float)), strict=True)))
+        answer.claims.append(_reading(answer.example, marks(answer.example), case, text, read, states))
     return [answer for answer in labelled if answer.claims]
+
+
+def _found(options: Options, statements: Sequence[Sequence[Statement]], models: ModelSet) -> list[Case]:
+    with tempfile.TemporaryDirectory() as scratch:
+        corpus, folder = options.data / f"eval/kbqa-{SEARCHED}.corpus.jsonl", Path(scratch, "index")
+        build_index([corpus], folder, models, vectors=False, warn=str)
+        resources = Resources(models.profile, models, date.today().year)
+        return [one.case for one in search(resources, Index.open(folder), [*chain(*statements)])]
 
 
 def _plain_cases() -> Iterator[Row]:
@@ -150,15 +168,15 @@ def _marks_by_edits(examples: Sequence[Example]) -> Callable[[Example], list[Spa
 
 
 def _reading(
-    example: Example, marks: Sequence[Span] | None, case: Case, text: Encoding, entailment: float, states: Floats
+    example: Example, marks: Sequence[Span] | None, case: Case, text: Encoding, read: Entailment, states: Floats
 ) -> Reading:
-    hypothesis, words, own = case.as_pair()[1], words_of(case), case.statement.span
+    hypothesis, words, own = case.pair[1], words_of(case), case.statement.span
     tokens = [Span(*offsets) for offsets in np.array(text.offsets)[_read_out(text)]]
     pooled = [states[:, [token.overlaps(word.span) for token in tokens]].astype(np.float32) for word in words]
     marked = [Span(max(one.start, own.start), min(one.end, own.end)) for one in marks or () if one.overlaps(own)]
     wrong = {stem(word) for span in marked for word in WORD.findall(span.of(example.response))}
     return Reading(
-        entailment,
+        read,
         [word.signals for word in words],
         np.array([one.sum(axis=1).ravel() / max(one.shape[1], 1) for one in pooled], np.float16),
         [stem(word.span.of(hypothesis)) in wrong for word in words] if marks or example.gold.factual else None,

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from head_data import FOLDS, Labelled, Reading
+from head_data import FOLDS, SEARCHED, Labelled, Reading
 from scipy.optimize import minimize
 
 from localfact.checks.prose.judges.head import Head, Linear, claim_signals
@@ -14,12 +14,14 @@ from localfact.models.network import Floats
 _PROBE_PENALTY = 1.0  # on standardised states, for each word
 _WEIGHT_OF_A_WRONG_WORD = 3.0
 _SHARE_OF_RIGHT_ANSWERS = 0.8  # most sets were made to be half wrong, which is not so in use
+_SHARE_OF_RIGHT_IF_SEARCHED = 0.55  # more passes more of a chat's true sentences, and more of the set's false ones
 _PENALTY = 2e-4
 _DIGITS = 4
 
 
 def fit(answers: Sequence[Labelled], model: str, layers: Sequence[int]) -> Head:
-    marked = [(answer.fold, claim) for answer in answers for claim in answer.claims if claim.wrong]
+    given, searched = ([one for one in answers if (one.source == SEARCHED) is side] for side in (False, True))
+    marked = [(answer.fold, claim) for answer in given for claim in answer.claims if claim.wrong]
     wrong = np.array([one for _, claim in marked for one in claim.wrong])
     # A long wrong span is one observation, not thirty.
     weights = np.array(
@@ -34,15 +36,26 @@ def fit(answers: Sequence[Labelled], model: str, layers: Sequence[int]) -> Head:
         return [{**word, "probe": float(reading)} for word, reading in zip(claim.signals, readings, strict=True)]
 
     word = _regress([[one] for fold, claim in marked for one in probed(fold, claim)], wrong, weights)
-    whole = [answer for answer in answers if answer.is_whole]
-    claims = [
-        [claim_signals(list(map(word, probed(one.fold, claim))), claim.entailment) for claim in one.claims]
-        for one in whole
-    ]
-    kinds = [(one.source, one.example.gold.factual) for one in whole]
-    sizes, shares = Counter(kinds), {True: _SHARE_OF_RIGHT_ANSWERS, False: 1 - _SHARE_OF_RIGHT_ANSWERS}
-    claim = _regress(claims, [kind[1] for kind in kinds], [shares[kind[1]] / sizes[kind] for kind in kinds])
-    return Head(model=model, word=word, claim=claim, layers=tuple(layers), probe_weights=tuple(map(_rounded, probe)))
+
+    def line(whole: Sequence[Labelled], right: float, without: str = "") -> Linear:
+        """Each set weighs alike, and its right answers have this share of its weight."""
+        claims = [
+            [claim_signals(list(map(word, probed(one.fold, claim))), claim.probabilities) for claim in one.claims]
+            for one in whole
+        ]
+        kinds = [(one.source, one.example.gold.factual) for one in whole]
+        sizes, shares = Counter(kinds), {True: right, False: 1 - right}
+        signals = [[{name: value for name, value in one.items() if name != without} for one in own] for own in claims]
+        return _regress(signals, [kind[1] for kind in kinds], [shares[kind[1]] / sizes[kind] for kind in kinds])
+
+    return Head(
+        model=model,
+        word=word,
+        claim=line([one for one in given if one.is_whole], _SHARE_OF_RIGHT_ANSWERS, without="contradiction"),
+        searched=line(searched, _SHARE_OF_RIGHT_IF_SEARCHED),
+        layers=tuple(layers),
+        probe_weights=tuple(map(_rounded, probe)),
+    )
 
 
 def _probes(states: Floats, wrong: Floats, weights: Floats, folds: Floats) -> tuple[Floats, list[Floats]]:

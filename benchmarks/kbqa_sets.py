@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import mean
 
 from bench_page import print_table
+from head_data import WHOLE_ROWS
 
 from localfact import FactChecker
 from localfact.config import load_profile
@@ -23,7 +24,7 @@ from localfact.models.model_set import ModelSet
 from localfact.records import parse_row
 
 HEAD = "corpora/wikipedia-xml/enwiki-2022-head.xml.bz2"
-TUNED_ON = 200  # rows of kbqa-fm2, which are left out
+TUNED_ON = WHOLE_ROWS["fm2"]  # these rows of kbqa-fm2 are left out
 CHOICE = re.compile(r"\{(.+)\|(.+)\}")
 
 
@@ -61,7 +62,7 @@ def assessed(rows, results, level):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--rows", type=int, default=300, help="of kbqa-fm2")
+    parser.add_argument("--rows", type=int, default=600, help="of kbqa-fm2")
     options = parser.parse_args()
     chat, fm2, factcheck = (
         list(map(json.loads, (options.data / f"eval/kbqa-{name}.jsonl").read_text("utf-8").splitlines()))
@@ -100,7 +101,7 @@ def main():
         )
         head = index(HEAD)
         known = Index.open(head).pages_named
-        absent = [row for row in fm2 if not known(row["prompt"].removeprefix("Tell me about "))]
+        absent = [row for row in fm2[:300] if not known(row["prompt"].removeprefix("Tell me about "))]
         verdicts = [result.verdict for result in check(head, absent)]
         shares = ", ".join(f"{verdicts.count(one) / len(verdicts):.1%} {one}" for one in ("supported", "refuted"))
         print(f"Of {len(absent)} claims of `kbqa-fm2` against a dump without their subjects: {shares}.")

@@ -66,6 +66,7 @@ class Comparison:
     rivals: tuple[Value, ...]  # the source's other values that could stand in its place
 
 
+@lru_cache(maxsize=20_000)
 def find_values(text: str, beside: str = "") -> tuple[Value, ...]:
     """A text that is too short to show its language is read as the one `beside` it."""
     return _values_in(text, language_to_read(text, beside))
@@ -92,19 +93,20 @@ def _values_in(text: str, language: str | None) -> tuple[Value, ...]:
     return tuple(sorted([*dates, *values], key=lambda value: value.span))
 
 
-def compare(claim: str, source: str) -> list[Comparison]:
+@lru_cache(maxsize=4096)  # the evidence, the judge and each guard ask alike
+def compare(claim: str, source: str) -> tuple[Comparison, ...]:
     """Look for each value of the claim in the source."""
     claimed = [_bounded(value, claim) for value in find_values(claim, source) if not _is_figure_of_speech(value, claim)]
-    stated = find_values(source, claim)
+    stated = find_values(source, claim) if claimed else ()
     matches = [_best_match(value, stated, claim, source) or _implied_match(value, claim, source) for value in claimed]
     spare = [value for value in stated if value not in matches and not _is_figure_of_speech(value, source)]
-    return [Comparison(value, match, _rivals(value, spare)) for value, match in zip(claimed, matches, strict=True)]
+    return tuple(Comparison(one, match, _rivals(one, spare)) for one, match in zip(claimed, matches, strict=True))
 
 
 def read_either_way(claim: str, source: str) -> Value | None:
     """A value that the source bears out only if it, or the source's, is read in its less likely way."""
-    stated = [reading for one in find_values(source, claim) if isinstance(one, Quantity) for reading in one.readings]
     for one in compare(claim, source):
+        stated = [way for other in find_values(source, claim) if isinstance(other, Quantity) for way in other.readings]
         claimed = () if one.match else one.value.readings if isinstance(one.value, Quantity) else (one.value,)
         if any(_implies(theirs, mine, source, claim) for mine in claimed for theirs in stated):
             return one.value

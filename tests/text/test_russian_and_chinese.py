@@ -68,7 +68,7 @@ def test_differing_values_are_rivals(claim, source):
     ],
 )
 def test_words_that_look_like_numerals_claim_no_value(text):
-    assert compare(text, "") == []
+    assert compare(text, "") == ()
 
 
 @given(st.integers(1, 99_999_999))

@@ -9,7 +9,7 @@ from localfact.checks.prose.evidence.tables import Row
 from localfact.text.languages import ENGLISH, identify
 from localfact.text.scripts import main_script
 from localfact.text.values import respelled
-from localfact.text.words import content_words, length_in_words
+from localfact.text.words import content_words, find_names, length_in_words
 from localfact.types import NOT_IN_CONTEXT_SCORE, UNDECIDED_SCORE, Evidence, Span
 
 _LONGEST_TITLE = 7  # in words
@@ -77,6 +77,10 @@ class Quote:
         return premise([self])
 
     @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(map(as_label, (self.title, *self.sections)))
+
+    @cached_property
     def stems(self) -> frozenset[str]:
         return stems_in(self.in_context) | stems_of_label(self.flag[0] if self.flag else "")
 
@@ -88,6 +92,7 @@ class Source:
     quotes: Sequence[Quote] = ()
     is_closed: bool = False  # it is all that the answer may draw on, so its silence counts against a claim
     answer: tuple[str, Sequence[Statement]] | None = None  # the question and the response that rest on a context
+    is_searched: bool = field(default=False, kw_only=True)  # so it resembles the claim, whether that is true or not
     is_encyclopedia: bool = field(default=False, kw_only=True)  # so each page is about its title
     subjects: tuple[str, ...] = field(default=(), kw_only=True)  # the titles of the pages that the answer is about
 
@@ -107,9 +112,13 @@ class Source:
         return " ".join(quote.reading for quote in self.quotes[:_TELLING_QUOTES])
 
     @property
-    def score_of_silence(self) -> float:
+    def is_complete(self) -> bool:
         """An index is silent on much that is true, but the subject's own page on far less."""
-        return NOT_IN_CONTEXT_SCORE if self.is_closed or self.subjects else UNDECIDED_SCORE
+        return self.is_closed or bool(self.subjects)
+
+    @property
+    def score_of_silence(self) -> float:
+        return NOT_IN_CONTEXT_SCORE if self.is_complete else UNDECIDED_SCORE
 
 
 @dataclass(frozen=True)
@@ -138,7 +147,8 @@ class Case:
     is_confined: bool = False  # the rest of the source must not count
     clauses: tuple["Case", ...] = field(default=(), kw_only=True)  # of a long sentence, each with its own best quotes
 
-    def as_pair(self) -> tuple[str, str]:
+    @cached_property
+    def pair(self) -> tuple[str, str]:
         """The premise and the hypothesis."""
         source = premise(self.quotes)
         return source, respelled(self.statement.with_lead, source)
@@ -180,21 +190,28 @@ def stems_of(quotes: Iterable[Quote]) -> frozenset[str]:
 
 def mentions(name: str, quotes: Sequence[Quote]) -> bool:
     words = content_words(name).keys()
-    return words <= stems_of(quotes) or any(words == content_words(one).keys() for q in quotes for one in q.aliases)
+    if words <= stems_of(quotes) or any(words == content_words(one).keys() for q in quotes for one in q.aliases):
+        return True
+    # "US" and "U.S." are the initials of "United States", and of each other.
+    text = premise(quotes)
+    initials = ["".join(filter(str.isupper, span.of(text))) for span in find_names(text)]
+    rest = [word for word in name.split() if not any(word.replace(".", "") in one for one in initials if word[1:])]
+    return len(rest) < len(name.split()) and content_words(" ".join(rest)).keys() <= stems_of(quotes)
 
 
 def premise(quotes: Iterable[Quote]) -> str:
     """Quotes as one text in the source's order, each run of them under its title and sections."""
     ordered = sorted(quotes, key=lambda quote: quote.position)
-    labels = {as_label(label) for quote in ordered for label in (quote.title, *quote.sections)}
+    labels = {label for quote in ordered for label in quote.labels}
     parts: list[str] = []
     above: tuple[str, ...] = ()
     for quote in ordered:
         own = (quote.title, *quote.sections)
         if as_label(quote.reading) in labels and len(ordered) > 1:
             continue
-        new = [label for depth, label in enumerate(own, 1) if label and own[:depth] != above[:depth]]
-        parts += [as_label(label) for label in new if not quote.reading.startswith(label)]
+        if own != above:
+            new = [label for depth, label in enumerate(own, 1) if label and own[:depth] != above[:depth]]
+            parts += [as_label(label) for label in new if not quote.reading.startswith(label)]
         parts.append(as_sentence(quote.reading))
         above = own
     return " ".join(parts)

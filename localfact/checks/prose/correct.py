@@ -13,7 +13,7 @@ from localfact.checks.prose.guards.values import unconfirmed_values
 from localfact.checks.prose.judges.base import Opinion
 from localfact.text.dates import Date
 from localfact.text.quantities import Quantity
-from localfact.text.values import Value, compare, with_hedge
+from localfact.text.values import Value, compare, find_values, with_hedge
 from localfact.text.words import content_words, find_names, proper_names
 from localfact.types import Span
 
@@ -47,7 +47,8 @@ def corrections(case: Case, opinion: Opinion) -> list[Correction]:
     own = [Correction(_reworded(case, offered))] if (offered := opinion.correction) and offered != claim else []
     if opinion.shown and opinion.holds < 0.5:
         return own  # a judge that read everything has said what differs, or that nothing does
-    absent = {one.value.span for one in unconfirmed_values(claim, premise(opinion.read))}
+    source = premise(opinion.read)
+    absent = {one.value.span for one in unconfirmed_values(_without_repeated_bounds(claim, source), source)}
     swaps = sorted(_value_swaps(claim, opinion.read), key=lambda found: -found[1].fit)
     swaps = [(span, swap) for span, swap in swaps if span in absent or (is_opposed and not absent)]
     swaps = [(span, swap) for span, swap in swaps if all(one.span != span for one in case.workings)]
@@ -89,20 +90,26 @@ def rival(case: Case) -> tuple[Case, Correction] | None:
         if own and quote.title in ("", own.title)
         if words & own.stems <= quote.stems and unconfirmed_values(claim, quote.reading)
     ]
-    best = max((swap for _, swap in _value_swaps(claim, others)), key=lambda swap: swap.fit, default=None)
+    # One page that gives two dates tells of two occasions, such as a prize won twice, and the claim says which.
+    dates = {one.span for one in find_values(claim) if isinstance(one, Date) and case.source.is_searched}
+    swaps = [swap for span, swap in _value_swaps(claim, others) if not (span in dates and _is_on_page(swap, own))]
+    best = max(swaps, key=lambda swap: swap.fit, default=None)
     if not (own and best and best.fit > 0):
         return None
     alone = replace(case, quotes=(own,), further=(), clauses=(), is_rough=False, is_trial=True, is_confined=True)
     return alone, _swapped(alone, [best], [best.quote])
 
 
+def _is_on_page(swap: Swap, quote: Quote | None) -> bool:
+    return bool(quote and quote.evidence.title and quote.evidence.title == swap.quote.evidence.title)
+
+
 def _without_repeated_bounds(claim: str, source: str) -> str:
-    """ "Within 45 days" repeats the source's 45 days. Another case's 14 days is a rival, though it is within them."""
-    for one in compare(claim, source):
-        mine, theirs = one.value, one.match
-        if isinstance(mine, Quantity) and isinstance(theirs, Quantity) and mine.hedge in ("at most", "at least"):
-            start = with_hedge(mine, claim).start if mine.value == theirs.value else mine.span.start
-            claim = claim[:start].ljust(mine.span.start) + claim[mine.span.start :]
+    """ "Within 45 days" repeats a source's "45 days", so it is compared as that. Every word keeps its place."""
+    stated = {(one.value, one.unit) for one in find_values(source, claim) if isinstance(one, Quantity)}
+    for one in find_values(claim, source):
+        if isinstance(one, Quantity) and one.hedge not in (None, "about") and (one.value, one.unit) in stated:
+            claim = claim[: with_hedge(one, claim).start].ljust(one.span.start) + claim[one.span.start :]
     return claim
 
 

@@ -8,14 +8,13 @@ from localfact.checks.base import new_claim
 from localfact.checks.prose.case import Case, Quote, Statement, as_sentence
 from localfact.checks.prose.correct import Correction, corrections, rival
 from localfact.checks.prose.guards import Objection, objections
-from localfact.checks.prose.judges.base import Abstention, Judge, Opinion
+from localfact.checks.prose.judges.base import MOST_IF_OPPOSED, Abstention, Judge, Opinion
 from localfact.config import Thresholds
 from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Evidence, Method, Verdict, stance_of
 
 RECIPE = 2  # raise it when a score comes to mean something else, so that calibrations are fitted again
 _MOST_QUOTED = 30
 A_HAIR = 0.01
-_MOST_IF_OPPOSED = 0.45  # the score of a claim that a contradiction or a guard speaks against
 
 
 @dataclass(frozen=True)
@@ -86,9 +85,11 @@ class Decider:
             return abstained(opinion)
         raised = objections(case, opinion)
         details = opinion.details | ({"objections": _listed(raised)} if raised else {})
-        holds = min(opinion.holds, _MOST_IF_OPPOSED) if opinion.is_opposed else opinion.holds
+        holds = min(opinion.holds, MOST_IF_OPPOSED) if opinion.is_opposed else opinion.holds
         leaning = opinion.leaning(self.thresholds)
-        silence = 0.0 if opinion.is_calibrated and case.source.is_closed else 1 - holds - opinion.contradicted
+        # A head has weighed the silence of a complete source. That of another never lifts a claim to `supported`.
+        ceiling = 1.0 if not opinion.is_calibrated else 0.0 if case.source.is_complete else self.thresholds.supported
+        silence = ceiling - holds - opinion.contradicted
         score = holds + max(silence, 0.0) * case.source.score_of_silence
         objection = next((one for one in raised if one.to is leaning), None)
         if leaning is Verdict.UNVERIFIED or objection:
@@ -119,7 +120,7 @@ class Decider:
             # Evidence on something else counts neither way.
             score, details = UNDECIDED_SCORE, details | ({"off_subject": True} if is_off_subject else {})
         elif against:
-            score = min(score, _MOST_IF_OPPOSED)
+            score = min(score, MOST_IF_OPPOSED)
         doubtful = None if is_off_subject else opinion.doubtful
         method = Method.COMPARISON if overruling and overruling.to is Verdict.SUPPORTED else opinion.method
         score = min(score, self.thresholds.supported - A_HAIR)

@@ -18,6 +18,12 @@ PAGES = {
     "Port Ellis": ["Port Ellis is the largest town of Norvale. It was founded in 1640 and exports slate."],
     "Tessa Orr (painter)": ["Tessa Orr was a painter of harbours and boats. She was born in Leith in 1902."],
     "Tessa Orr (chemist)": ["Tessa Orr was a chemist who studied dyes and polymers. She was born in Hull in 1938."],
+    "Ida Marsh": [
+        "Ida Marsh was a film director. In 1984 she won the Alba Prize for The Salt Road.",
+        "By 1986 her films had sold 40 million tickets.",
+        *FILLER,
+        "She won the Alba Prize in 1997 for Low Water. In all, her films sold 100 million tickets.",
+    ],
     "Winter": ["Winter is the coldest season. It came out as a word in 1984."],
     "Glass eel": ["A glass eel is a young eel. It is transparent."],
 }
@@ -71,3 +77,28 @@ def test_in_a_wiki_a_page_on_something_else_decides_nothing(tmp_path, models):
     for year in (1984, 1990):
         assert checker.check(f"The Salt Road won the Alba Prize in {year}.").verdict == "unverified"
     assert checker.check("Ida Marsh admired The Salt Road.").verdict == "supported"
+
+
+@pytest.mark.parametrize("year", [1984, 1997])
+def test_a_prize_won_twice_is_supported_for_each_year(index, year):
+    result = FactChecker(index).check(f"She won the Alba Prize in {year}.", prompt="Who was Ida Marsh?")
+    assert result.verdict == "supported"
+
+
+def test_a_prize_won_twice_was_not_won_in_a_third_year(index):
+    result = FactChecker(index).check("She won the Alba Prize in 1990.", prompt="Who was Ida Marsh?")
+    assert result.verdict != "supported"
+
+
+@pytest.mark.parametrize("name", ["UK", "U.K.", "United Kingdom"])
+def test_initials_name_their_subject(tmp_path, models, name):
+    source = write(tmp_path / "note.txt", "The United Kingdom Tide Office was founded in 1921.")
+    build_index([source], tmp_path / "index", models, vectors=False)
+    checker = FactChecker(tmp_path / "index")
+    assert checker.check(f"The {name} Tide Office was founded in 1921.").verdict == "supported"
+    assert checker.check("The US Tide Office was founded in 1921.").verdict != "supported"
+
+
+def test_a_round_number_is_not_refuted_by_another_for_its_bound(index):
+    result = FactChecker(index).check("Ida Marsh's films sold over 100 million tickets.", prompt="Who was Ida Marsh?")
+    assert result.verdict != "refuted"

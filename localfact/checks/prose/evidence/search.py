@@ -57,6 +57,7 @@ def search(
         source = Source(
             _on_topic(statement, quotes.from_hits(hits, index.name), about),
             subjects=about,
+            is_searched=True,
             is_encyclopedia=index.is_encyclopedia,
         )
         # A claim in another language than the index's is matched by its translation.

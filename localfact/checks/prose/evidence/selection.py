@@ -25,6 +25,7 @@ _RANKED = 10
 _SHORTLIST = 48
 _RERANKED_BY_MEANING = 8
 _RERANKED_BY_WORDS = 3
+_FEWEST_FOUND = 4  # quotes: a reranker's first is the deciding sentence less than half the time
 
 # Worth is on the reranker's scale, where a sentence that answers the query has about 8 and an unrelated one -10.
 _WORTH_IN_A_TEXT = {"cosine": 16.0, "words": 8.0, "new words": 16.0}
@@ -65,8 +66,10 @@ class _Coverage:
 
     def share(self, quote: Quote, beside: Iterable[Quote] = ()) -> float:
         """Of the statement, what the quote has and those beside it lack."""
-        terms = self._covered[id(quote)].difference(*(self._covered[id(other)] for other in beside))
-        return math.fsum(self._weights[term] for term in terms)
+        terms = self._covered[id(quote)]
+        for other in beside if terms else ():
+            terms = terms - self._covered[id(other)]
+        return math.fsum(map(self._weights.__getitem__, terms))
 
 
 def choose(candidates: Sequence[_Candidates], models: ModelSet) -> list[Case]:
@@ -118,7 +121,9 @@ def choose_among_found(candidates: Sequence[_Candidates], models: ModelSet) -> l
         ]
         ranked = _rank(scored, coverage, _WORTH_IN_AN_INDEX["new words"])
         parts = tuple(filter(None, (_case_of_clause(one, statement, source, vectors) for one in own)))
-        case = _case(statement, source, ranked, coverage, [quote for part in parts for quote in part.quotes])
+        needed = list(dict.fromkeys([*ranked[:1], *(quote for part in parts for quote in part.quotes)]))
+        needed += [quote for quote in _next_best(ranked) if quote not in needed][: max(_FEWEST_FOUND - len(needed), 0)]
+        case = _case(statement, source, ranked, coverage, needed)
         cases.append(replace(case, clauses=parts if len(own) > 1 and not case.workings else ()))
     return cases
 
@@ -142,8 +147,7 @@ def _case(
     for quote in ranked:
         if coverage.share(quote, taken) >= _LEAST_NEW_SHARE:
             take(quote, _ROOM_FOR_CLAUSES if needed else _ROOM_FOR_NEW_WORDS)
-    # What brings no new words, and is in another language too, only distracts.
-    others = [quote for quote in ranked[1:7] if are_in_one_language(quote.reading, ranked[0].reading)]
+    others = _next_best(ranked)
     for quote in others[:1]:
         take(quote, _ROOM_FOR_NEIGHBOURS)
     for quote in ranked[:1] if ranked and ranked[0].is_prose else ():
@@ -153,6 +157,11 @@ def _case(
     for quote in others[1:]:
         take(quote, _ROOM_FOR_OTHERS)
     return worked_out(Case(statement, tuple(taken), source, tuple(quote for quote in ranked if quote not in taken)))
+
+
+def _next_best(ranked: Sequence[Quote]) -> list[Quote]:
+    """What brings no new words, and is in another language too, only distracts."""
+    return [quote for quote in ranked[1:7] if are_in_one_language(quote.reading, ranked[0].reading)]
 
 
 def _named_in(quote: Quote, places: Mapping[tuple[int, int], Quote]) -> Quote | None:
@@ -243,10 +252,11 @@ def _embedded(
 def _rank(scored: _Scored, coverage: _Coverage, worth_of_new_words: float) -> list[Quote]:
     """Later quotes are ranked for what the earlier leave out."""
     ranked: list[Quote] = []
+    new: dict[int, float] = {}
     while scored and len(ranked) < _RANKED:
-        _, best = max(
-            scored, key=lambda one: one[0] + worth_of_new_words * bool(ranked) * coverage.share(one[1], ranked)
-        )
+        _, best = max(scored, key=lambda one: one[0] + new.get(id(one[1]), 0.0))
         ranked.append(best)
         scored = [entry for entry in scored if entry[1].in_context != best.in_context]
+        if len(ranked) == 1 or new[id(best)]:  # one that brings nothing new changes no other's worth
+            new = {id(quote): worth_of_new_words * coverage.share(quote, ranked) for _, quote in scored}
     return ranked

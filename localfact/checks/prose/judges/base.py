@@ -10,6 +10,7 @@ from localfact.config import Thresholds
 from localfact.types import Method, Verdict
 
 UNREAD_SCRIPT = "This profile's models do not read this language; use --profile multilingual."
+MOST_IF_OPPOSED = 0.45  # the score of a claim that a contradiction or a guard speaks against
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from localfact.types import Method
 
 
 def by_classifier(model: Nli, cases: Sequence[Case]) -> list[Opinion]:
-    answers = model.classify([case.as_pair() for case in cases])
+    answers = model.classify([case.pair for case in cases])
     return [
         Opinion(Method.NLI, holds, 0.0, case.quotes, case.bearing) for case, holds in zip(cases, answers, strict=True)
     ]

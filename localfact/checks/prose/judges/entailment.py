@@ -4,26 +4,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from localfact.checks.prose.case import Case
-from localfact.checks.prose.judges.base import Opinion
+from localfact.checks.prose.judges.base import MOST_IF_OPPOSED, Opinion
 from localfact.checks.prose.judges.head import head_of
 from localfact.models.pairs import Nli
 from localfact.types import Method
 
 _WORTH_A_SECOND_READING = 0.3
 _SURE_OF_A_CLAUSE = 0.95
-_UNDECIDED = 0.45
 
 
 def by_entailment(model: Nli, cases: Sequence[Case]) -> list[Opinion]:
     head = head_of(model.spec)
     probe = head.probe if head else None
-    readings = model.inspect([case.as_pair() for case in cases], probe)
+    readings = model.inspect([case.pair for case in cases], probe)
     # A sentence on something else can look like a contradiction, so one must also stand without such sentences.
     narrowed = [
         case.narrowed if seen.probabilities.contradiction > _WORTH_A_SECOND_READING else case
         for case, seen in zip(cases, readings, strict=True)
     ]
-    changed = list(dict.fromkeys(one.as_pair() for one, case in zip(narrowed, cases, strict=True) if one != case))
+    changed = list(dict.fromkeys(one.pair for one, case in zip(narrowed, cases, strict=True) if one != case))
     again = dict(zip(changed, model.inspect(changed, probe), strict=True))
     opinions = []
     for case, narrow, seen in zip(cases, narrowed, readings, strict=True):
@@ -31,34 +30,51 @@ def by_entailment(model: Nli, cases: Sequence[Case]) -> list[Opinion]:
         shares = dict(
             zip(("supported", "unverified", "refuted"), (round(one, 4) for one in seen.probabilities), strict=True)
         )
+        contradicted = min(seen.probabilities.contradiction, again.get(narrow.pair, seen).probabilities.contradiction)
+        cited = case.bearing
+        if head and case.source.is_searched:
+            # A page tells of many occasions, so a contradiction refutes only as far as the head doubts the claim too.
+            doubt = min(seen.probabilities.contradiction, 1 - holds)
+            cited = case.quotes if contradicted < 0.5 <= doubt else cited
+            contradicted = max(doubt, min(contradicted, 0.5))
         opinions.append(
             Opinion(
                 Method.NLI,
                 holds,
-                min(seen.probabilities.contradiction, again.get(narrow.as_pair(), seen).probabilities.contradiction),
+                contradicted,
                 case.quotes,
-                case.bearing,
+                cited,
                 doubtful,
                 is_calibrated=head is not None,
                 details={"nli_probabilities": shares},
             )
         )
-    # A long sentence hides one wrong fact among right ones, so its most doubtful clause is read alone too.
+    return _with_clauses(model, cases, opinions)
+
+
+def _with_clauses(model: Nli, cases: Sequence[Case], opinions: list[Opinion]) -> list[Opinion]:
+    """A long sentence hides one wrong fact among right ones, so its most doubtful clause is read alone too."""
     clauses = {
         number: clause
         for number, (case, opinion) in enumerate(zip(cases, opinions, strict=True))
         if opinion.holds < _SURE_OF_A_CLAUSE and (clause := case.clause_with(opinion.doubtful))
     }
-    for (number, clause), probabilities in zip(
-        clauses.items(), model.judge([one.as_pair() for one in clauses.values()]), strict=True
+    alone = dict(zip(clauses, model.judge([one.pair for one in clauses.values()]), strict=True))
+    # The clause's own quotes may tell of another occasion, and the others bear it out.
+    opposed = {
+        number: replace(clauses[number], quotes=tuple(dict.fromkeys(cases[number].quotes + clauses[number].quotes)))
+        for number, read in alone.items()
+        if read.contradiction >= _SURE_OF_A_CLAUSE
+    }
+    for (number, clause), read in zip(
+        opposed.items(), model.judge([one.pair for one in opposed.values()]), strict=True
     ):
-        if probabilities.contradiction >= _SURE_OF_A_CLAUSE:
-            first = opinions[number]
+        if read.entailment < 0.5:
             opinions[number] = replace(
-                first,
-                holds=min(first.holds, _UNDECIDED),
-                contradicted=probabilities.contradiction,
-                read=tuple(dict.fromkeys(first.read + clause.quotes)),
-                cited=clause.quotes,
+                opinions[number],
+                holds=min(opinions[number].holds, MOST_IF_OPPOSED),
+                contradicted=alone[number].contradiction,
+                read=clause.quotes,
+                cited=clauses[number].quotes,
             )
     return opinions

@@ -17,7 +17,7 @@ from localfact.checks.prose.case import Case, stems_of
 from localfact.config import ModelSpec, NliSpec
 from localfact.errors import SetupError
 from localfact.models.calibration import logistic, logit
-from localfact.models.pairs import Inspection, Probe
+from localfact.models.pairs import Entailment, Inspection, Probe
 from localfact.text.values import compare, respelled
 from localfact.text.words import FUNCTION_WORDS, WORD, stem
 from localfact.types import Frozen, Span
@@ -50,6 +50,7 @@ class Head(Frozen):
     model: str  # that it was fitted for
     word: Linear  # the logit that a word is unfounded
     claim: Linear  # the logit that a claim holds
+    searched: Linear  # the same, where a search found the evidence
     layers: tuple[int, ...]
     probe_weights: tuple[float, ...]
 
@@ -63,17 +64,19 @@ class Head(Frozen):
         if not words:
             return seen.probabilities.entailment, None
         risks = [self.word({**word.signals, "probe": _probed(word.span, seen)}) for word in words]
-        holds = logistic(self.claim(claim_signals(risks, seen.probabilities.entailment)))
-        return holds, _most_doubtful(words, risks).of(case.as_pair()[1])
+        line = self.searched if case.source.is_searched else self.claim
+        holds = logistic(line(claim_signals(risks, seen.probabilities)))
+        return holds, _most_doubtful(words, risks).of(case.pair[1])
 
 
-def claim_signals(risks: Sequence[float], entailment: float) -> dict[str, float]:
-    return {"worst_word": max(risks), "mean_word": fmean(risks), "entailment": logit(entailment)}
+def claim_signals(risks: Sequence[float], read: Entailment) -> dict[str, float]:
+    logits = {"entailment": logit(read.entailment), "contradiction": logit(read.contradiction)}
+    return {"worst_word": max(risks), "mean_word": fmean(risks), **logits}
 
 
 def words_of(case: Case) -> list[Word]:
     """The claim's words that carry meaning, by their places in the hypothesis."""
-    (source, hypothesis), read = case.as_pair(), stems_of(case.quotes)
+    (source, hypothesis), read = case.pair, stems_of(case.quotes)
     own = list(WORD.finditer(hypothesis, len(respelled(case.statement.lead, source))))
     telling = [one for one in own if one[0].casefold() not in FUNCTION_WORDS - _LOGICAL or one[0].isupper()]
     values = [one.value.span for one in compare(hypothesis, source)]
