@@ -192,11 +192,19 @@ def mentions(name: str, quotes: Sequence[Quote]) -> bool:
     words = content_words(name).keys()
     if words <= stems_of(quotes) or any(words == content_words(one).keys() for q in quotes for one in q.aliases):
         return True
-    # "US" and "U.S." are the initials of "United States", and of each other.
-    text = premise(quotes)
-    initials = ["".join(filter(str.isupper, span.of(text))) for span in find_names(text)]
-    rest = [word for word in name.split() if not any(word.replace(".", "") in one for one in initials if word[1:])]
-    return len(rest) < len(name.split()) and content_words(" ".join(rest)).keys() <= stems_of(quotes)
+    # "US", "U.S." and "United States" stand for each other.
+    text, own = premise(quotes), name.replace(".", "").split()
+    stated = [span.of(text).replace(".", "").split() for span in find_names(text)]
+    written = {word for one in stated for word in one if word.isupper() and word[1:]}
+    short = written.union(*map(_initials, stated))
+    rests = [own[size:] for size, letters in enumerate(_initials(own), 2) if letters in written]
+    rests += [own[1:]] if own and own[0] in short else []
+    return any(content_words(" ".join(rest)).keys() <= stems_of(quotes) for rest in rests)
+
+
+def _initials(words: Sequence[str]) -> list[str]:
+    """Of the first two words, the first three, and so on."""
+    return ["".join(word[0] for word in words[:size] if word[0].isupper()) for size in range(2, len(words) + 1)]
 
 
 def premise(quotes: Iterable[Quote]) -> str:

@@ -168,7 +168,9 @@ def _replacement(value: Value, claim: str, other: Value, source: str) -> tuple[S
     if isinstance(value, Date) and isinstance(other, Date):
         is_year = other.years and other.years[0] == other.years[1] > 0 and value.span.of(claim).isdigit()
         return value.span, str(other.years[0]) if is_year and other.years else other.span.of(source)
-    return with_hedge(value, claim), with_hedge(other, source).of(source)
+    # A bound that the source's value meets can stay, and "within" cannot go.
+    is_kept = getattr(value, "hedge", None) in ("at most", "at least") and not getattr(other, "hedge", None)
+    return value.span if is_kept else with_hedge(value, claim), with_hedge(other, source).of(source)
 
 
 def _shared_words(claimed: Span, claim: str, stated: Span, source: str) -> float:

@@ -131,6 +131,12 @@ def test_the_bound_of_one_case_does_not_stand_for_all(checker, documents, respon
     assert claim.cause == "conflicting"
 
 
+def test_a_correction_keeps_a_bound_that_the_sentence_needs(checker):
+    context = "You have 45 days from the denial letter to file an appeal."
+    [claim] = checker.check("You must file your appeal within 30 days of the denial letter.", context=context).claims
+    assert claim.correction == "You must file your appeal within 45 days of the denial letter."
+
+
 def test_a_bound_that_both_cases_meet_is_no_conflict(checker):
     documents = ["Refunds take 9 days in Chile.", "Refunds take 30 days in Peru."]
     [claim] = checker.check("Refunds take at most 60 days.", context=documents).claims

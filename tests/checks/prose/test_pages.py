@@ -3,7 +3,9 @@ import json
 import pytest
 
 from localfact import FactChecker
+from localfact.checks.prose.case import mentions
 from localfact.checks.prose.evidence.pages import subject_pages
+from localfact.checks.prose.evidence.quotes import from_context
 from localfact.index import Index, build_index
 from tests.support.dumps import dump, page, write
 
@@ -42,6 +44,8 @@ def index(tmp_path_factory, models):
     [
         ("Who was Tessa Orr?", "She studied dyes as a chemist.", ["Tessa Orr (chemist)"]),
         ("who was tessa orr", "She painted boats in harbours.", ["Tessa Orr (painter)"]),
+        ("Who was Orr?", "She studied dyes as a chemist.", ["Tessa Orr (chemist)"]),
+        ("", "Marsh won the Alba Prize.", ["Ida Marsh"]),
         ("What are glass eels?", "They are young and transparent.", ["Glass eel"]),
         ("", "Norvale is an island state.", ["Norvale"]),
         ("Tell me about Winter Orchard.", "It came out in 1984.", []),
@@ -102,3 +106,18 @@ def test_initials_name_their_subject(tmp_path, models, name):
 def test_a_round_number_is_not_refuted_by_another_for_its_bound(index):
     result = FactChecker(index).check("Ida Marsh's films sold over 100 million tickets.", prompt="Who was Ida Marsh?")
     assert result.verdict != "refuted"
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "is_named"),
+    [
+        ("US", "It joined the United States in 1959.", True),
+        ("United States", "It joined the U.S. in 1959.", True),
+        ("U.S. Navy", "It joined the US Navy in 1959.", True),
+        ("US", "It joined the USSR in 1940.", False),
+        ("SA", "It joined the USA in 1959.", False),
+        ("US Navy", "It joined the United States in 1959.", False),
+    ],
+)
+def test_initials_stand_only_for_a_whole_name(name, source, is_named):
+    assert mentions(name, from_context(source)) is is_named

@@ -21,6 +21,7 @@ FACTS = [
     "You can carry over eight days.",
     "The lease does not cover storm damage.",
     "The article does not exist in Greek.",
+    "I can't give you test results by phone.",
     "The materials do not contain asbestos.",
     "This material doesn't include any latex.",
     "The documents do not include a passport.",

@@ -15,6 +15,7 @@ from localfact.text.words import content_words, opening_pronoun, proper_names, s
 
 _QUESTION, _ANSWER = 300, 1200  # how many characters of each tell what they are about
 _NAMES_TRIED = 6
+_MENTIONS = 10  # passages
 _MOST_SUBJECTS = 3
 _PASSAGES_OF_A_FIT = 3
 _NEARLY_AS_FIT = 0.5
@@ -50,6 +51,9 @@ def subject_pages(index: Index, prompt: str, response: str) -> list[Hit]:
     # The singular too: "What are alkali metals?" is about the page "Alkali metal".
     texts = [question, re.sub(r"(?<=\w\w[^s])s\b", "", question), *map(subject_name, opening)]
     named = [tuple(namesakes) for text in texts for namesakes in index.pages_named(text)[:_NAMES_TRIED]]
+    names = [*(span.of(one) for one in asked for span in proper_names(one)), *map(subject_name, opening)]
+    untitled = [name for name in dict.fromkeys(names) if name.isalpha() and not index.pages_named(name)]
+    named += [_with_surname(index, name, whole) for name in untitled[:_NAMES_TRIED]]
     return best_of(list(dict.fromkeys(named)))[:_MOST_SUBJECTS]
 
 
@@ -114,6 +118,12 @@ def under_subject(statement: Statement, subjects: Sequence[str]) -> Statement:
     name = subject_name(before) if before.removeprefix("The ").startswith(subject_name(before)) else ""
     lead = as_label(name or subjects[0]) if opening_pronoun(statement.text) else ""
     return replace(statement, lead=lead, antecedent=None)
+
+
+def _with_surname(index: Index, name: str, text: str) -> tuple[int, ...]:
+    """Among the pages that are most like the text, those of people who go by this name."""
+    titles = {hit.page: title_of(hit) for hit in index.search_mentions(name, text, _MENTIONS)}
+    return tuple(page for page, title in titles.items() if title.endswith(f" {name}") and title.istitle())
 
 
 def _missing(wording: str, hits: Sequence[Hit]) -> str:
