@@ -11,7 +11,8 @@ from localfact.checks.code.decision import Decision, guarded, not_run
 from localfact.checks.code.languages import judge_blocks, language_of
 from localfact.checks.code.languages.base import Answer, Finding
 from localfact.checks.code.python.judge import Case, PythonJudge
-from localfact.checks.code.python.parse.program import Piece, Program, assemble
+from localfact.checks.code.python.parse.assembly import assemble
+from localfact.checks.code.python.parse.program import Piece, Program
 from localfact.checks.code.python.parse.syntax import Definition, Import
 from localfact.checks.code.python.run.by_examples import decide_output
 from localfact.checks.code.quiz import quiz_of

@@ -1,6 +1,6 @@
 import pytest
 
-from localfact.checks.code.python.parse.program import assemble
+from localfact.checks.code.python.parse.assembly import assemble
 from localfact.errors import LocalfactError
 from localfact.sandbox import Sandbox
 from localfact.types import Record

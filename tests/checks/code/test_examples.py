@@ -4,8 +4,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from localfact.checks.code.python.parse.assembly import assemble
 from localfact.checks.code.python.parse.literals import same
-from localfact.checks.code.python.parse.program import assemble
 from localfact.checks.code.python.run.by_examples import known_examples
 from localfact.types import Record
 from tests.support.code import confirmed, decision, fenced, judge

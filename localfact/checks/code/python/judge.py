@@ -9,8 +9,9 @@ from typing import Any
 
 from localfact.checks.base import Resources
 from localfact.checks.code.decision import Decision, failed, guarded, not_run
+from localfact.checks.code.python.parse.assembly import assemble
 from localfact.checks.code.python.parse.examples import Example, find_examples
-from localfact.checks.code.python.parse.program import Program, assemble
+from localfact.checks.code.python.parse.program import Program
 from localfact.checks.code.python.run.as_script import claims_output, run_as_script
 from localfact.checks.code.python.run.by_examples import Trial, decide, known_examples, try_examples
 from localfact.checks.code.python.run.by_solutions import judge_by_solutions, requests_for

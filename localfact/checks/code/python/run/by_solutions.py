@@ -8,9 +8,10 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from localfact.checks.code.decision import Decision, Undecidable, mismatch
+from localfact.checks.code.python.parse.assembly import assemble
 from localfact.checks.code.python.parse.examples import Example, literal_call
 from localfact.checks.code.python.parse.literals import same, show
-from localfact.checks.code.python.parse.program import Program, assemble
+from localfact.checks.code.python.parse.program import Program
 from localfact.checks.code.python.parse.syntax import parse_expression
 from localfact.checks.code.python.run.by_examples import decide, try_loaded
 from localfact.checks.code.python.run.loading import Loaded, cannot_run, load
