@@ -22,6 +22,7 @@ from localfact.models.cache import CACHE_VARIABLE
 WORDS_IN_A_PIECE = 300
 WIKIPEDIA = ("corpora/wikipedia-xml/enwiki-2022-head.xml.bz2", "corpora/wikipedia-text")
 PROGRAM = str(Path(sys.executable).with_name("localfact"))
+SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 # In a process of its own, so that only the cache of model calls is warm. The last row loads the models.
 TIMED = """
 import json, sys, time
@@ -74,7 +75,7 @@ def cold_start():
     """Seconds and peak gigabytes of a whole `localfact check`."""
     command = [PROGRAM, "check", "--no-cache", "--text", "The dam is green."]
     started = time.perf_counter()
-    child = subprocess.Popen([*command, "--context", "The dam is painted green."], stdout=subprocess.DEVNULL)
+    child = subprocess.Popen([*command, "--context", "The dam is painted green."], **SILENT)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit("The one-claim check failed.")

@@ -1,5 +1,6 @@
 """The command line: parse, call the library, print."""
 
+import gc
 import io
 import sys
 
@@ -33,6 +34,7 @@ app.add_typer(cache.app, name="cache")
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(100_000)  # at the usual 700, collections cost a second while the models' libraries load
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # an ASCII terminal must not end the run
