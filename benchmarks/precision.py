@@ -15,7 +15,7 @@ from localfact import FactChecker
 from localfact.config import load_profile
 from localfact.models import runtime
 
-ROWS = {"grounded-contrast": 288, "grounded-summedits": 120, "grounded-ragtruth": 50}
+ROWS = {"grounded-contrast": 288, "grounded-summedits": 120, "grounded-ragtruth": 66}
 
 
 def passed(rows, results):
