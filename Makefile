@@ -18,9 +18,11 @@ demo: .venv/demo
 	$(BIN)/localfact models pull
 	$(BIN)/localfact demo
 
+# Torch goes first and alone, or pip would wait on an unreachable TORCH_WHEELS for every package.
 .venv/demo: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt $(if $(TORCH_WHEELS),--find-links $(TORCH_WHEELS)) --editable .
+	$(if $(TORCH_WHEELS),$(BIN)/pip install --constraint constraints.txt --no-deps --retries 0 --find-links $(TORCH_WHEELS) torch)
+	$(BIN)/pip install --constraint constraints.txt --editable .
 	touch $@
 
 test: install
