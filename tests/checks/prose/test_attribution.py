@@ -83,6 +83,22 @@ def test_a_denial_is_refuted_where_the_context_plainly_says_it(checker, response
     assert [one.message for one in result.notes if one.code == "not_a_claim"] == [response] * (not is_false)
 
 
+@pytest.mark.parametrize(
+    ("response", "context", "is_claim"),
+    [
+        ("The search results do not include ads.", "Ads are shown above the search results.", True),
+        ("The passage does not offer wheelchair access.", "A passage with a ramp joins the wings.", True),
+        ("The knowledge base does not cover billing.", "Our knowledge base has 40 articles.", True),
+        ("The passage does not offer wheelchair access.", "", True),
+        ("The passages do not provide a price.", "passage 1: The wings are joined.", False),
+        ("The context does not give a price.", "Context: The wings are joined.", False),
+        ("The passage does not mention a price.", "A passage with a ramp joins the wings.", False),
+    ],
+)
+def test_a_denial_is_a_claim_where_the_context_tells_of_its_subject(response, context, is_claim):
+    assert [one.text for one in extract(response, "", context).statements] == [response] * is_claim
+
+
 def test_what_follows_a_denial_is_still_a_claim():
     [statement] = extract("The documents do not give a date, but the mill closed in 1931.", "").statements
     assert statement.text == "the mill closed in 1931."

@@ -1,6 +1,7 @@
 """Sentences such as "The documents do not say when it opened". They claim something of the context."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from localfact.types import Span
@@ -32,9 +33,10 @@ _DENIALS = [
 ]
 # "The documents do not include a passport" may be about other documents.
 _OF_THE_CONTEXT = re.compile(
-    rf"(?i)\b(?:{_GIVEN}|passages?|context|excerpts?|information|details|find|say\w*|mention\w*|specif\w+|stated?"
-    r"|discuss|silent|search results|knowledge base)\b"
+    rf"(?i)\b(?:{_GIVEN}|information|details|find|say\w*|mention\w*|specif\w+|stated?|discuss|silent)\b"
 )
+# These name the context, unless it tells of such a thing itself. With a number they only label its parts.
+_ITS_NAME = re.compile(r"(?i)\b(passage|context|excerpt|search result|knowledge base)s?\b(?!\W{0,2}\d|\W?:)")
 _LONGEST = 500
 
 
@@ -43,10 +45,19 @@ class Denial(NamedTuple):
     text: str
     topic: str  # what the documents are said to lack; it may be only "this"
     is_plain: bool  # it can be about nothing but the context
+    is_a_fact: bool  # it is about a thing that the context tells of
 
 
-def find_denial(sentence: str) -> Denial | None:
+def find_denial(sentence: str, context: str) -> Denial | None:
     found = next(filter(None, (one.search(sentence) for one in _DENIALS)), None) if len(sentence) <= _LONGEST else None
     if found is None:
         return None
-    return Denial(Span(*found.span()), found[0], found["topic"].strip(), bool(_OF_THE_CONTEXT.search(found[0])))
+    names, is_plain = _names_in(found[0]), bool(_OF_THE_CONTEXT.search(found[0]))
+    is_a_fact = bool(names) and not is_plain and (not context or names <= _names_in(context))
+    is_plain = is_plain or (bool(names) and not is_a_fact)
+    return Denial(Span(*found.span()), found[0], found["topic"].strip(), is_plain, is_a_fact)
+
+
+@lru_cache(maxsize=16)  # a response may deny many things of one long context
+def _names_in(text: str) -> frozenset[str]:
+    return frozenset(map(str.lower, _ITS_NAME.findall(text)))

@@ -42,16 +42,16 @@ class Extraction:
 def read_statements(record: Record) -> Extraction:
     """The supplied claims, or else the response's own."""
     if record.claims is None:
-        return extract(record.response, record.prompt)
+        return extract(record.response, record.prompt, str(record.context or ""))
     reader = _Reader(record.prompt, record.response)
     for text in record.claims:
         reader.add(Statement(text, locate(text, record.response), extractor="supplied"))
     return reader.extraction
 
 
-def extract(response: str, prompt: str) -> Extraction:
+def extract(response: str, prompt: str, context: str = "") -> Extraction:
     marked = read_markers(response)
-    reader, pieces = _Reader(prompt, response), read_pieces(marked.text)
+    reader, pieces = _Reader(prompt, response, context), read_pieces(marked.text)
     for piece, following, markers in zip(
         pieces, [*pieces[1:], None], _markers_of(pieces, marked.markers), strict=False
     ):
@@ -86,9 +86,9 @@ def answers_directly(text: str) -> bool:
 
 
 class _Reader:
-    def __init__(self, prompt: str, response: str) -> None:
+    def __init__(self, prompt: str, response: str, context: str = "") -> None:
         self.extraction = Extraction()
-        self._setting = prompt, response
+        self._setting, self._context = (prompt, response), context
         self._question = question_in(prompt)
         self._asked_about = _topic_of(prompt)
         self._topic = ""  # the last name that was a subject or a heading
@@ -101,12 +101,13 @@ class _Reader:
             self.extraction.code.append(piece.span)
             return
         text, pointed = without_pointers(piece.text)
-        if denial := find_denial(text):
+        if denial := find_denial(text, self._context):
             self.extraction.denials[piece.span] = denial
             before = text[: denial.span.start]
             if denial.is_plain and (not asserted(before) or length_in_words(before) <= _LONGEST_APOLOGY):
                 text = _AFTER_A_DENIAL.sub("", text[denial.span.end :])
-        said = Span(0, len(text)) if piece.role == "cell" and text else asserted(text)
+        is_whole = (piece.role == "cell" and text) or (denial and denial.is_a_fact)
+        said = Span(0, len(text)) if is_whole else asserted(text)
         is_label = bool(said and piece.introduces and following and _only_names(piece, following))
         if said and not is_label:
             statement = Statement(_LOOP.sub(r"\1\1", said.of(text)), piece.span, cites=(*pointed, *cites))
