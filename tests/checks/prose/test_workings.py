@@ -76,6 +76,8 @@ def test_the_right_value_holds_and_the_wrong_one_is_mended(context, claim, right
         ("| | Pain | Left |\n|-|-|-|\n| Low | 1.9 | 11 |\n| High | 2 | 21 |", "Across the two arms, 32 patients left."),
         ("It made $8.2m, or $0.19 per share. Load was 79%.", "With a load of 79% it made $8.2m, or $0.19 per share."),
         ("The jury has 12 jurors and 12 alternates, who face 165 counts.", "12 jurors will weigh each of 165 counts."),
+        ("It had five districts and 31,225 visitors.", "The five districts drew 60% of the 31,225 visitors."),
+        ("The fund put $900 into 40 hectares of land.", "The 40 hectares took 60% of the $900."),
         (DEPOTS, "Two depots have a canteen."),
         (DEPOTS, "Arden is one of the largest depots by drivers."),
         (PROSE, "Eve Lund was 28 when she married."),

@@ -194,6 +194,7 @@ def share(pointer: Pointer, _: Quantity) -> Calculations:
             is_firm = (
                 is_pointed
                 and _is_firm(pointer, first, second)
+                and bool(whole.row or _are_of_one_kind(part, whole))
                 and bool(whole.row or whole.quote is part.quote or whole in pointer.repeated)
             )
             yield Calculation(
@@ -213,6 +214,12 @@ def share(pointer: Pointer, _: Quantity) -> Calculations:
                 yield Calculation(
                     (*parts, *(one for one in column if one not in parts)), formula, wording, pointer.fit(*parts) + 0.3
                 )
+
+
+def _are_of_one_kind(one: Figure, other: Figure) -> bool:
+    """Five districts are no part of a million visitors."""
+    things = {terms_of(words[-1]) for own in (one, other) if (words := _counted(own).split())[-1].endswith("s")}
+    return one.dimension == other.dimension and (one.dimension != "count" or len(things - {frozenset()}) < 2)
 
 
 def rest(pointer: Pointer, claimed: Quantity) -> Calculations:
