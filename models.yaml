@@ -13,7 +13,7 @@ profiles:
         scripts: [Latin]
         languages: [en]
         head: deberta-v3-large-mnli-fever-anli-ling-wanli
-        bfloat16: true
+        int8: true
     thresholds: {supported: 0.7, refuted: 0.7, cascade: 0.9}
     bertscore:
       - &roberta
@@ -32,7 +32,7 @@ profiles:
         scripts: [Latin]
         languages: [en]
         head: deberta-v3-base-mnli-fever-anli
-        bfloat16: true
+        int8: true
 
   multilingual:
     extends: cpu
@@ -51,7 +51,7 @@ profiles:
       - &mdeberta
         name: MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7
         revision: b5113eb38ab63efdd7f280f8c144ea8b13f978ce
-        bfloat16: true
+        int8: true
         thresholds: {supported: 0.9, refuted: 0.7}
     bertscore:
       - &multilingual-bert

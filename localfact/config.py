@@ -52,7 +52,7 @@ class NliSpec(ScriptedSpec):
     with_next: bool = False  # the next model that reads the texts is asked too, and their log-odds are averaged
     head: str | None = None  # a shipped head that was fitted for these very weights
     template: str | None = None  # for a classifier with two labels: the one text that it reads
-    bfloat16: bool = False  # it is measured to keep its verdicts in that precision
+    int8: bool = False  # it is measured to keep its verdicts in that precision
 
     @model_validator(mode="after")
     def _template_has_both_parts(self) -> Self:

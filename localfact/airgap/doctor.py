@@ -88,7 +88,7 @@ def _model(role: str, spec: ModelSpec, profile: str) -> Iterator[Finding]:
     head_of(spec)
     name = f"{spec} at {store.identify(spec).rpartition('@')[2]}"
     if kind := SMALL_MODELS.get(role):
-        if runtime.device() == "cpu" and not runtime.in_bfloat16(spec) and not conversion.find(spec, kind.job):
+        if runtime.device() == "cpu" and not conversion.find(spec, kind.job):
             yield _warning(f"{name} is not converted to ONNX, so its first use takes minutes; run {pull}")
             return
         network = kind(spec).network

@@ -14,14 +14,14 @@ import numpy as np
 from localfact import installation
 from localfact.config import ModelSpec
 from localfact.errors import LocalfactError, first_line
-from localfact.models import store
+from localfact.models import runtime, store
 from localfact.models.cache import cache_home
 from localfact.models.network import INPUT_NAMES, Job, as_inputs
 from localfact.models.onnx_network import GRAPH, MODEL_INFO, OUTPUT, TOKENIZER, OnnxNetwork, states_name
 
 _RECIPE = 2  # raise it when a conversion would come out differently
 _OPSET = 18
-_TOLERANCE = 1e-3
+_TOLERANCES = {"float32": 1e-3, "int8": 0.5}
 _SAMPLE = "The mill by the river closed in 1931, and its wheel was sold. "
 
 
@@ -30,14 +30,14 @@ class ConversionFailed(Exception):
 
 
 def find(spec: ModelSpec, job: Job) -> Path | None:
-    return next((folder for folder in _places(store.identify(spec), job) if folder.is_dir()), None)
+    return next((folder for folder in _places(spec, job) if folder.is_dir()), None)
 
 
 def converted(spec: ModelSpec, job: Job) -> Path:
     """The folder of the model's ONNX form, which is made now if this is its first use."""
     if folder := find(spec, job):
         return folder
-    folder = _place_to_write(store.identify(spec), job)
+    folder = _place_to_write(spec, job)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with folder.with_suffix(".lock").open("w") as lock:
@@ -49,23 +49,23 @@ def converted(spec: ModelSpec, job: Job) -> Path:
     return folder
 
 
-def is_convertible(identity: str, job: Job) -> bool:
+def is_convertible(spec: ModelSpec, job: Job) -> bool:
     """Whether the model is converted, or can be as far as is known without the time of trying."""
-    if any(os.access(place, os.F_OK) for place in _places(identity, job)):
+    if any(os.access(place, os.F_OK) for place in _places(spec, job)):
         return True
-    folder = _place_to_write(identity, job)
+    folder = _place_to_write(spec, job)
     nearest = next(parent for parent in folder.absolute().parents if os.access(parent, os.F_OK))
     return nearest.is_dir() and os.access(nearest, os.W_OK) and not folder.with_suffix(".failed").exists()
 
 
-def _place_to_write(identity: str, job: Job) -> Path:
-    *shared, own = _places(identity, job)
+def _place_to_write(spec: ModelSpec, job: Job) -> Path:
+    *shared, own = _places(spec, job)
     return next((place for place in shared if os.access(place.parent, os.W_OK)), own)
 
 
-def _places(identity: str, job: Job) -> list[Path]:
+def _places(spec: ModelSpec, job: Job) -> list[Path]:
     """An installation keeps one copy for all its users."""
-    name = hashlib.sha256(f"{_RECIPE} {job} {identity}".encode()).hexdigest()[:16]
+    name = hashlib.sha256(f"{_RECIPE} {job} {store.identify(spec)} {runtime.cpu_precision(spec)}".encode()).hexdigest()[:16]
     return [home / "onnx" / name for home in (installation.folder(), cache_home()) if home]
 
 
@@ -77,7 +77,7 @@ def _convert_apart(spec: ModelSpec, job: Job, folder: Path) -> None:
     named = json.dumps(spec.model_dump(include=set(ModelSpec.model_fields)))
     try:
         # -P keeps the working folder, which may hold anything, off the import path.
-        command = [sys.executable, "-P", "-m", __name__, named, job, str(draft)]
+        command = [sys.executable, "-P", "-m", __name__, named, job, str(draft), runtime.cpu_precision(spec)]
         child = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
         if child.returncode:
             folder.with_suffix(".failed").touch()
@@ -87,11 +87,12 @@ def _convert_apart(spec: ModelSpec, job: Job, folder: Path) -> None:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _convert(spec: ModelSpec, job: Job, folder: Path) -> None:
+def _convert(spec: ModelSpec, job: Job, folder: Path, precision: str) -> None:
     import onnx
     import torch
 
     from localfact.models.inference_rewrites import rewrite_for_inference
+    from localfact.models.quantization import quantize
     from localfact.models.torch_network import TorchNetwork
 
     source = TorchNetwork(spec, job, "cpu")
@@ -102,6 +103,8 @@ def _convert(spec: ModelSpec, job: Job, folder: Path) -> None:
     texts = [source.tokenizer.encode(text, second) for text in ("Yes.", "No.", _SAMPLE * 12)]
     expected = source.run(texts, lambda _, arrays: arrays[0])
     rewrite_for_inference(source.module)
+    if precision == "int8":
+        quantize(source.module)
     inputs = tuple(map(torch.from_numpy, as_inputs(source.tokenizer.encode_batch([_SAMPLE * 2, _SAMPLE])).values()))
     traced = folder / "traced" / GRAPH
     traced.parent.mkdir()
@@ -121,12 +124,13 @@ def _convert(spec: ModelSpec, job: Job, folder: Path) -> None:
     # Weights in a file of their own are mapped into memory, not copied.
     onnx.save_model(onnx.load(traced), folder / GRAPH, save_as_external_data=True, location="weights")
     shutil.rmtree(traced.parent)
-    if not np.allclose(OnnxNetwork(folder).run(texts, lambda _, arrays: arrays[0]), expected, atol=_TOLERANCE):
+    outputs = OnnxNetwork(folder).run(texts, lambda _, arrays: arrays[0])
+    if not np.allclose(outputs, expected, atol=_TOLERANCES[precision]):
         raise LocalfactError("its ONNX form gives other answers")
 
 
 if __name__ == "__main__":
     try:
-        _convert(ModelSpec.model_validate_json(sys.argv[1]), Job(sys.argv[2]), Path(sys.argv[3]))
+        _convert(ModelSpec.model_validate_json(sys.argv[1]), Job(sys.argv[2]), Path(sys.argv[3]), sys.argv[4])
     except Exception as error:  # the parent shows the last line
         sys.exit(first_line(error))

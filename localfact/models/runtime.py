@@ -7,13 +7,12 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from numpy._core._multiarray_umath import __cpu_features__
-
 from localfact.config import ModelSpec, NliSpec
 from localfact.errors import SetupError, first_line
 from localfact.models import store
 
 _GPU_DEVICE_FILES = ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd")  # NVIDIA's driver, WSL's and AMD's
+_CPU_INFO = Path("/proc/cpuinfo")
 
 
 def has_gpu_driver() -> bool:
@@ -29,10 +28,14 @@ def device() -> str:
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
-def in_bfloat16(spec: ModelSpec) -> bool:
-    """Without the processor's own instructions, that precision is slower than float32."""
-    is_wanted = isinstance(spec, NliSpec) and spec.bfloat16
-    return is_wanted and device() == "cpu" and bool(__cpu_features__.get("AVX512BF16"))
+def cpu_precision(spec: ModelSpec) -> str:
+    return "int8" if isinstance(spec, NliSpec) and spec.int8 and has_vnni() else "float32"
+
+
+@cache
+def has_vnni() -> bool:
+    """Without these instructions, sums of 8-bit products overflow or are slow."""
+    return _CPU_INFO.exists() and not {"avx512_vnni", "avx_vnni"}.isdisjoint(_CPU_INFO.read_text("utf-8").split())
 
 
 def cores() -> int:

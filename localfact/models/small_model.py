@@ -34,12 +34,11 @@ def load_once(key: Hashable, load: Callable[[], _Loaded]) -> _Loaded:
 
 def runtime_of(spec: ModelSpec, job: Job) -> str:
     """What does the model's arithmetic. Each gives slightly other numbers."""
-    if runtime.in_bfloat16(spec):
-        return f"torch {runtime.library_version('torch')} cpu bfloat16"
     if runtime.device() != "cpu":
         return f"torch {runtime.library_version('torch')} {runtime.device()} bfloat16"
-    library = "onnxruntime" if is_convertible(store.identify(spec), job) else "torch"
-    return f"{library} {runtime.library_version(library)} cpu float32"
+    if is_convertible(spec, job):
+        return f"onnxruntime {runtime.library_version('onnxruntime')} cpu {runtime.cpu_precision(spec)}"
+    return f"torch {runtime.library_version('torch')} cpu float32"
 
 
 class SmallModel:
@@ -55,7 +54,7 @@ class SmallModel:
 
     @property
     def network(self) -> Network:
-        return load_once((self.job, self._identity, runtime.in_bfloat16(self.spec)), self._load)
+        return load_once((self.job, self._identity, runtime.cpu_precision(self.spec)), self._load)
 
     def prepare(self) -> None:
         """Do now what would make the first use slow."""
@@ -69,10 +68,6 @@ class SmallModel:
         return self._cache.recall(f"{_RECIPE} {self._identity} {self._runtime} {question}", inputs, pooled)
 
     def _load(self) -> Network:
-        if runtime.in_bfloat16(self.spec):
-            from localfact.models.bfloat16_network import Bfloat16Network
-
-            return Bfloat16Network(self.spec)
         failure = None
         if runtime.device() == "cpu":
             try:

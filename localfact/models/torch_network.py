@@ -31,11 +31,11 @@ class _Module(torch.nn.Module):  # type: ignore[misc]
 
 
 class TorchNetwork:
-    def __init__(self, spec: ModelSpec, job: Job, device: str, dtype: Any = None) -> None:
+    def __init__(self, spec: ModelSpec, job: Job, device: str) -> None:
         self._device = device
         self._lock = threading.Lock()
         # Some checkpoints are stored as fp16, which is many times slower than fp32 on a CPU, and can overflow.
-        dtype = dtype or (torch.bfloat16 if device == "cuda" else torch.float32)
+        dtype = torch.bfloat16 if device == "cuda" else torch.float32
         with runtime.loading(spec) as folder:
             model, tokenizer, self.traits = (_embedder if job is Job.EMBED else _classifier)(folder, dtype)
             self.tokenizer: Tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())

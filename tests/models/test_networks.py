@@ -8,7 +8,6 @@ import pytest
 from localfact.config import load_profile
 from localfact.errors import SetupError
 from localfact.models import conversion, runtime, small_model
-from localfact.models.bfloat16_network import Bfloat16Network
 from localfact.models.conversion import converted
 from localfact.models.network import Job
 from localfact.models.onnx_network import OnnxNetwork
@@ -24,7 +23,7 @@ def outputs(network, layers=(), premises=PREMISES):
 
 
 def test_onnx_gives_pytorchs_outputs_and_states():
-    spec = load_profile("cpu-fast").nli[0]
+    spec = load_profile("cpu-fast").nli[0].model_copy(update={"int8": False})
     both = (
         outputs(one, (8,), [*PREMISES, PREMISES[-1] * 3])  # beyond 512 tokens, distances share the last bucket
         for one in (OnnxNetwork(converted(spec, Job.CLASSIFY)), TorchNetwork(spec, Job.CLASSIFY, "cpu"))
@@ -34,14 +33,22 @@ def test_onnx_gives_pytorchs_outputs_and_states():
             np.testing.assert_allclose(one, other, atol=2e-3)
 
 
-def test_bfloat16_stays_near_full_precision(profile):
-    if not runtime.in_bfloat16(profile.nli[0]):
-        pytest.skip("this CPU has no instructions for bfloat16")
+@pytest.mark.skipif(not runtime.has_vnni(), reason="this CPU has no instructions for 8-bit products")
+def test_int8_stays_near_full_precision():
     spec = load_profile("cpu-fast").nli[0]
-    both = (outputs(one, (8,)) for one in (Bfloat16Network(spec), OnnxNetwork(converted(spec, Job.CLASSIFY))))
-    for (logits, states), (exact_logits, exact_states) in zip(*both, strict=True):
-        np.testing.assert_allclose(logits, exact_logits, atol=0.15)
-        assert np.linalg.norm(states - exact_states) < 0.05 * np.linalg.norm(exact_states)
+    networks = OnnxNetwork(converted(spec, Job.CLASSIFY)), TorchNetwork(spec, Job.CLASSIFY, "cpu")
+    for (logits, states), (exact_logits, exact_states) in zip(*(outputs(one, (8,)) for one in networks), strict=True):
+        np.testing.assert_allclose(logits, exact_logits, atol=0.2)
+        assert 1e-3 < np.linalg.norm(states - exact_states) / np.linalg.norm(exact_states) < 0.05
+
+
+def test_the_signature_names_the_precision(monkeypatch):
+    spec, names = load_profile("cpu-fast").nli[0], []
+    monkeypatch.setattr(runtime, "device", lambda: "cpu")
+    for has_vnni in (True, False):
+        monkeypatch.setattr(runtime, "has_vnni", lambda has_vnni=has_vnni: has_vnni)
+        names.append(small_model.runtime_of(spec, Job.CLASSIFY).split()[-1])
+    assert names == ["int8", "float32"]
 
 
 def test_the_lean_reranker_gives_pytorchs_scores(profile):
@@ -58,8 +65,9 @@ def test_vectors_are_those_of_sentence_transformers(models, profile):
 
 def test_an_output_does_not_depend_on_its_batch(models):
     network = models.nli("").network
-    alone = [outputs(network, premises=[premise])[0][0].tobytes() for premise in PREMISES]
-    assert [one[0].tobytes() for one in outputs(network)] == alone
+    premises = [*PREMISES, *(f"The dam is painted {colour}." for colour in ("red", "white", "black", "grey", "pink"))]
+    alone = [outputs(network, premises=[premise])[0][0].tobytes() for premise in premises]
+    assert [one[0].tobytes() for one in outputs(network, premises=premises)] == alone
 
 
 def test_a_model_that_gives_nan_is_refused(profile):
@@ -79,7 +87,7 @@ def test_a_model_that_cannot_be_converted_runs_in_pytorch(models, tmp_path, monk
     assert "cannot be converted" in caplog.text
 
 
-def test_a_check_in_full_precision_imports_no_torch_and_turns_telemetry_off_first():
+def test_a_check_on_a_cpu_imports_no_torch_and_turns_telemetry_off_first():
     program = """
 import os, sys
 def watch(event, arguments):
@@ -88,7 +96,7 @@ def watch(event, arguments):
 sys.addaudithook(watch)
 from localfact import FactChecker
 from localfact.models import runtime
-runtime.device, runtime.in_bfloat16 = lambda: "cpu", lambda spec: False
+runtime.device = lambda: "cpu"
 result = FactChecker(profile="cpu-fast").check("The dam is green.", context="The dam is painted green.")
 print(result.verdict, "torch" in sys.modules)
 """

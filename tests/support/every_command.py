@@ -50,4 +50,4 @@ if __name__ == "__main__":
     Path("outcome.json").write_text(json.dumps({"statuses": statuses, "llm_calls": len(server.calls)}))
     # What a first use does in a process of its own.
     Path("converted").mkdir()
-    conversion._convert(load_profile().embedder, Job.EMBED, Path("converted"))
+    conversion._convert(load_profile().embedder, Job.EMBED, Path("converted"), "float32")
