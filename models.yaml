@@ -5,7 +5,7 @@ default: cpu
 profiles:
   cpu:
     embedder: &minilm {name: sentence-transformers/all-MiniLM-L6-v2, revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41}
-    reranker: {name: cross-encoder/ms-marco-MiniLM-L6-v2, revision: 233902d25c440f23af6f7d6e94d2946bac0bee0a, languages: [en]}
+    reranker: {name: cross-encoder/ms-marco-MiniLM-L6-v2, revision: 233902d25c440f23af6f7d6e94d2946bac0bee0a, languages: [en], int8: true}
     nli:
       - &deberta
         name: MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli

@@ -47,12 +47,15 @@ class OwnThresholds(Frozen):
     refuted: float = Field(default=0.7, gt=0, lt=1)
 
 
-class NliSpec(ScriptedSpec):
+class CrossEncoderSpec(ScriptedSpec):
+    int8: bool = False  # it is measured to keep the verdicts in that precision
+
+
+class NliSpec(CrossEncoderSpec):
     thresholds: OwnThresholds | None = None
     with_next: bool = False  # the next model that reads the texts is asked too, and their log-odds are averaged
     head: str | None = None  # a shipped head that was fitted for these very weights
     template: str | None = None  # for a classifier with two labels: the one text that it reads
-    int8: bool = False  # it is measured to keep its verdicts in that precision
 
     @model_validator(mode="after")
     def _template_has_both_parts(self) -> Self:
@@ -124,7 +127,7 @@ class Profile(Frozen):
     name: str
     embedder: ModelSpec
     evidence_embedders: tuple[ScriptedSpec, ...] = ()  # tried before `embedder` to choose among sentences
-    reranker: ScriptedSpec | None = None
+    reranker: CrossEncoderSpec | None = None
     nli: tuple[NliSpec, ...] = Field(min_length=1)
     bertscore: tuple[BertScoreSpec, ...] = ()
     indexes: tuple[str, ...] = ()  # the folders to search when the caller names none

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from localfact.config import ModelSpec, NliSpec
+from localfact.config import CrossEncoderSpec, ModelSpec
 from localfact.errors import SetupError, first_line
 from localfact.models import store
 
@@ -29,7 +29,7 @@ def device() -> str:
 
 
 def cpu_precision(spec: ModelSpec) -> str:
-    return "int8" if isinstance(spec, NliSpec) and spec.int8 and has_vnni() else "float32"
+    return "int8" if isinstance(spec, CrossEncoderSpec) and spec.int8 and has_vnni() else "float32"
 
 
 @cache

@@ -51,9 +51,11 @@ def test_the_signature_names_the_precision(monkeypatch):
     assert names == ["int8", "float32"]
 
 
-def test_the_lean_reranker_gives_pytorchs_scores(profile):
-    ours = OnnxNetwork(converted(profile.reranker, Job.CLASSIFY))
-    np.testing.assert_allclose(outputs(ours), outputs(TorchNetwork(profile.reranker, Job.CLASSIFY, "cpu")), atol=1e-3)
+@pytest.mark.parametrize(("int8", "tolerance"), [(False, 1e-3), (True, 0.15)])
+def test_the_lean_reranker_gives_pytorchs_scores(profile, int8, tolerance):
+    spec = profile.reranker.model_copy(update={"int8": int8})
+    ours, theirs = OnnxNetwork(converted(spec, Job.CLASSIFY)), TorchNetwork(spec, Job.CLASSIFY, "cpu")
+    np.testing.assert_allclose(outputs(ours), outputs(theirs), atol=tolerance)
 
 
 def test_vectors_are_those_of_sentence_transformers(models, profile):
@@ -79,11 +81,12 @@ def test_a_model_that_gives_nan_is_refused(profile):
 
 def test_a_model_that_cannot_be_converted_runs_in_pytorch(models, tmp_path, monkeypatch, caplog):
     pairs = [("dam colour", premise) for premise in PREMISES]
-    expected = models.reranker().score(pairs)
+    spec = models.profile.reranker.model_copy(update={"int8": False})
+    expected = Reranker(spec).score(pairs)
     (tmp_path / "file").touch()
     monkeypatch.setattr(conversion, "cache_home", lambda: tmp_path / "file")
     monkeypatch.setattr(small_model, "_loaded", {})
-    assert Reranker(models.profile.reranker).score(pairs) == pytest.approx(expected, abs=1e-3)
+    assert Reranker(spec).score(pairs) == pytest.approx(expected, abs=1e-3)
     assert "cannot be converted" in caplog.text
 
 
