@@ -47,6 +47,7 @@ _PATTERNS = [
         r"(?:AD|CE)\s(?P<year>\d{1,4})\b",
     )
 ]
+_DIGIT_OR_CENTURY = re.compile(r"\d|centur")
 _CYRILLIC_OR_HAN = re.compile(f"[А-я{chinese.HAN}]")
 
 
@@ -74,7 +75,8 @@ def find_dates(text: str, language: str | None = None) -> list[Date]:
     dates: list[Date] = []
     lexicon = LATIN.get(language or "")
     lexicons = [chinese.CHINESE, russian.RUSSIAN] if _CYRILLIC_OR_HAN.search(text) else [lexicon] if lexicon else []
-    for pattern in [*(pattern for one in lexicons for pattern in _patterns_of(one)), *_PATTERNS]:
+    english = _PATTERNS if _DIGIT_OR_CENTURY.search(text) else []  # only saves time
+    for pattern in [*(pattern for one in lexicons for pattern in _patterns_of(one)), *english]:
         for match in pattern.finditer(text):
             span = Span(match.start(), match.end() - match[0].endswith("."))
             if not any(span.overlaps(date.span) for date in dates):

@@ -64,4 +64,5 @@ def are_in_one_language(one: str, other: str) -> bool:
 def _identifier() -> LanguageIdentifier:
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
     identifier.set_languages([code for code in identifier.labels if code not in _LEFT_OUT])
+    identifier.nb_ptc = identifier.nb_ptc.astype("float32", order="C")  # its rows are read in half the time
     return identifier
