@@ -33,6 +33,9 @@ class Labels {
   constructor(onChange) {
     this.onChange = onChange;
     try {
+      // Asked before it has registered a page from disk, Chromium gives it a storage that is empty and keeps nothing.
+      // Reading the cookies waits for that.
+      void document.cookie;
       for (const name of Object.keys(localStorage)) this.stored.set(name, localStorage.getItem(name));
     } catch {
       // Storage is forbidden here; the first label will bring a warning.
