@@ -65,7 +65,8 @@ def _place_to_write(spec: ModelSpec, job: Job) -> Path:
 
 def _places(spec: ModelSpec, job: Job) -> list[Path]:
     """An installation keeps one copy for all its users."""
-    name = hashlib.sha256(f"{_RECIPE} {job} {store.identify(spec)} {runtime.cpu_precision(spec)}".encode()).hexdigest()[:16]
+    made_of = f"{_RECIPE} {job} {store.identify(spec)} {runtime.cpu_precision(spec)}"
+    name = hashlib.sha256(made_of.encode()).hexdigest()[:16]
     return [home / "onnx" / name for home in (installation.folder(), cache_home()) if home]
 
 
