@@ -19,7 +19,7 @@ from localfact.models.cache import cache_home
 from localfact.models.network import INPUT_NAMES, Job, as_inputs
 from localfact.models.onnx_network import GRAPH, MODEL_INFO, OUTPUT, TOKENIZER, OnnxNetwork, states_name
 
-_RECIPE = 2  # raise it when a conversion would come out differently
+_RECIPE = 3  # raise it when a conversion would come out differently
 _OPSET = 18
 _TOLERANCES = {"float32": 1e-3, "int8": 0.5}
 _SAMPLE = "The mill by the river closed in 1931, and its wheel was sold. "

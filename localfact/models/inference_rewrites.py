@@ -39,21 +39,20 @@ class _RelativeAttention(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, attention: Any, positions: Any) -> None:
         super().__init__()
         query, key, value = attention.query_proj, attention.key_proj, attention.value_proj
+        scale = (3 * attention.attention_head_size) ** -0.5
         # As one product, the states are quantized once.
         self.projections = torch.nn.Linear(query.in_features, 3 * query.out_features)
-        self.projections.weight.data = torch.cat([query.weight, key.weight, value.weight]).detach()
-        self.projections.bias.data = torch.cat([query.bias, key.bias, value.bias]).detach()
+        self.projections.weight.data = torch.cat([query.weight * scale, key.weight, value.weight]).detach()
+        self.projections.bias.data = torch.cat([query.bias * scale, key.bias, value.bias]).detach()
         self._heads, self._span = attention.num_attention_heads, attention.pos_ebd_size
         self._width = query.out_features
-        self._scale = (3 * attention.attention_head_size) ** -0.5
         with torch.no_grad():
             table = positions[None, : 2 * self._span]
             self.register_buffer("position_keys", self._by_head(key(table))[0].contiguous())
-            self.register_buffer("position_queries", self._by_head(query(table))[0].contiguous() * self._scale)
+            self.register_buffer("position_queries", self._by_head(query(table))[0].contiguous() * scale)
 
     def forward(self, states: Any, *_: Any, relative_pos: Any, **__: Any) -> tuple[Any, None]:
         query, key, value = map(self._by_head, self.projections(states).split(self._width, -1))
-        query = query * self._scale
         # The bucket of each distance from 1 - n to n - 1, and one spare.
         backward, forward = relative_pos[0, 0], relative_pos[0, :, 0]
         buckets = torch.cat([backward.flip(0), forward[1:], forward[:1]])

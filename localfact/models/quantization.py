@@ -27,36 +27,37 @@ class _Int8Linear(torch.nn.Module):  # type: ignore[misc]
 
     def __init__(self, linear: Any) -> None:
         super().__init__()
-        weight, scale = _rotated(linear.weight.detach())
-        self.register_buffer("weight", (weight * _TOP).round().to(torch.int8).T.contiguous())
-        self.register_buffer("steps", scale.flatten() / _TOP)
+        weight, steps = _rotated(linear.weight.detach())
+        self.register_buffer("weight", (weight / steps[:, None]).round().to(torch.int8).T.contiguous())
+        self.register_buffer("steps", steps)
         self.bias = linear.bias
 
     def forward(self, states: Any) -> Any:
-        states, scale = _rotated(states)
-        product = _Int8Product.apply(states, self.weight, self.steps) * scale
+        rows, steps = _rotated(states.flatten(0, -2))
+        zeros = torch.full_like(steps, _TOP + 1, dtype=torch.uint8)
+        product = _Int8Product.apply(rows, steps, zeros, self.weight, self.steps) * steps[:, None]
+        product = product.view(*states.shape[:-1], -1)
         return product if self.bias is None else product + self.bias
 
 
 class _Int8Product(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
-    def forward(_: Any, states: Any, weight: Any, steps: Any) -> Any:
-        return states @ (weight * steps)
+    def forward(_: Any, rows: Any, steps: Any, zeros: Any, weight: Any, weight_steps: Any) -> Any:
+        return (rows / steps[:, None]) @ (weight * weight_steps)
 
     @staticmethod
-    def symbolic(graph: Any, states: Any, weight: Any, steps: Any) -> Any:
-        step = graph.op("Constant", value_t=torch.tensor(1 / _TOP))
+    def symbolic(graph: Any, rows: Any, steps: Any, zeros: Any, weight: Any, weight_steps: Any) -> Any:
+        one = graph.op("Constant", value_t=torch.tensor(1.0))
         zero = graph.op("Constant", value_t=torch.tensor(_TOP + 1, dtype=torch.uint8))
-        rounded = graph.op("QuantizeLinear", states, step, zero)
-        product = graph.op("com.microsoft::MatMulIntegerToFloat", rounded, weight, step, steps, zero)
-        return product.setType(states.type().with_sizes([None, None, steps.type().sizes()[0]]))
+        rounded = graph.op("QuantizeLinear", rows, steps, zeros, axis_i=0)
+        product = graph.op("com.microsoft::MatMulIntegerToFloat", rounded, weight, one, weight_steps, zero)
+        return product.setType(rows.type().with_sizes([None, weight_steps.type().sizes()[0]]))
 
 
 def _rotated(rows: Any) -> tuple[Any, Any]:
-    """Each row, rotated and brought between -1 and 1, and what it was divided by."""
+    """The rows, rotated, and the step that brings each within 8 bits."""
     rotated = (rows.reshape(-1, _BLOCK) @ _HADAMARD).reshape_as(rows)
-    scale = rotated.abs().amax(-1, keepdim=True).clamp_min(_TINY)
-    return rotated / scale, scale
+    return rotated, torch.maximum(rotated.amax(-1), -rotated.amin(-1)).clamp_min(_TINY) / _TOP
 
 
 _HADAMARD = torch.tensor([[(-1) ** (i & j).bit_count() for j in range(_BLOCK)] for i in range(_BLOCK)]) / _BLOCK**0.5
