@@ -51,7 +51,6 @@ profiles:
       - &mdeberta
         name: MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7
         revision: b5113eb38ab63efdd7f280f8c144ea8b13f978ce
-        int8: true
         thresholds: {supported: 0.9, refuted: 0.7}
     bertscore:
       - &multilingual-bert
