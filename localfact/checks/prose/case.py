@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 
 from localfact.checks.prose.evidence.tables import Row
 from localfact.text.languages import ENGLISH, identify
+from localfact.text.lexicons import language_to_read
 from localfact.text.scripts import main_script
 from localfact.text.values import respelled
 from localfact.text.words import content_words, find_names, length_in_words
@@ -161,6 +162,11 @@ class Case:
     @property
     def narrowed(self) -> "Case":
         return replace(self, quotes=self._covering(self.statement.with_lead))
+
+    @property
+    def as_a_further_fact(self) -> "Case":
+        also = "Außerdem:" if language_to_read(self.statement.wording, self.pair[0]) == "de" else "Also,"  # "so" there
+        return replace(self, statement=replace(self.statement, text=f"{also} {self.statement.text}"))
 
     def clause_with(self, phrase: str | None) -> "Case | None":
         words = content_words(phrase or "").keys()

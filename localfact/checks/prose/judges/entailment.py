@@ -33,7 +33,7 @@ def by_entailment(model: Nli, cases: Sequence[Case]) -> list[Opinion]:
         contradicted = min(seen.probabilities.contradiction, again.get(narrow.pair, seen).probabilities.contradiction)
         cited = case.bearing
         if head and case.source.is_searched:
-            # A page tells of many occasions, so a contradiction refutes only as far as the head doubts the claim too.
+            # A search finds look-alikes, so a contradiction refutes only as far as the head doubts the claim too.
             doubt = min(seen.probabilities.contradiction, 1 - holds)
             cited = case.quotes if contradicted < 0.5 <= doubt else cited
             contradicted = max(doubt, min(contradicted, 0.5))
@@ -49,7 +49,21 @@ def by_entailment(model: Nli, cases: Sequence[Case]) -> list[Opinion]:
                 details={"nli_probabilities": shares},
             )
         )
-    return _with_clauses(model, cases, opinions)
+    return _with_clauses(model, cases, _beside_the_evidence(model, cases, opinions))
+
+
+def _beside_the_evidence(model: Nli, cases: Sequence[Case], opinions: Sequence[Opinion]) -> list[Opinion]:
+    """The model takes two sentences to tell of one event, but a page tells of many.
+
+    After "Also," a second home or prize is no contradiction to it, while a second birthplace still is.
+    """
+    pairs = {
+        number: case.as_a_further_fact.pair
+        for number, (case, opinion) in enumerate(zip(cases, opinions, strict=True))
+        if case.source.is_searched and opinion.is_opposed
+    }
+    again = {n: one.contradiction for n, one in zip(pairs, model.judge(list(pairs.values())), strict=True)}
+    return [replace(one, contradicted=again[n]) if again.get(n, 1) < 0.5 else one for n, one in enumerate(opinions)]
 
 
 def _with_clauses(model: Nli, cases: Sequence[Case], opinions: list[Opinion]) -> list[Opinion]:
@@ -66,10 +80,10 @@ def _with_clauses(model: Nli, cases: Sequence[Case], opinions: list[Opinion]) ->
         for number, read in alone.items()
         if read.contradiction >= _SURE_OF_A_CLAUSE
     }
-    for (number, clause), read in zip(
-        opposed.items(), model.judge([one.pair for one in opposed.values()]), strict=True
-    ):
-        if read.entailment < 0.5:
+    together = model.judge([one.pair for one in opposed.values()])
+    further = model.judge([clauses[number].as_a_further_fact.pair for number in opposed])
+    for (number, clause), read, beside in zip(opposed.items(), together, further, strict=True):
+        if read.entailment < 0.5 <= beside.contradiction:
             opinions[number] = replace(
                 opinions[number],
                 holds=min(opinions[number].holds, MOST_IF_OPPOSED),
