@@ -1,4 +1,4 @@
-"""The pages that an answer is about, and the passages on them that cover a statement."""
+"""The passages that cover a statement, on the pages that its answer is about."""
 
 import re
 from collections.abc import Sequence
@@ -9,16 +9,9 @@ from localfact.checks.prose.case import Statement, as_label, stems_in
 from localfact.checks.prose.claims.statements import answers_directly, is_fragment
 from localfact.checks.prose.evidence.quotes import title_of
 from localfact.index import Hit, Index
-from localfact.text.sentences import split_sentences
 from localfact.text.values import find_values
 from localfact.text.words import content_words, opening_pronoun, proper_names, subject_name
 
-_QUESTION, _ANSWER = 300, 1200  # how many characters of each tell what they are about
-_NAMES_TRIED = 6
-_MENTIONS = 10  # passages
-_MOST_SUBJECTS = 3
-_PASSAGES_OF_A_FIT = 3
-_NEARLY_AS_FIT = 0.5
 _OPENING, _BY_WORDS, _FOR_A_CLAUSE = 2, 4, 1  # passages of a subject's page
 _OTHER_PAGES = 2
 _ELSEWHERE = 2  # passages
@@ -32,31 +25,6 @@ class Clause(NamedTuple):
     topic: str  # without its names and values, so that "The capital is Anchorage" finds Juneau
 
 
-def subject_pages(index: Index, prompt: str, response: str) -> list[Hit]:
-    """Each by its first passage. Of namesakes, the one whose text is most like the answer's is taken."""
-    question, answer = prompt[-_QUESTION:], response[:_ANSWER]
-    asked = [span.of(question) for span in split_sentences(question)]
-    opening = [span.of(answer) for span in split_sentences(answer)[:1]]
-    whole = f"{question} {answer}"
-
-    def fit(page: int) -> float:
-        return sum(hit.score for hit in index.search_page(page, whole, _PASSAGES_OF_A_FIT))
-
-    def best_of(groups: Sequence[Sequence[int]]) -> list[Hit]:
-        leads = [[lead for page in group for lead in index.opening(page, 1)] for group in groups]
-        fits = [[(fit(one.page), one) for one in group if _is_subject(one, asked, opening)] for group in leads]
-        best = sorted((max(own, key=lambda one: one[0]) for own in fits if own), key=lambda one: -one[0])
-        return list({one.page: one for score, one in best if score > _NEARLY_AS_FIT * best[0][0]}.values())
-
-    # The singular too: "What are alkali metals?" is about the page "Alkali metal".
-    texts = [question, re.sub(r"(?<=\w\w[^s])s\b", "", question), *map(subject_name, opening)]
-    named = [tuple(namesakes) for text in texts for namesakes in index.pages_named(text)[:_NAMES_TRIED]]
-    names = [*(span.of(one) for one in asked for span in proper_names(one)), *map(subject_name, opening)]
-    untitled = [name for name in dict.fromkeys(names) if name.isalpha() and not index.pages_named(name)]
-    named += [_with_surname(index, name, whole) for name in untitled[:_NAMES_TRIED]]
-    return best_of(list(dict.fromkeys(named)))[:_MOST_SUBJECTS]
-
-
 def on_pages(index: Index, statement: Statement, subjects: Sequence[Hit]) -> list[Hit]:
     """The subjects' passages for the statement and each clause of it, and then others for the words that these lack."""
     if not subjects:
@@ -68,14 +36,14 @@ def on_pages(index: Index, statement: Statement, subjects: Sequence[Hit]) -> lis
         for clause in clauses_of(statement):
             found += index.search_page(subject.page, clause.topic, _FOR_A_CLAUSE)
     for subject in subjects:
-        found += index.search_page(subject.page, _missing(wording, found), _ELSEWHERE)
-    own, is_covered = subject_name(statement.text), not _missing(wording, found)
+        found += index.search_page(subject.page, missing_words(wording, found), _ELSEWHERE)
+    own, is_covered = subject_name(statement.text), not missing_words(wording, found)
     names = [own] if is_covered else [span.of(wording) for span in proper_names(wording)]
     known = {subject.page for subject in subjects}
     for namesakes in [one for one in index.pages_named(", ".join(names)) if known.isdisjoint(one)][:_OTHER_PAGES]:
         hits = [index.search_page(page, f"{titles[0]} {wording}", _ELSEWHERE) for page in namesakes]
         found += max(hits, key=lambda some: sum(hit.score for hit in some))
-    if _missing(wording, found):
+    if missing_words(wording, found):
         found += index.search_mentions(own or titles[0], wording, _ELSEWHERE)
     return found
 
@@ -87,7 +55,7 @@ def without_namesakes(hits: Sequence[Hit], subjects: Sequence[Hit]) -> list[Hit]
 
 def covers(hits: Sequence[Hit], statement: Statement) -> bool:
     wording = wording_of(statement)
-    return bool(hits) and len(_missing(wording, hits).split()) <= _MOST_MISSING * len(content_words(wording))
+    return bool(hits) and len(missing_words(wording, hits).split()) <= _MOST_MISSING * len(content_words(wording))
 
 
 def wording_of(statement: Statement) -> str:
@@ -120,26 +88,6 @@ def under_subject(statement: Statement, subjects: Sequence[str]) -> Statement:
     return replace(statement, lead=lead, antecedent=None)
 
 
-def _with_surname(index: Index, name: str, text: str) -> tuple[int, ...]:
-    """Among the pages that are most like the text, those of people who go by this name."""
-    titles = {hit.page: title_of(hit) for hit in index.search_mentions(name, text, _MENTIONS)}
-    return tuple(page for page, title in titles.items() if title.endswith(f" {name}") and title.istitle())
-
-
-def _missing(wording: str, hits: Sequence[Hit]) -> str:
+def missing_words(wording: str, hits: Sequence[Hit]) -> str:
     found = frozenset().union(*(stems_in(f"{title_of(hit)} {hit.passage.text}") for hit in hits))
     return " ".join(word for key, word in content_words(wording).items() if key not in found)
-
-
-def _is_subject(lead: Hit, asked: Sequence[str], opening: Sequence[str]) -> bool:
-    """Where the question has a name, the page must have all of it: "Winter" is not "Winter Orchard"."""
-    titles = [content_words(name).keys() for name in (title_of(lead), *lead.aliases)]
-    names, answered = (
-        [content_words(span.of(sentence)).keys() for sentence in sentences for span in proper_names(sentence)]
-        for sentences in (asked, opening)
-    )
-    if any(name and name <= title for name in names for title in titles):
-        return True
-    if any(title & name for name in names for title in titles):  # the answer may have the name as the title has it
-        return any(name == title for name in answered for title in titles)
-    return not names

@@ -7,11 +7,12 @@ from itertools import islice, zip_longest
 from pydantic import BaseModel, Field
 
 from localfact.checks.base import Resources
-from localfact.checks.prose.case import Case, Quote, Source, Statement
+from localfact.checks.prose.case import Case, Quote, Source, Statement, stems_in
 from localfact.checks.prose.evidence import quotes
-from localfact.checks.prose.evidence.pages import covers, on_pages, subject_pages, under_subject, without_namesakes
+from localfact.checks.prose.evidence.pages import covers, on_pages, under_subject, without_namesakes
 from localfact.checks.prose.evidence.quotes import title_of
 from localfact.checks.prose.evidence.selection import choose_among_found
+from localfact.checks.prose.evidence.subjects import subject_pages
 from localfact.index import Hit, Index
 from localfact.models.llm import Failure, LlmClient, Request
 from localfact.text.languages import are_in_one_language
@@ -55,7 +56,7 @@ def search(
         hits = _distinct([on_page, *islice(results, len(asked))])
         hits = without_namesakes(hits, subjects[statement.setting])
         source = Source(
-            _on_topic(statement, quotes.from_hits(hits, index.name), about),
+            _on_topic(statement, quotes.from_hits(hits, index.name), about, index.is_encyclopedia),
             subjects=about,
             is_searched=True,
             is_encyclopedia=index.is_encyclopedia,
@@ -77,11 +78,18 @@ def _own_query(statement: Statement) -> str:
     return f"{topic}: {text}" if subject <= about and not about <= content_words(text).keys() else text
 
 
-def _on_topic(statement: Statement, found: Sequence[Quote], subjects: Sequence[str]) -> list[Quote]:
+def _on_topic(statement: Statement, found: Sequence[Quote], subjects: Sequence[str], is_wiki: bool) -> list[Quote]:
     """The quotes that name the subject or stand on its page. With none known, any name of the statement will do."""
     if subjects:
-        known = [words for name in (*subjects, subject_name(statement.text)) if (words := [*content_words(name)])]
-        return [one for one in found if one.title in subjects or any(words[-1] in one.stems for words in known)]
+        *known, own = ({*[*content_words(name)][-1:]} for name in (*subjects, subject_name(statement.text)))
+        # In a wiki, a passing mention of another name would be read as a part of the subject's story.
+        return [
+            one
+            for one in found
+            if one.title in subjects
+            or any(word & one.stems for word in known)
+            or own & (stems_in(one.title) if is_wiki else one.stems)
+        ]
     names = [*(span.of(statement.text) for span in find_names(statement.text)), *statement.topics]
     if not (proper_names(statement.text) or statement.topics):
         return list(found)
