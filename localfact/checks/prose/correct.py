@@ -20,6 +20,7 @@ from localfact.types import Span
 _NEARBY_CHARACTERS = 60
 _MOST_TRIES = 3
 _LEAST_SHARED_WORDS = 0.5
+_SURE_OF_A_NAME = 0.95  # a page has many names, and a judge lets "He died in Nebuchadnezzar II" pass at less
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Correction:
     wrong: str | None = None  # the words that were swapped out
     is_of_values: bool = False
     is_whole: bool = True  # or it is of one clause, and says nothing of the others
+    least_score: float = 0.0  # to be shown
 
 
 def corrections(case: Case, opinion: Opinion) -> list[Correction]:
@@ -62,8 +64,9 @@ def corrections(case: Case, opinion: Opinion) -> list[Correction]:
     found = [_swapped(case, choice, [*opinion.cited, *(one.quote for one in choice)]) for choice in choices]
     found = [replace(one, is_of_values=True) for one in found if is_opposed or _shares_words(one.case)]
     if is_opposed and not absent:
-        names = sorted(_name_swaps(case, opinion), key=lambda swap: -swap.fit)
-        found[:0] = [_swapped(case, [swap], [*opinion.cited, swap.quote]) for swap in names[: _MOST_TRIES - 1]]
+        names = sorted(_name_swaps(case, opinion), key=lambda swap: -swap.fit)[: _MOST_TRIES - 1]
+        least = _SURE_OF_A_NAME * case.source.is_searched
+        found[:0] = [replace(_swapped(case, [one], [*opinion.cited, one.quote]), least_score=least) for one in names]
     found = list({one.case.statement.text: one for one in own + found}.values())[:_MOST_TRIES]
     if clause := case.clause_with(opinion.doubtful):
         of_clause = corrections(clause, replace(opinion, read=clause.quotes, cited=clause.quotes, correction=None))

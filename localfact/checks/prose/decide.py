@@ -159,6 +159,8 @@ class Decider:
                 elif outcome.verdict is Verdict.ERROR:
                     changed[number], untried[number] = outcome, []
                 elif first.verdict is Verdict.REFUTED and tried.is_of_values and _is_silent(outcome):
+                    if tried.case.source.is_searched:
+                        continue  # there the judge was asked whether the claim can be a further fact
                     # The value alone made the contradiction, and the source has it for another fact.
                     changed[number] = replace(
                         first,
@@ -183,6 +185,8 @@ def _refuted(first: Decision, correction: Correction, confirmed: Decision) -> De
     if first.verdict is not Verdict.REFUTED and not correction.is_of_values:
         return None
     assert first.score is not None and confirmed.score is not None and confirmed.opinion
+    if confirmed.score < correction.least_score:
+        return None
     if any(one.to is Verdict.REFUTED for one in objections(correction.case, confirmed.opinion)):
         return None
     return replace(

@@ -81,14 +81,15 @@ def _own_query(statement: Statement) -> str:
 def _on_topic(statement: Statement, found: Sequence[Quote], subjects: Sequence[str], is_wiki: bool) -> list[Quote]:
     """The quotes that name the subject or stand on its page. With none known, any name of the statement will do."""
     if subjects:
-        *known, own = ({*[*content_words(name)][-1:]} for name in (*subjects, subject_name(statement.text)))
-        # In a wiki, a passing mention of another name would be read as a part of the subject's story.
+        # In a wiki, a passing mention of the sentence's own subject would be read as a part of the answer's story.
+        own = subject_name(statement.text)
+        known = [words for name in (*subjects, "" if is_wiki else own) if (words := [*content_words(name)])]
         return [
             one
             for one in found
             if one.title in subjects
-            or any(word & one.stems for word in known)
-            or own & (stems_in(one.title) if is_wiki else one.stems)
+            or any(words[-1] in one.stems for words in known)
+            or (own and stems_in(own) in map(stems_in, (one.title, *one.aliases)))
         ]
     names = [*(span.of(statement.text) for span in find_names(statement.text)), *statement.topics]
     if not (proper_names(statement.text) or statement.topics):

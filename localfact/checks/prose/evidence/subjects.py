@@ -18,7 +18,7 @@ _MENTIONS = 10  # passages
 _MOST_SUBJECTS = 3
 _PASSAGES_OF_A_FIT, _OPENING = 3, 2
 _NEARLY_AS_FIT = 0.5
-_MOST_MISSING = 0.35  # of the words of an answer's start
+_MOST_MISSING = 0.25  # of the words of an answer's start
 
 
 def subject_pages(index: Index, prompt: str, response: str) -> list[Hit]:
@@ -34,6 +34,7 @@ def subject_pages(index: Index, prompt: str, response: str) -> list[Hit]:
 
     def tells_the_same(lead: Hit) -> bool:
         hits = index.search_page(lead.page, start, _PASSAGES_OF_A_FIT) + index.opening(lead.page, _OPENING)
+        hits += index.search_page(lead.page, missing_words(start, hits), _PASSAGES_OF_A_FIT)
         return len(missing_words(start, hits).split()) <= _MOST_MISSING * len(content_words(start))
 
     # The singular too: "What are alkali metals?" is about the page "Alkali metal".

@@ -11,6 +11,7 @@ from localfact.types import Method
 
 _WORTH_A_SECOND_READING = 0.3
 _SURE_OF_A_CLAUSE = 0.95
+_IF_A_FURTHER_FACT = 0.45
 
 
 def by_entailment(model: Nli, cases: Sequence[Case]) -> list[Opinion]:
@@ -62,8 +63,9 @@ def _beside_the_evidence(model: Nli, cases: Sequence[Case], opinions: Sequence[O
         for number, (case, opinion) in enumerate(zip(cases, opinions, strict=True))
         if case.source.is_searched and opinion.is_opposed
     }
-    again = {n: one.contradiction for n, one in zip(pairs, model.judge(list(pairs.values())), strict=True)}
-    return [replace(one, contradicted=again[n]) if again.get(n, 1) < 0.5 else one for n, one in enumerate(opinions)]
+    can_stand = {n for n, one in zip(pairs, model.judge(list(pairs.values())), strict=True) if one.contradiction < 0.5}
+    # It may be the same event all the same, so the score still suffers.
+    return [replace(one, contradicted=_IF_A_FURTHER_FACT) if n in can_stand else one for n, one in enumerate(opinions)]
 
 
 def _with_clauses(model: Nli, cases: Sequence[Case], opinions: list[Opinion]) -> list[Opinion]:
