@@ -173,6 +173,13 @@ class Case:
         shared = {len(words & content_words(one.statement.text).keys()): one for one in reversed(self.clauses)}
         return shared[max(shared)] if any(shared) else None
 
+    def passage_with(self, phrase: str | None) -> "Case | None":
+        """With nothing but the passage of the best sentence that has the phrase."""
+        words = stems_in(phrase or "")
+        own = next((one for one in self.quotes if words and one.is_prose and words <= stems_in(one.reading)), None)
+        others = (one for one in self.source.quotes if own and one.position[0] == own.position[0] and one != own)
+        return own and replace(self, quotes=(own, *others), further=(), clauses=(), is_trial=True, is_confined=True)
+
     def _covering(self, text: str) -> tuple[Quote, ...]:
         words, covering = content_words(text).keys(), list(self.quotes[:1])
         for quote in self.quotes[1:]:

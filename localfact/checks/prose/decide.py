@@ -14,6 +14,7 @@ from localfact.types import UNDECIDED_SCORE, Category, Cause, Claim, Evidence, M
 
 RECIPE = 2  # raise it when a score comes to mean something else, so that calibrations are fitted again
 _MOST_QUOTED = 30
+_SURE_OF_A_PASSAGE = 0.9
 A_HAIR = 0.01
 
 
@@ -71,7 +72,8 @@ class Decider:
             if number not in disputed and decisions[number].verdict is not Verdict.SUPPORTED
             if wants_corrections or decisions[number].verdict is not Verdict.REFUTED
         }
-        return list(map(_with_workings, cases, (decisions | disputed | self._corrected(failed, decisions)).values()))
+        decisions |= disputed | self._corrected(failed, decisions)
+        return list(map(_with_workings, cases, (decisions | self._told_elsewhere(judged, decisions)).values()))
 
     def _weigh(self, cases: Mapping[int, Case]) -> dict[int, Decision]:
         heard = [case for case in cases.values() if case.quotes]
@@ -136,16 +138,24 @@ class Decider:
         disputed = {n: one for n, one in (others | own).items() if one.verdict is Verdict.ERROR}
         for number in (number for number, decision in own.items() if decision.verdict is Verdict.SUPPORTED):
             first, other = rivals[number]
-            disputed[number] = replace(
-                decisions[number],
-                verdict=Verdict.UNVERIFIED,
-                cause=Cause.CONFLICTING,
-                score=UNDECIDED_SCORE,
-                method=Method.COMPARISON,
-                reason=f"The sources disagree, or the claim does not say which case it means. {other.difference}",
-                deciding=first.quotes + other.case.quotes,
-            )
+            reason = f"The sources disagree, or the claim does not say which case it means. {other.difference}"
+            disputed[number] = _conflict(decisions[number], reason, first.quotes + other.case.quotes)
         return disputed
+
+    def _told_elsewhere(self, cases: Mapping[int, Case], decisions: Mapping[int, Decision]) -> dict[int, Decision]:
+        """Side by side, two occasions confuse a small model. So the passage with the refuted words is read alone."""
+        passages = {
+            number: passage
+            for number, case in cases.items()
+            if case.source.is_searched and (first := decisions[number]).verdict is Verdict.REFUTED
+            if first.opinion and not first.opinion.shown and (passage := case.passage_with(first.doubtful))
+        }
+        reason = "One passage bears the claim out. Another says otherwise, or tells of another occasion."
+        return {
+            n: one if one.score is None else _conflict(decisions[n], reason, one.deciding + decisions[n].deciding)
+            for n, one in self._weigh(passages).items()
+            if one.score is None or (one.verdict is Verdict.SUPPORTED and one.score >= _SURE_OF_A_PASSAGE)
+        }
 
     def _corrected(self, cases: Mapping[int, Case], decisions: Mapping[int, Decision]) -> dict[int, Decision]:
         """A correction that would be supported refutes the claim."""
@@ -179,6 +189,19 @@ def abstained(abstention: Abstention) -> Decision:
     if abstention.is_failure:
         return Decision(Verdict.ERROR, None, abstention.method, abstention.reason)
     return Decision(Verdict.UNVERIFIED, UNDECIDED_SCORE, abstention.method, abstention.reason, Cause.NOT_CHECKED)
+
+
+def _conflict(first: Decision, reason: str, sides: Sequence[Quote]) -> Decision:
+    return replace(
+        first,
+        verdict=Verdict.UNVERIFIED,
+        cause=Cause.CONFLICTING,
+        score=UNDECIDED_SCORE,
+        method=Method.COMPARISON,
+        reason=reason,
+        deciding=tuple(dict.fromkeys(sides)),
+        correction=None,
+    )
 
 
 def _refuted(first: Decision, correction: Correction, confirmed: Decision) -> Decision | None:
