@@ -32,7 +32,9 @@ def on_pages(index: Index, statement: Statement, subjects: Sequence[Hit]) -> lis
     wording, titles = wording_of(statement), list(map(title_of, subjects))
     found = []
     for subject in subjects:
-        found += index.search_page(subject.page, wording, _BY_WORDS) + index.opening(subject.page, _OPENING)
+        # Every passage of a page is on its subject, so the subject's name tells none apart.
+        said = " ".join(word for key, word in content_words(wording).items() if key not in stems_in(title_of(subject)))
+        found += index.search_page(subject.page, said, _BY_WORDS) + index.opening(subject.page, _OPENING)
         for clause in clauses_of(statement):
             found += index.search_page(subject.page, clause.topic, _FOR_A_CLAUSE)
     for subject in subjects:
