@@ -32,6 +32,7 @@ class Hit:
     aliases: tuple[str, ...] = ()
     table: str = ""  # all the rows of a table that the passage has some of, unless they are too many
     page: int = field(default=-1, compare=False)  # the id of its page's first passage, which a rebuild may change
+    id: int = field(default=-1, compare=False)  # its own, in the order of the page
 
 
 def in_context(passage: Passage, alias: str | None = None) -> str:

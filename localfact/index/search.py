@@ -186,7 +186,12 @@ class Index:
 
     def _hit(self, stored: Stored, score: float) -> Hit:
         return Hit(
-            stored.passage, round(score, 4), self._names.aliases(stored.page), self._store.table(stored), stored.page
+            stored.passage,
+            round(score, 4),
+            self._names.aliases(stored.page),
+            self._store.table(stored),
+            stored.page,
+            stored.id,
         )
 
 

@@ -49,13 +49,13 @@ def corrections(case: Case, opinion: Opinion) -> list[Correction]:
     own = [Correction(_reworded(case, offered))] if (offered := opinion.correction) and offered != claim else []
     if opinion.shown and opinion.holds < 0.5:
         return own  # a judge that read everything has said what differs, or that nothing does
+    if case.source.is_searched and not is_opposed:
+        return own  # on a page, another value may be of another occasion: a second prize, flood or census
     source = premise(opinion.read)
     absent = {one.value.span for one in unconfirmed_values(_without_repeated_bounds(claim, source), source)}
     swaps = sorted(_value_swaps(claim, opinion.read), key=lambda found: -found[1].fit)
     swaps = [(span, swap) for span, swap in swaps if span in absent or (is_opposed and not absent)]
     swaps = [(span, swap) for span, swap in swaps if all(one.span != span for one in case.workings)]
-    if not is_opposed and absent & _occasions(case):
-        swaps = []
     together: dict[Span, Swap] = {}
     for span, swap in swaps if len(absent) > 1 else ():
         if all(swap.replacement != taken.replacement for taken in together.values()):
@@ -95,18 +95,14 @@ def rival(case: Case) -> tuple[Case, Correction] | None:
         if own and quote.title in ("", own.title)
         if words & own.stems <= quote.stems and unconfirmed_values(claim, quote.reading)
     ]
-    dates = _occasions(case)
+    # One page that gives two dates tells of two occasions, such as a prize won twice, and the claim says which.
+    dates = {one.span for one in find_values(claim) if isinstance(one, Date) and case.source.is_searched}
     swaps = [swap for span, swap in _value_swaps(claim, others) if not (span in dates and _is_on_page(swap, own))]
     best = max(swaps, key=lambda swap: swap.fit, default=None)
     if not (own and best and best.fit > 0):
         return None
     alone = replace(case, quotes=(own,), further=(), clauses=(), is_rough=False, is_trial=True, is_confined=True)
     return alone, _swapped(alone, [best], [best.quote])
-
-
-def _occasions(case: Case) -> set[Span]:
-    """The claim's dates. On a page, another date may be of another occasion: a second prize, flood or census."""
-    return {one.span for one in find_values(case.statement.text) if isinstance(one, Date) and case.source.is_searched}
 
 
 def _is_on_page(swap: Swap, quote: Quote | None) -> bool:

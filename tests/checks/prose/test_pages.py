@@ -4,8 +4,8 @@ import pytest
 
 from localfact import FactChecker
 from localfact.checks.prose.case import mentions
-from localfact.checks.prose.evidence.subjects import subject_pages
 from localfact.checks.prose.evidence.quotes import from_context
+from localfact.checks.prose.evidence.subjects import subject_pages
 from localfact.index import Index, build_index
 from tests.support.dumps import dump, page, write
 

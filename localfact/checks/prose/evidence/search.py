@@ -53,7 +53,7 @@ def search(
     results = iter(index.search(flat, resources.models, _PASSAGES_PER_QUERY, rerank=False))
     candidates = []
     for statement, about, on_page, own, asked in zip(statements, titles, found, queries, open_queries, strict=True):
-        hits = _distinct([on_page, *islice(results, len(asked))])
+        hits = _in_reading_order([on_page, *islice(results, len(asked))])
         hits = without_namesakes(hits, subjects[statement.setting])
         source = Source(
             _on_topic(statement, quotes.from_hits(hits, index.name), about, index.is_encyclopedia),
@@ -105,5 +105,8 @@ def _on_topic(statement: Statement, found: Sequence[Quote], subjects: Sequence[s
     return [quote for quote in found if quote.position[0] in passages]
 
 
-def _distinct(results: list[list[Hit]]) -> list[Hit]:
-    return list({hit.passage: hit for hits in results for hit in hits}.values())
+def _in_reading_order(results: list[list[Hit]]) -> list[Hit]:
+    """The best page first, and its passages in its own order, or "the same year" would follow the wrong year."""
+    hits = list({hit.passage: hit for hits in results for hit in hits}.values())
+    pages = list(dict.fromkeys(hit.page for hit in hits))
+    return sorted(hits, key=lambda hit: (pages.index(hit.page), hit.id))

@@ -45,7 +45,7 @@ def subject_pages(index: Index, prompt: str, response: str) -> list[Hit]:
     is_settled = any(map(tells_the_same, named))
     repeated = [span.of(opening) for span in find_names(opening) if stems_in(span.of(opening)) <= stems_in(question)]
     for name in [*filter(None, dict.fromkeys([*names, subject, *repeated]))][:_NAMES_TRIED]:
-        may_be_surname = name.isalpha() and not index.pages_named(name)
+        may_be_surname = name in (*names, subject) and name.isalpha() and not index.pages_named(name)
         # "Apple" may be the title of one page, and the everyday name of the page that is meant.
         is_open = not is_settled and (not named or stems_in(name) <= stems_in(question))
         hits = index.search_mentions(name, whole, _MENTIONS) if may_be_surname or is_open else []
