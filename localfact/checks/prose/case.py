@@ -7,7 +7,6 @@ from itertools import groupby, pairwise
 
 from localfact.checks.prose.evidence.tables import Row
 from localfact.text.languages import ENGLISH, identify
-from localfact.text.lexicons import language_to_read
 from localfact.text.scripts import main_script
 from localfact.text.values import respelled
 from localfact.text.words import content_words, find_names, length_in_words
@@ -163,11 +162,6 @@ class Case:
     def narrowed(self) -> "Case":
         return replace(self, quotes=self._covering(self.statement.with_lead))
 
-    @property
-    def as_a_further_fact(self) -> "Case":
-        also = "Außerdem:" if language_to_read(self.statement.wording, self.pair[0]) == "de" else "Also,"  # "so" there
-        return replace(self, statement=replace(self.statement, text=f"{also} {self.statement.text}"))
-
     def clause_with(self, phrase: str | None) -> "Case | None":
         words = content_words(phrase or "").keys()
         shared = {len(words & content_words(one.statement.text).keys()): one for one in reversed(self.clauses)}
@@ -177,8 +171,10 @@ class Case:
         """With nothing but the passage of the best sentence that has the phrase."""
         words = stems_in(phrase or "")
         own = next((one for one in self.quotes if words and one.is_prose and words <= stems_in(one.reading)), None)
-        others = (one for one in self.source.quotes if own and one.position[0] == own.position[0] and one != own)
-        return own and replace(self, quotes=(own, *others), further=(), clauses=(), is_trial=True, is_confined=True)
+        if own is None:
+            return None
+        others = (one for one in self.source.quotes if one.position[0] == own.position[0] and one != own)
+        return replace(self, quotes=(own, *others), further=(), clauses=(), is_trial=True, is_confined=True)
 
     def _covering(self, text: str) -> tuple[Quote, ...]:
         words, covering = content_words(text).keys(), list(self.quotes[:1])

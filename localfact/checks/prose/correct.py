@@ -49,7 +49,7 @@ def corrections(case: Case, opinion: Opinion) -> list[Correction]:
     own = [Correction(_reworded(case, offered))] if (offered := opinion.correction) and offered != claim else []
     if opinion.shown and opinion.holds < 0.5:
         return own  # a judge that read everything has said what differs, or that nothing does
-    if case.source.is_searched and not is_opposed:
+    if case.source.is_searched and opinion.sees_contradictions and not is_opposed:
         return own  # on a page, another value may be of another occasion: a second prize, flood or census
     source = premise(opinion.read)
     absent = {one.value.span for one in unconfirmed_values(_without_repeated_bounds(claim, source), source)}

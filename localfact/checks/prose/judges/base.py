@@ -24,6 +24,7 @@ class Opinion:
     reason: str | None = None
     correction: str | None = None  # it is judged in its turn before anyone sees it
     is_calibrated: bool = False
+    sees_contradictions: bool = field(default=True, kw_only=True)
     details: dict[str, object] = field(default_factory=dict)
     shown: Sequence[Quote] = ()  # all that it had before it, where that is more than `read`
     derivations: tuple[str, ...] = ()  # formulas for the statement's numbers that the evidence only implies

@@ -11,5 +11,6 @@ from localfact.types import Method
 def by_classifier(model: Nli, cases: Sequence[Case]) -> list[Opinion]:
     answers = model.classify([case.pair for case in cases])
     return [
-        Opinion(Method.NLI, holds, 0.0, case.quotes, case.bearing) for case, holds in zip(cases, answers, strict=True)
+        Opinion(Method.NLI, holds, 0.0, case.quotes, case.bearing, sees_contradictions=False)
+        for case, holds in zip(cases, answers, strict=True)
     ]

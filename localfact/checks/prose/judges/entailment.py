@@ -4,9 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from localfact.checks.prose.case import Case
+from localfact.checks.prose.claims.statements import is_fragment
 from localfact.checks.prose.judges.base import MOST_IF_OPPOSED, Opinion
 from localfact.checks.prose.judges.head import head_of
-from localfact.models.pairs import Nli
+from localfact.models.pairs import Nli, Pair
+from localfact.text.lexicons import language_to_read
+from localfact.text.values import respelled
+from localfact.text.words import opening_pronoun
 from localfact.types import Method
 
 _WORTH_A_SECOND_READING = 0.3
@@ -54,12 +58,9 @@ def by_entailment(model: Nli, cases: Sequence[Case]) -> list[Opinion]:
 
 
 def _beside_the_evidence(model: Nli, cases: Sequence[Case], opinions: Sequence[Opinion]) -> list[Opinion]:
-    """The model takes two sentences to tell of one event, but a page tells of many.
-
-    After "Also," a second home or prize is no contradiction to it, while a second birthplace still is.
-    """
+    """The model takes two sentences to tell of one event, but a page tells of many."""
     pairs = {
-        number: case.as_a_further_fact.pair
+        number: _as_a_further_fact(case)
         for number, (case, opinion) in enumerate(zip(cases, opinions, strict=True))
         if case.source.is_searched and opinion.is_opposed
     }
@@ -83,7 +84,7 @@ def _with_clauses(model: Nli, cases: Sequence[Case], opinions: list[Opinion]) ->
         if read.contradiction >= _SURE_OF_A_CLAUSE
     }
     together = model.judge([one.pair for one in opposed.values()])
-    further = model.judge([clauses[number].as_a_further_fact.pair for number in opposed])
+    further = model.judge([_as_a_further_fact(clauses[number]) for number in opposed])
     for (number, clause), read, beside in zip(opposed.items(), together, further, strict=True):
         if read.entailment < 0.5 <= beside.contradiction:
             opinions[number] = replace(
@@ -94,3 +95,12 @@ def _with_clauses(model: Nli, cases: Sequence[Case], opinions: list[Opinion]) ->
                 cited=clauses[number].quotes,
             )
     return opinions
+
+
+def _as_a_further_fact(case: Case) -> Pair:
+    """After "Also," a second home or prize is no contradiction to the model, while a second birthplace still is."""
+    said, source = case.statement, case.pair[0]
+    also = "Außerdem:" if language_to_read(said.wording, source) == "de" else "Also,"  # which is "so" in German
+    is_with_lead = is_fragment(said.text) and not opening_pronoun(said.text)  # "Who wrote it? Eve Lund" is one fact
+    further = f"{also} {said.with_lead}" if is_with_lead else f"{said.lead} {also} {said.text}".lstrip()
+    return source, respelled(further, source)
