@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from localfact.checks.prose.case import Case, Quote, Working, mentions, premise
-from localfact.checks.prose.guards.values import unconfirmed_values
+from localfact.checks.prose.guards.values import other_date, unconfirmed_values
 from localfact.checks.prose.judges.base import Opinion
 from localfact.text.dates import Date
 from localfact.text.quantities import Quantity
@@ -49,7 +49,7 @@ def corrections(case: Case, opinion: Opinion) -> list[Correction]:
     own = [Correction(_reworded(case, offered))] if (offered := opinion.correction) and offered != claim else []
     if opinion.shown and opinion.holds < 0.5:
         return own  # a judge that read everything has said what differs, or that nothing does
-    if case.source.is_searched and opinion.sees_contradictions and not is_opposed:
+    if (case.source.is_searched and opinion.sees_contradictions and not is_opposed) or other_date(case, opinion):
         return own  # on a page, another value may be of another occasion: a second prize, flood or census
     source = premise(opinion.read)
     absent = {one.value.span for one in unconfirmed_values(_without_repeated_bounds(claim, source), source)}

@@ -26,6 +26,18 @@ PAGES = {
         *FILLER,
         "She won the Alba Prize in 1997 for Low Water. In all, her films sold 100 million tickets.",
     ],
+    "Otto Lenz": [
+        "Otto Lenz was a poet. He was born in Graz in 1931, and died of a stroke.",
+        "He wrote for the magazine Meridian. For some years he lived in Rome. In 1984 he received the Alba Prize.",
+    ],
+    "Brannock": ["Brannock is a port. A fire destroyed much of it in 1656. In 2017 it had a population of 95,715."],
+    "Northern Wool Carriers": [
+        "Northern Wool Carriers, Inc. (NWC) is a shipping line. It was founded in 1969 and bought two ferries in 2006."
+    ],
+    "Quince": ["The quince is a hard yellow fruit that is cooked for jam."],
+    "Quince Inc.": ["Quince Inc. is a maker of pocket calculators. It was founded in Leith in 1976 and sold in 1980."],
+    "Battle of Skerry": ["The Battle of Skerry was fought in 1815. The king's fleet defeated the rebels in a storm."],
+    "Aage Borg": ["Aage Nils Borg was a Danish physicist. He won the Alba Prize for physics in 1975."],
     "Winter": ["Winter is the coldest season. It came out as a word in 1984."],
     "Glass eel": ["A glass eel is a young eel. It is transparent."],
 }
@@ -49,6 +61,13 @@ def index(tmp_path_factory, models):
         ("What are glass eels?", "They are young and transparent.", ["Glass eel"]),
         ("", "Norvale is an island state.", ["Norvale"]),
         ("Tell me about Winter Orchard.", "It came out in 1984.", []),
+        ("what is nwc", "NWC is a shipping line, founded in 1969.", ["Northern Wool Carriers"]),
+        ("Who founded Quince?", "Quince, a maker of calculators, was founded in Leith in 1976.", ["Quince Inc."]),
+        ("Can you eat Quince?", "Quince is a hard fruit, and is cooked for jam.", ["Quince"]),
+        ("What happened at Skerry?", "The king's fleet defeated the rebels in 1815.", ["Battle of Skerry"]),
+        ("Where is Skerry?", "Skerry is a fishing village with a lighthouse and a sandy beach.", []),
+        ("Who is behind the Meridian Award?", "Otto Lenz was a poet.", ["Otto Lenz"]),
+        ("Who was Nils Borg?", "Nils Borg was a Danish physicist.", []),
     ],
 )
 def test_an_answers_pages_are_found_by_name_and_told_from_namesakes(index, prompt, response, titles):
@@ -92,6 +111,47 @@ def test_a_prize_won_twice_is_supported_for_each_year(index, year):
 def test_a_prize_won_twice_was_not_won_in_a_third_year(index):
     result = FactChecker(index).check("She won the Alba Prize in 1990.", prompt="Who was Ida Marsh?")
     assert result.verdict != "supported"
+
+
+@pytest.mark.parametrize(
+    ("subject", "response"),
+    [
+        ("Otto Lenz", "He lived in Lisbon."),
+        ("Otto Lenz", "He wrote for the magazine Harbour Light."),
+        ("Otto Lenz", "Lenz received the Keller Medal."),
+        ("Otto Lenz", "He was a poet, and he wrote for the magazine Harbour Light."),
+        ("Brannock", "A fire damaged the town in 1224."),
+        ("Brannock", "At the 2020 census, Brannock had a population of 96,855."),
+    ],
+)
+def test_another_occasion_or_another_of_many_refutes_nothing(index, subject, response):
+    [claim] = FactChecker(index).check(response, prompt=f"Tell me about {subject}.").claims
+    assert (claim.verdict, claim.correction) == ("unverified", None)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "response"),
+    [
+        ("Who was Otto Lenz?", "He was born in Rome."),
+        ("Who was Otto Lenz?", "He was born in 1935."),
+        ("Who was Otto Lenz?", "He died of cancer."),
+        ("Where was Otto Lenz born?", "Lisbon"),
+    ],
+)
+def test_a_fact_with_one_value_is_refuted_by_another(index, prompt, response):
+    assert FactChecker(index).check(response, prompt=prompt).verdict == "refuted"
+
+
+def test_in_a_wiki_a_passing_mention_does_not_join_the_subjects_story(tmp_path, models):
+    pages = [
+        page("Norvale", "Norvale is a resort. In the 1950s it was the place where film stars spent their holidays."),
+        page("Ida Marsh", "Ida Marsh made films with the biggest film stars, including four with Cal Grant."),
+    ]
+    build_index([write(tmp_path / "wiki.xml", dump(*pages))], tmp_path / "wiki", models, vectors=False)
+    response = "Cal Grant was among the film stars who spent their holidays there."
+    [claim] = FactChecker(tmp_path / "wiki").check(response, prompt="Tell me about Norvale.").claims
+    assert claim.verdict == "unverified"
+    assert {one.title for one in claim.evidence} == {"Norvale"}
 
 
 @pytest.mark.parametrize("name", ["UK", "U.K.", "United Kingdom"])

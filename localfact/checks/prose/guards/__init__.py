@@ -21,6 +21,7 @@ GUARDS: list[tuple[str, Verdict, Guard]] = [
     ("values", Verdict.SUPPORTED, values.missing_value),
     ("derivation", Verdict.SUPPORTED, derivation.wrong_derivation),
     ("spelling", Verdict.REFUTED, values.open_spelling),
+    ("date", Verdict.REFUTED, values.other_date),
     ("rate", Verdict.SUPPORTED, values.other_rate),
     ("label", Verdict.SUPPORTED, wording.other_label),
     ("sense", Verdict.SUPPORTED, wording.other_sense),

@@ -43,6 +43,14 @@ def open_spelling(case: Case, opinion: Opinion) -> str | None:
     return f"What {written[0]} means depends on which mark is the decimal one." if written else None
 
 
+def other_date(case: Case, opinion: Opinion) -> str | None:
+    """The population in 2017 says nothing against that in 2020."""
+    claim = case.statement.text
+    absent = [one.value for one in unconfirmed_values(claim, premise(opinion.read))] if case.source.is_searched else []
+    dates = [one.span.of(claim) for one in absent if isinstance(one, Date)]
+    return f"The evidence has no figure for {dates[0]}." if 0 < len(dates) < len(absent) else None
+
+
 def other_rate(case: Case, opinion: Opinion) -> str | None:
     """10 mg is not 10 mg/kg, and $85 a year is not $85 a month."""
     claim, source = case.statement.text, premise(opinion.cited or opinion.read)

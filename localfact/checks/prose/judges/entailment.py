@@ -101,6 +101,7 @@ def _as_a_further_fact(case: Case) -> Pair:
     """After "Also," a second home or prize is no contradiction to the model, while a second birthplace still is."""
     said, source = case.statement, case.pair[0]
     also = "Außerdem:" if language_to_read(said.wording, source) == "de" else "Also,"  # which is "so" in German
-    is_with_lead = is_fragment(said.text) and not opening_pronoun(said.text)  # "Who wrote it? Eve Lund" is one fact
+    # "Who wrote it? Eve Lund" is one fact. A clause has no span, and its lead only names the subject.
+    is_with_lead = said.span and is_fragment(said.text) and not opening_pronoun(said.text)
     further = f"{also} {said.with_lead}" if is_with_lead else f"{said.lead} {also} {said.text}".lstrip()
     return source, respelled(further, source)
