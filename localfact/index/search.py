@@ -106,6 +106,9 @@ class Index:
         """The first passages of a page."""
         return self._hits(dict.fromkeys(self._store.page(page)[:k], 0.0))
 
+    def infobox(self, page: int) -> list[Hit]:
+        return self._hits(dict.fromkeys(self._store.infobox(self._store.page(page)), 0.0))
+
     def pages_named(self, text: str) -> list[list[int]]:
         """For each title or alias in the text, the pages that have it: proper names first, then the longest."""
         return [[one.page for one in namesakes] for namesakes in self._names_in(SURROGATE.sub("\ufffd", text))]

@@ -6,9 +6,10 @@ from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
 from localfact.checks.prose.evidence.tables import Row
+from localfact.text.dates import Date
 from localfact.text.languages import ENGLISH, identify
 from localfact.text.scripts import main_script
-from localfact.text.values import respelled
+from localfact.text.values import find_values, respelled
 from localfact.text.words import content_words, find_names, length_in_words
 from localfact.types import NOT_IN_CONTEXT_SCORE, UNDECIDED_SCORE, Evidence, Span
 
@@ -167,10 +168,12 @@ class Case:
         shared = {len(words & content_words(one.statement.text).keys()): one for one in reversed(self.clauses)}
         return shared[max(shared)] if any(shared) else None
 
-    def passage_with(self, phrase: str | None) -> "Case | None":
-        """With nothing but the passage of the best sentence that has the phrase."""
-        words = stems_in(phrase or "")
-        own = next((one for one in self.quotes if words and one.is_prose and words <= stems_in(one.reading)), None)
+    def own_passage(self, doubtful: str | None) -> "Case | None":
+        """With nothing but the passage of the best sentence that has the statement's date, or else these words."""
+        text, prose = self.statement.text, [one for one in self.quotes if one.is_prose]
+        dates = [one.span.of(text) for one in find_values(text) if isinstance(one, Date)]
+        phrases = filter(None, map(stems_in, [*dates, doubtful or ""]))
+        own = next((one for words in phrases for one in prose if words <= stems_in(one.reading)), None)
         if own is None:
             return None
         others = (one for one in self.source.quotes if one.position[0] == own.position[0] and one != own)

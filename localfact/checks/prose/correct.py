@@ -20,7 +20,7 @@ from localfact.types import Span
 _NEARBY_CHARACTERS = 60
 _MOST_TRIES = 3
 _LEAST_SHARED_WORDS = 0.5
-_SURE_OF_A_NAME = 0.95  # a page has many names, and a judge lets "He died in Nebuchadnezzar II" pass at less
+_SURE_OF_A_NAME = 0.92  # a page has many names, and a judge lets "He died in Nebuchadnezzar II" pass at less
 
 
 @dataclass(frozen=True)

@@ -143,12 +143,12 @@ class Decider:
         return disputed
 
     def _told_elsewhere(self, cases: Mapping[int, Case], decisions: Mapping[int, Decision]) -> dict[int, Decision]:
-        """Side by side, two occasions confuse a small model. So the passage with the refuted words is read alone."""
+        """Side by side, two occasions confuse a small model. So the passage on the claim's own is read alone."""
         passages = {
             number: passage
             for number, case in cases.items()
             if case.source.is_searched and (first := decisions[number]).verdict is Verdict.REFUTED
-            if first.opinion and not first.opinion.shown and (passage := case.passage_with(first.doubtful))
+            if first.opinion and not first.opinion.shown and (passage := case.own_passage(first.doubtful))
         }
         reason = "One passage bears the claim out. Another says otherwise, or tells of another occasion."
         return {

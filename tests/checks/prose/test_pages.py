@@ -142,6 +142,33 @@ def test_a_fact_with_one_value_is_refuted_by_another(index, prompt, response):
     assert FactChecker(index).check(response, prompt=prompt).verdict == "refuted"
 
 
+def test_a_line_of_a_fact_sheet_is_checked_against_the_infobox(tmp_path, models):
+    fields = [f"| export{number} = Salted cod from the banks of district {number}" for number in range(40)]
+    infobox = "\n".join(["{{Infobox country", *fields, "| capital = Brannock", "}}"])
+    history = [f"In {1700 + number} the capital of the province of Ellis was Port Ellis. " * 8 for number in range(9)]
+    text = "\n\n".join([infobox, "Norvale is an island state.", *history])
+    build_index([write(tmp_path / "wiki.xml", dump(page("Norvale", text)))], tmp_path / "wiki", models, vectors=False)
+    checker = FactChecker(tmp_path / "wiki")
+    for capital, is_right in (("Brannock", True), ("Port Ellis", False)):
+        [claim] = checker.check(f"- **Capital:** {capital}", prompt="Quick facts on Norvale?").claims
+        assert (claim.verdict == "supported") is is_right
+        assert "Capital: Brannock" in [one.text for one in claim.evidence]
+
+
+def test_a_passage_that_bears_a_claim_out_is_not_outvoted_by_another_occasion(tmp_path, models):
+    parts = [
+        "Otto Lenz was the leader of Norvale between 1928 and 1975. From 1928 to 1948 he chaired its Government.",
+        *FILLER,
+        "After the invasion of the north in 1931, Lenz resigned as Chairman of the Government.",
+        *FILLER,
+        "Lenz resigned as President on 21 January 1949. He was seen as the head of the government until the 1970s.",
+    ]
+    source = write(tmp_path / "wiki.xml", dump(page("Otto Lenz", "\n\n".join(parts))))
+    build_index([source], tmp_path / "wiki", models, vectors=False)
+    response = "Lenz resigned as head of the government in 1931."
+    assert FactChecker(tmp_path / "wiki").check(response, prompt="Who was Otto Lenz?").verdict != "refuted"
+
+
 def test_in_a_wiki_a_passing_mention_does_not_join_the_subjects_story(tmp_path, models):
     pages = [
         page("Norvale", "Norvale is a resort. In the 1950s it was the place where film stars spent their holidays."),

@@ -69,6 +69,7 @@ _STOP_AT_END = regex.compile(r"[.?!。][\"”’»)*_]*$")
 _NUMBER_AT_END = regex.compile(r"(?:(?<!\p{L}{2}-?\d*)\d[.)][.)\]*_]{0,2}|\d(?:[-–:]|,\s)\d+|\s(?:19|20)\d\d)$")
 _SENTENCE = regex.compile(r"[*_(]*(?:\p{Lu}\p{Ll}*,?(?:\s\p{Ll}+,?){2}|(?:This|These|It|They|Here)\s)")
 _LABEL = regex.compile(r"[*_]*\p{Lu}\p{L}+(?:\s\p{L}+)?[*_]*[:：]|Published\s|Presented\s")
+_LABELLED_FIGURE = regex.compile(r"[^:\d]+:[*_\s]*\d")  # "Population: 736,081 (2020)"
 _SENTENCE_WORD = regex.compile(
     r"\b(?:is|are|was|were|has|have|had|said|says|see|See|which|who|[Hh]e|[Ss]he|[Ww]e|[Ii]t|ist|sind|wurde|est|sont)\b"
 )
@@ -274,7 +275,7 @@ def _is_like_a_reference(entry: str, may_be_sentence: bool) -> bool:
             _AUTHORS_BEGIN.match(entry) and not _SENTENCE_WORD.search(entry[-40:]) and _NUMBER_AT_END.search(entry)
         )
     return begins_with_authors(entry, surely=False) or (
-        len(entry) < _LONGEST_UNSIGNED and bool(_ENDS_PLACED.search(entry))
+        len(entry) < _LONGEST_UNSIGNED and bool(_ENDS_PLACED.search(entry)) and not _LABELLED_FIGURE.match(entry)
     )
 
 

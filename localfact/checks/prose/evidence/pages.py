@@ -10,6 +10,7 @@ from localfact.checks.prose.claims.statements import answers_directly, is_fragme
 from localfact.checks.prose.evidence.quotes import title_of
 from localfact.index import Hit, Index
 from localfact.text.values import find_values
+from localfact.text.verbs import looks_finite
 from localfact.text.words import content_words, opening_pronoun, proper_names, subject_name
 
 _OPENING, _BY_WORDS, _FOR_A_CLAUSE = 2, 4, 1  # passages of a subject's page
@@ -35,6 +36,7 @@ def on_pages(index: Index, statement: Statement, subjects: Sequence[Hit]) -> lis
         # Every passage of a page is on its subject, so the subject's name tells none apart.
         said = " ".join(word for key, word in content_words(wording).items() if key not in stems_in(title_of(subject)))
         found += index.search_page(subject.page, said, _BY_WORDS) + index.opening(subject.page, _OPENING)
+        found += index.infobox(subject.page) if _label_of(statement) else []
         for clause in clauses_of(statement):
             found += index.search_page(subject.page, clause.topic, _FOR_A_CLAUSE)
     for subject in subjects:
@@ -66,6 +68,8 @@ def wording_of(statement: Statement) -> str:
 
 
 def clauses_of(statement: Statement) -> list[Clause]:
+    if label := _label_of(statement):
+        return [Clause(statement.text, label)]
     text = wording_of(statement)
     blanked = list(text)
     for start, end in [one.span for one in find_values(text)] + proper_names(text):
@@ -80,6 +84,8 @@ def clauses_of(statement: Statement) -> list[Clause]:
 
 def under_subject(statement: Statement, subjects: Sequence[str]) -> Statement:
     """Where its page is known, a whole sentence is read under a name, not after the question or another sentence."""
+    if subjects and _label_of(statement) and statement.lead[-1:] in ("", "?"):
+        return replace(statement, lead=as_label(subjects[0]))
     if not (subjects and (statement.antecedent or statement.lead.endswith("?"))):
         return statement
     if answers_directly(statement.text) and not opening_pronoun(statement.text):
@@ -88,6 +94,12 @@ def under_subject(statement: Statement, subjects: Sequence[str]) -> Statement:
     name = subject_name(before) if before.removeprefix("The ").startswith(subject_name(before)) else ""
     lead = as_label(name or subjects[0]) if opening_pronoun(statement.text) else ""
     return replace(statement, lead=lead, antecedent=None)
+
+
+def _label_of(statement: Statement) -> str:
+    """Of a line of a fact sheet, such as "Capital: Juneau"."""
+    label, _, value = statement.text.partition(": ")
+    return label if value and is_fragment(label) and not any(map(looks_finite, value.split())) else ""
 
 
 def missing_words(wording: str, hits: Sequence[Hit]) -> str:
