@@ -118,7 +118,8 @@ class Decider:
         if not overruling and opinion.reason and max(opinion.holds, opinion.contradicted) < 0.5:
             reason = opinion.reason
         is_off_subject = not case.source.is_closed and any(one.guard == "subject" for one in raised)
-        if is_off_subject or (overruling and overruling.to is Verdict.REFUTED and not case.source.is_closed):
+        is_only_overruled = overruling and all(one.to is Verdict.REFUTED for one in raised)
+        if is_off_subject or (is_only_overruled and not case.source.is_closed):
             # Evidence on something else counts neither way.
             score, details = UNDECIDED_SCORE, details | ({"off_subject": True} if is_off_subject else {})
         elif against:

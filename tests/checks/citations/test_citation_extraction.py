@@ -164,7 +164,7 @@ def test_identifiers(text, dois, arxiv):
         "Per A. Holm (1890–1962) was a lawyer from Oslo. Elected in 1930, a senator until 1940.",
         'Per Olav "Pelle" Holm (May 1, 1926 – June 2, 2011), Norway, 1950.',
         "Ann Lee. She was born in 1965.",
-        "Capital: Juneau\nPopulation: 736,081 (2020)\n- **Average home attendance:** 45,210 (2019)",
+        "Capital: Juneau\nPopulation: 736,081 (2020)\n- **U.S. CO2 emissions:** 45,210 (2019)",
         'John F. Kennedy, "the youngest president", was elected in 1960.',
         "1. **Drink more water** by Monday (2024).",
         "《红楼梦》是曹雪芹于1791年出版的小说。",

@@ -67,6 +67,7 @@ def index(tmp_path_factory, models):
         ("What happened at Skerry?", "The king's fleet defeated the rebels in 1815.", ["Battle of Skerry"]),
         ("Where is Skerry?", "Skerry is a fishing village with a lighthouse and a sandy beach.", []),
         ("Who is behind the Meridian Award?", "Otto Lenz was a poet.", ["Otto Lenz"]),
+        ("Who was Hans Lenz?", "Lenz was a poet.", []),
         ("Who was Nils Borg?", "Nils Borg was a Danish physicist.", []),
     ],
 )
@@ -150,7 +151,7 @@ def test_a_line_of_a_fact_sheet_is_checked_against_the_infobox(tmp_path, models)
     build_index([write(tmp_path / "wiki.xml", dump(page("Norvale", text)))], tmp_path / "wiki", models, vectors=False)
     checker = FactChecker(tmp_path / "wiki")
     for capital, is_right in (("Brannock", True), ("Port Ellis", False)):
-        [claim] = checker.check(f"- **Capital:** {capital}", prompt="Quick facts on Norvale?").claims
+        claim, _ = checker.check(f"- **Capital:** {capital}\n- **Type:** island", prompt="Facts on Norvale?").claims
         assert (claim.verdict == "supported") is is_right
         assert "Capital: Brannock" in [one.text for one in claim.evidence]
 
@@ -166,7 +167,25 @@ def test_a_passage_that_bears_a_claim_out_is_not_outvoted_by_another_occasion(tm
     source = write(tmp_path / "wiki.xml", dump(page("Otto Lenz", "\n\n".join(parts))))
     build_index([source], tmp_path / "wiki", models, vectors=False)
     response = "Lenz resigned as head of the government in 1931."
-    assert FactChecker(tmp_path / "wiki").check(response, prompt="Who was Otto Lenz?").verdict != "refuted"
+    [claim] = FactChecker(tmp_path / "wiki").check(response, prompt="Who was Otto Lenz?").claims
+    assert claim.verdict == "supported" or claim.cause == "conflicting"
+
+
+def test_a_labelled_line_stays_with_its_question_or_the_subject_above_it(index):
+    checker = FactChecker(index)
+    assert checker.check("City: Rome", prompt="Where was Otto Lenz born?").verdict == "refuted"
+    response = "Ida Marsh was a director.\nPrize: Alba Prize\n\nOtto Lenz was a poet.\nBirthplace: Graz"
+    claims = checker.check(response, prompt="Compare Ida Marsh and Otto Lenz.").claims
+    assert [one.details["read_as"].partition(":")[0] for one in claims[1::2]] == ["Ida Marsh", "Otto Lenz"]
+
+
+def test_a_figure_for_a_date_that_the_page_lacks_says_so_and_scores_low(index):
+    response = "At the 2020 census, Brannock had a population of 96,855."
+    [claim] = FactChecker(index).check(response, prompt="Tell me about Brannock.").claims
+    assert {"guard": "date", "to": "refuted", "reason": "The evidence has no figure for 2020."} in claim.details[
+        "objections"
+    ]
+    assert claim.score < 0.5
 
 
 def test_in_a_wiki_a_passing_mention_does_not_join_the_subjects_story(tmp_path, models):

@@ -69,7 +69,7 @@ _STOP_AT_END = regex.compile(r"[.?!。][\"”’»)*_]*$")
 _NUMBER_AT_END = regex.compile(r"(?:(?<!\p{L}{2}-?\d*)\d[.)][.)\]*_]{0,2}|\d(?:[-–:]|,\s)\d+|\s(?:19|20)\d\d)$")
 _SENTENCE = regex.compile(r"[*_(]*(?:\p{Lu}\p{Ll}*,?(?:\s\p{Ll}+,?){2}|(?:This|These|It|They|Here)\s)")
 _LABEL = regex.compile(r"[*_]*\p{Lu}\p{L}+(?:\s\p{L}+)?[*_]*[:：]|Published\s|Presented\s")
-_LABELLED_FIGURE = regex.compile(r"[^:\d]+:[*_\s]*\d")  # "Population: 736,081 (2020)"
+_LABELLED_FIGURE = regex.compile(r"[^:]+:\D{0,12}\d{1,3},\d{3}\b")  # "Population: 736,081 (2020)"
 _SENTENCE_WORD = regex.compile(
     r"\b(?:is|are|was|were|has|have|had|said|says|see|See|which|who|[Hh]e|[Ss]he|[Ww]e|[Ii]t|ist|sind|wurde|est|sont)\b"
 )

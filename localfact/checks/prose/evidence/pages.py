@@ -84,8 +84,9 @@ def clauses_of(statement: Statement) -> list[Clause]:
 
 def under_subject(statement: Statement, subjects: Sequence[str]) -> Statement:
     """Where its page is known, a whole sentence is read under a name, not after the question or another sentence."""
-    if subjects and _label_of(statement) and statement.lead[-1:] in ("", "?"):
-        return replace(statement, lead=as_label(subjects[0]))
+    if subjects and _label_of(statement):
+        above = statement.setting[1][: statement.span.start] if statement.span else ""
+        return replace(statement, lead=statement.lead or as_label(max(subjects, key=above.rfind)))
     if not (subjects and (statement.antecedent or statement.lead.endswith("?"))):
         return statement
     if answers_directly(statement.text) and not opening_pronoun(statement.text):
@@ -97,9 +98,10 @@ def under_subject(statement: Statement, subjects: Sequence[str]) -> Statement:
 
 
 def _label_of(statement: Statement) -> str:
-    """Of a line of a fact sheet, such as "Capital: Juneau"."""
+    """Of a line of a fact sheet, such as "Capital: Juneau". A line that stands alone is the question's answer."""
     label, _, value = statement.text.partition(": ")
-    return label if value and is_fragment(label) and not any(map(looks_finite, value.split())) else ""
+    is_of_several = "\n" in statement.setting[1].strip()
+    return label if value and is_of_several and is_fragment(label) and not any(map(looks_finite, value.split())) else ""
 
 
 def missing_words(wording: str, hits: Sequence[Hit]) -> str:

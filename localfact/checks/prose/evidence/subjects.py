@@ -45,6 +45,8 @@ def subject_pages(index: Index, prompt: str, response: str) -> list[Hit]:
     is_settled = any(map(tells_the_same, named))
     repeated = [span.of(opening) for span in find_names(opening) if stems_in(span.of(opening)) <= stems_in(question)]
     for name in [*filter(None, dict.fromkeys([*names, subject, *repeated]))][:_NAMES_TRIED]:
+        if any(stems_in(name) < stems_in(fuller) for fuller in names):
+            continue  # asked about Niels Bohr, an answer's "Bohr" is not his son
         may_be_surname = name in (*names, subject) and name.isalpha() and not index.pages_named(name)
         # "Apple" may be the title of one page, and the everyday name of the page that is meant.
         is_open = not is_settled and (not named or stems_in(name) <= stems_in(question))
