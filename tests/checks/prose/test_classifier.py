@@ -5,8 +5,10 @@ import pytest
 from localfact import FactChecker, LocalfactError
 from localfact.config import load_profile
 from localfact.models.pairs import Nli
+from tests.support.corpus import index_of
 
-SPEC = load_profile(config=Path(__file__).parents[2] / "support/two-labels.yaml").nli[0]
+CONFIG = Path(__file__).parents[2] / "support/two-labels.yaml"
+SPEC = load_profile(config=CONFIG).nli[0]
 
 
 def test_the_template_decides_what_the_model_reads():
@@ -14,6 +16,12 @@ def test_the_template_decides_what_the_model_reads():
     backwards = SPEC.model_copy(update={"template": "{claim}[SEP]{evidence}"})
     assert Nli(SPEC).classify([pair])[0] > 0.9
     assert Nli(backwards).classify([pair])[0] < 0.5
+
+
+def test_against_an_index_it_refutes_by_a_swapped_value(tmp_path, models):
+    index = index_of({"Ida Marsh": "Ida Marsh was born in 1931."}, tmp_path / "index", models)
+    [claim] = FactChecker(index, config=CONFIG).check("Ida Marsh was born in 1935.").claims
+    assert (claim.verdict, claim.correction) == ("refuted", "Ida Marsh was born in 1931.")
 
 
 def test_checked_text_fills_no_slot_and_long_evidence_is_read_to_its_end():

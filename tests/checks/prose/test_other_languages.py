@@ -14,6 +14,7 @@ from tests.support.corpus import index_of
 PAGES = {
     "Кедр-Маш": "Завод «Кедр-Маш» основал Виктор Сомов. Цех открыли 5 мая 2019 года. На заводе две тысячи рабочих.",
     "Brücke Altenau": "Die Brücke Altenau wurde am 3. Mai 1921 eröffnet. Sie ist 1.250 Meter lang und aus Stahl.",
+    "Ida Marsch": "Ida Marsch wurde 1931 in Graz geboren. Sie schrieb für die Zeitschrift Merkur.",
     "Fábrica de Olmeda": "La fábrica de Olmeda produjo 45.000 sillas en 2020. Los perros están prohibidos.",
     "Pont de Varel": "Le pont de Varel a coûté 2,5 millions d'euros. Il est interdit aux camions.",
     "青石水库": "青石水库位于安平县，1963年5月3日建成。水库为四十五万居民供水。",
@@ -57,6 +58,11 @@ def multilingual(tmp_path_factory):
         pytest.skip("the multilingual profile's models are not pulled")
     index = index_of(PAGES, tmp_path_factory.mktemp("indexes") / "multilingual", ModelSet(profile))
     return FactChecker(profile="multilingual", index=index)
+
+
+def test_a_further_fact_is_told_from_a_wrong_one_in_german_too(multilingual):
+    responses = ["Ida Marsch schrieb für die Zeitschrift Akzente.", "Ida Marsch wurde in der Stadt Linz geboren."]
+    assert [multilingual.check(one).verdict for one in responses] == ["unverified", "refuted"]
 
 
 @pytest.mark.parametrize("context", [None, list(PAGES.values())], ids=["kbqa", "grounded"])
