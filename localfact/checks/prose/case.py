@@ -177,7 +177,11 @@ class Case:
         if own is None:
             return None
         others = (one for one in self.source.quotes if one.position[0] == own.position[0] and one != own)
-        return replace(self, quotes=(own, *others), further=(), clauses=(), is_trial=True, is_confined=True)
+        return self.confined_to(own, *others)
+
+    def confined_to(self, *quotes: Quote) -> "Case":
+        """A trial on these quotes and nothing else."""
+        return replace(self, quotes=quotes, further=(), clauses=(), is_rough=False, is_trial=True, is_confined=True)
 
     def _covering(self, text: str) -> tuple[Quote, ...]:
         words, covering = content_words(text).keys(), list(self.quotes[:1])

@@ -101,7 +101,7 @@ def rival(case: Case) -> tuple[Case, Correction] | None:
     best = max(swaps, key=lambda swap: swap.fit, default=None)
     if not (own and best and best.fit > 0):
         return None
-    alone = replace(case, quotes=(own,), further=(), clauses=(), is_rough=False, is_trial=True, is_confined=True)
+    alone = case.confined_to(own)
     return alone, _swapped(alone, [best], [best.quote])
 
 

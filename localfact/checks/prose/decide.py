@@ -152,11 +152,13 @@ class Decider:
             if first.opinion and not first.opinion.shown and (passage := case.own_passage(first.doubtful))
         }
         reason = "One passage bears the claim out. Another says otherwise, or tells of another occasion."
-        return {
-            n: one if one.score is None else _conflict(decisions[n], reason, one.deciding + decisions[n].deciding)
-            for n, one in self._weigh(passages).items()
-            if one.score is None or (one.verdict is Verdict.SUPPORTED and one.score >= _SURE_OF_A_PASSAGE)
-        }
+        changed = {}
+        for number, alone in self._weigh(passages).items():
+            if alone.verdict is Verdict.ERROR:
+                changed[number] = alone
+            elif alone.verdict is Verdict.SUPPORTED and (alone.score or 0) >= _SURE_OF_A_PASSAGE:
+                changed[number] = _conflict(decisions[number], reason, alone.deciding + decisions[number].deciding)
+        return changed
 
     def _corrected(self, cases: Mapping[int, Case], decisions: Mapping[int, Decision]) -> dict[int, Decision]:
         """A correction that would be supported refutes the claim."""

@@ -31,13 +31,13 @@ def on_pages(index: Index, statement: Statement, subjects: Sequence[Hit]) -> lis
     if not subjects:
         return []
     wording, titles = wording_of(statement), list(map(title_of, subjects))
-    found = []
+    clauses, found = clauses_of(statement), []
     for subject in subjects:
         # Every passage of a page is on its subject, so the subject's name tells none apart.
         said = " ".join(word for key, word in content_words(wording).items() if key not in stems_in(title_of(subject)))
         found += index.search_page(subject.page, said, _BY_WORDS) + index.opening(subject.page, _OPENING)
         found += index.infobox(subject.page) if _label_of(statement) else []
-        for clause in clauses_of(statement):
+        for clause in clauses:
             found += index.search_page(subject.page, clause.topic, _FOR_A_CLAUSE)
     for subject in subjects:
         found += index.search_page(subject.page, missing_words(wording, found), _ELSEWHERE)
@@ -58,8 +58,11 @@ def without_namesakes(hits: Sequence[Hit], subjects: Sequence[Hit]) -> list[Hit]
 
 
 def covers(hits: Sequence[Hit], statement: Statement) -> bool:
-    wording = wording_of(statement)
-    return bool(hits) and len(missing_words(wording, hits).split()) <= _MOST_MISSING * len(content_words(wording))
+    return bool(hits) and lacks_at_most(_MOST_MISSING, wording_of(statement), hits)
+
+
+def lacks_at_most(share: float, wording: str, hits: Sequence[Hit]) -> bool:
+    return len(missing_words(wording, hits).split()) <= share * len(content_words(wording))
 
 
 def wording_of(statement: Statement) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from localfact.checks.prose.case import stems_in
-from localfact.checks.prose.evidence.pages import missing_words
+from localfact.checks.prose.evidence.pages import lacks_at_most, missing_words
 from localfact.checks.prose.evidence.quotes import title_of
 from localfact.index import Hit, Index
 from localfact.text.sentences import split_sentences
 from localfact.text.verbs import AUXILIARIES
-from localfact.text.words import content_words, find_names, proper_names, subject_name
+from localfact.text.words import find_names, proper_names, subject_name
 
 _QUESTION, _ANSWER = 300, 1200  # how many characters of each tell what they are about
 _NAMES_TRIED = 6
@@ -24,10 +24,10 @@ _MOST_MISSING = 0.25  # of the words of an answer's start
 def subject_pages(index: Index, prompt: str, response: str) -> list[Hit]:
     """Each by its first passage. Of namesakes, the one whose text is most like the answer's is taken."""
     question, answer = prompt[-_QUESTION:], response[:_ANSWER]
-    asked = [span.of(question) for span in split_sentences(question)]
     opening = "".join(span.of(answer) for span in split_sentences(answer)[:1])
     whole, start, subject = f"{question} {answer}", answer[:_QUESTION], subject_name(opening)
-    names, answered = [span.of(one) for one in asked for span in proper_names(one)], _names_in(opening)
+    names = [name for span in split_sentences(question) for name in _names_in(span.of(question))]
+    answered = _names_in(opening)
 
     def fit(lead: Hit) -> float:
         return sum(hit.score for hit in index.search_page(lead.page, whole, _PASSAGES_OF_A_FIT))
@@ -35,7 +35,7 @@ def subject_pages(index: Index, prompt: str, response: str) -> list[Hit]:
     def tells_the_same(lead: Hit) -> bool:
         hits = index.search_page(lead.page, start, _PASSAGES_OF_A_FIT) + index.opening(lead.page, _OPENING)
         hits += index.search_page(lead.page, missing_words(start, hits), _PASSAGES_OF_A_FIT)
-        return len(missing_words(start, hits).split()) <= _MOST_MISSING * len(content_words(start))
+        return lacks_at_most(_MOST_MISSING, start, hits)
 
     # The singular too: "What are alkali metals?" is about the page "Alkali metal".
     texts = [question, re.sub(r"(?<=\w\w[^s])s\b", "", question), subject]

@@ -1,6 +1,6 @@
 """An entailment model, and the head that was fitted for it if there is one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from localfact.checks.prose.case import Case
@@ -59,12 +59,8 @@ def by_entailment(model: Nli, cases: Sequence[Case]) -> list[Opinion]:
 
 def _beside_the_evidence(model: Nli, cases: Sequence[Case], opinions: Sequence[Opinion]) -> list[Opinion]:
     """The model takes two sentences to tell of one event, but a page tells of many."""
-    pairs = {
-        number: _as_a_further_fact(case)
-        for number, (case, opinion) in enumerate(zip(cases, opinions, strict=True))
-        if case.source.is_searched and opinion.is_opposed
-    }
-    can_stand = {n for n, one in zip(pairs, model.judge(list(pairs.values())), strict=True) if one.contradiction < 0.5}
+    opposed = {n: case for n, case in enumerate(cases) if case.source.is_searched and opinions[n].is_opposed}
+    can_stand = _further_facts(model, opposed)
     # It may be the same event all the same, so the score still suffers.
     return [replace(one, contradicted=_IF_A_FURTHER_FACT) if n in can_stand else one for n, one in enumerate(opinions)]
 
@@ -84,17 +80,22 @@ def _with_clauses(model: Nli, cases: Sequence[Case], opinions: list[Opinion]) ->
         if read.contradiction >= _SURE_OF_A_CLAUSE
     }
     together = model.judge([one.pair for one in opposed.values()])
-    further = model.judge([_as_a_further_fact(clauses[number]) for number in opposed])
-    for (number, clause), read, beside in zip(opposed.items(), together, further, strict=True):
-        if read.entailment < 0.5 <= beside.contradiction:
-            opinions[number] = replace(
-                opinions[number],
-                holds=min(opinions[number].holds, MOST_IF_OPPOSED),
-                contradicted=alone[number].contradiction,
-                read=clause.quotes,
-                cited=clauses[number].quotes,
-            )
+    failed = {n: clauses[n] for n, read in zip(opposed, together, strict=True) if read.entailment < 0.5}
+    for number in failed.keys() - _further_facts(model, failed):
+        opinions[number] = replace(
+            opinions[number],
+            holds=min(opinions[number].holds, MOST_IF_OPPOSED),
+            contradicted=alone[number].contradiction,
+            read=opposed[number].quotes,
+            cited=clauses[number].quotes,
+        )
     return opinions
+
+
+def _further_facts(model: Nli, cases: Mapping[int, Case]) -> set[int]:
+    """The numbers of those that can stand beside their evidence."""
+    readings = model.judge([_as_a_further_fact(case) for case in cases.values()])
+    return {number for number, read in zip(cases, readings, strict=True) if read.contradiction < 0.5}
 
 
 def _as_a_further_fact(case: Case) -> Pair:
